@@ -1,8 +1,16 @@
 export { CaptchaError } from "./captcha-error.js";
-export type { PageAdapter, PageProbe, PageReport, Source, SourceSink, WidgetReport } from "./contracts.js";
+export type {
+  PageAdapter,
+  PageProbe,
+  PageReport,
+  ProbeRequest,
+  Source,
+  SourceSink,
+  WidgetReport,
+} from "./contracts.js";
 export { createGate } from "./create-gate.js";
 export * from "./detect/api.js";
-export type { CheckOptions, Gate, GateOptions, Session } from "./gate.js";
+export type { CheckOptions, Gate, GateOptions, Session, WaitOptions } from "./gate.js";
 export type { Action } from "./generated/Action.js";
 export type { Decision } from "./generated/Decision.js";
 export type { NeutralEvent } from "./generated/NeutralEvent.js";
@@ -17,3 +25,4 @@ export type { Stats } from "./generated/Stats.js";
 export type { TraceEvent } from "./generated/TraceEvent.js";
 export type { Verdict } from "./generated/Verdict.js";
 export * from "./handlers/api.js";
+export type { Target } from "./target.js";

@@ -60,8 +60,16 @@ class Facade {
   async check(options?: CheckOptions): Promise<Verdict> {
     if (this.#closed) return gateWasm().Core.closedVerdict();
     const passes = options === undefined && this.#core?.passIdle();
-    const waiting = passes ? undefined : this.#use((core) => core.check(options));
+    const waiting = passes ? undefined : this.#use((core) => core.check(this.#host.aim(options)));
     return waiting ?? { ...(idleVerdict as Verdict), outcomes: [] };
+  }
+
+  checkAfter(options?: CheckOptions): Promise<Verdict> {
+    return this.check({ ...options, action: "observe" });
+  }
+
+  requestHelp(options?: CheckOptions): Promise<Verdict> {
+    return this.check(options);
   }
 
   async run<T>(action: (verdict: Verdict) => T, options?: CheckOptions): Promise<Awaited<T>> {

@@ -10,14 +10,15 @@ import type { Stats } from "./generated/Stats.js";
 import type { TraceEvent } from "./generated/TraceEvent.js";
 import type { Verdict } from "./generated/Verdict.js";
 import type { Handler } from "./handlers/contract.js";
+import type { Target } from "./target.js";
 
 /** What belongs to one browser session. `resetSession` returns the parts that changed. */
 export interface Session {
   page?: PageAdapter | PageProbe;
   /** Telemetry sources, which the gate starts and stops. */
   sources?: readonly Source[];
-  /** For handlers. It reaches neither the model nor the trace. */
-  liveSessionUrl?: string;
+  /** For handlers. It reaches neither the model nor the trace. A function is called for each handoff. */
+  liveSessionUrl?: string | ((signal: AbortSignal) => string | undefined | Promise<string | undefined>);
 }
 
 export interface GateOptions extends Session, Partial<Omit<Settings, "allowedHosts">> {
@@ -38,12 +39,24 @@ export interface GateOptions extends Session, Partial<Omit<Settings, "allowedHos
   restore?: Snapshot;
 }
 
-export interface CheckOptions {
-  /** Default `act`. `observe` is a screenshot, a read, a scroll or a wait. */
-  action?: Action;
+export interface WaitOptions {
   signal?: AbortSignal;
   /** Overrides the gate's option for this call. */
   maxHoldMs?: number;
+  /** The driver's page, or the `tab` of a page report. Default: the target's tab, or the one that the agent is on. */
+  tab?: string | object;
+}
+
+export interface CheckOptions extends WaitOptions {
+  /** Default `act`. `observe` is a screenshot, a read, a scroll or a wait. */
+  action?: Action;
+  /** What the action is aimed at. With it, a form's captcha holds only what sends that form. */
+  target?: Target;
+  /**
+   * Who chose the action. Default `script`. A model chose it for the page that it saw, so its action is not run
+   * if another document has loaded during the hold.
+   */
+  caller?: "script" | "model";
 }
 
 /** `Disposable`, where the consumer's TypeScript knows of it. */
@@ -56,6 +69,10 @@ export interface Gate extends Closable {
   check(options?: CheckOptions): Promise<Verdict>;
   /** Runs `action` if it is allowed, and throws a `CaptchaError` if not. */
   run<T>(action: (verdict: Verdict) => T, options?: CheckOptions): Promise<Awaited<T>>;
+  /** The verdict on the page that an action led to. It waits for a loading page, and for a wall to clear. */
+  checkAfter(options?: WaitOptions): Promise<Verdict>;
+  /** Asks the handler for help, also with a captcha that the gate can't see, and waits for it. */
+  requestHelp(options?: WaitOptions): Promise<Verdict>;
   /** Takes a Kernel event, bare or in its envelope, or a neutral one. Junk is counted, and never throws. */
   ingest(event: NeutralEvent | unknown): void;
   /** Pushes a page report, for hosts that give no `page` option. */

@@ -1,10 +1,11 @@
 // The user's functions, as the Rust driver calls them. Nothing here decides anything.
 
-import type { PageReport, Source } from "./contracts.js";
-import type { GateOptions, Session } from "./gate.js";
+import type { PageReport, ProbeRequest, Source } from "./contracts.js";
+import type { CheckOptions, GateOptions, Session } from "./gate.js";
 import type { HandoffFacts } from "./generated/HandoffFacts.js";
 import type { TraceEvent } from "./generated/TraceEvent.js";
 import type { Handler, Resolution } from "./handlers/contract.js";
+import { readTarget } from "./target.js";
 
 /** @internal The way back into the core. Each does nothing once the gate is closed. */
 export interface Inlet {
@@ -22,6 +23,7 @@ export class Host {
   readonly #inlet: Inlet;
   #session: Session;
   #nextSession: Session = {};
+  #request: ProbeRequest = { targets: [] };
   #stopSources: AbortController | undefined;
 
   constructor(options: GateOptions, inlet: Inlet) {
@@ -35,9 +37,19 @@ export class Host {
     return typeof page === "function" ? undefined : page;
   }
 
+  aim(options?: CheckOptions): unknown {
+    this.#request = { targets: [] };
+    if (typeof options !== "object" || !options) return options;
+    if (!["target", "tab", "caller"].some((name) => name in options)) return options;
+    const { target, tab, caller: _, ...rest } = options;
+    const id = typeof tab === "object" ? this.#adapter?.tabOf?.(tab) : tab;
+    this.#request = { tab: id, targets: target === undefined ? [] : [readTarget(target)] };
+    return rest;
+  }
+
   async probe(signal: AbortSignal): Promise<PageReport | undefined> {
     const { page } = this.#session;
-    return typeof page === "function" ? page(signal) : page?.probe(signal, this.#inlet.plan());
+    return typeof page === "function" ? page(signal) : page?.probe(signal, this.#inlet.plan(), this.#request);
   }
 
   async watch(signal: AbortSignal): Promise<void> {
@@ -48,9 +60,16 @@ export class Host {
   async ask(index: number, facts: HandoffFacts, signal: AbortSignal): Promise<unknown> {
     const handler = [this.#options.handler].flat()[index] as Handler;
     const adapter = this.#adapter;
+    const { liveSessionUrl } = this.#session;
     return handler({
       ...facts,
-      liveSessionUrl: this.#session.liveSessionUrl,
+      liveSessionUrl: typeof liveSessionUrl === "function" ? await liveSessionUrl(signal) : liveSessionUrl,
+      configuredTimeoutMs: this.#options.timeoutMs,
+      showCaptcha: async () => (await adapter?.showCaptcha?.(this.#inlet.plan()))?.box,
+      page: async () => adapter?.page?.(),
+      done: async () => false,
+      decline: ignore,
+      working: () => facts.timeLeftMs,
       meta: this.#options.meta,
       signal,
       screenshot: async () => adapter?.screenshot?.(signal),

@@ -1,5 +1,6 @@
 // What a handler is given, and what it may answer.
 
+import type { Box } from "../contracts.js";
 import type { Detection } from "../generated/Detection.js";
 import type { EpisodeEnd } from "../generated/EpisodeEnd.js";
 import type { HandledBy } from "../generated/HandledBy.js";
@@ -16,11 +17,15 @@ export interface HandlerContext {
   readonly stepId?: string;
   /** The page's address. The page chooses it, so treat it as untrusted text. */
   readonly url?: string;
+  /** The id of the captcha's tab, if the page adapter names tabs. */
+  readonly tab?: string;
   readonly captcha: Detection;
   readonly liveSessionUrl?: string;
   readonly meta?: Readonly<Record<string, unknown>>;
   /** Time to this handler's deadline, when it was called. */
   readonly timeLeftMs: number;
+  /** The gate's `timeoutMs`, if it was set and not left at its default. */
+  readonly configuredTimeoutMs?: number;
   /**
    * Aborts when this handler's turn or the episode ends, with an `EpisodeEnd` as its reason.
    * It stays live after the handler returns.
@@ -28,8 +33,21 @@ export interface HandlerContext {
   readonly signal: AbortSignal;
   /** A PNG of the viewport, or `undefined` where the page can't give one. */
   screenshot(): Promise<Uint8Array | undefined>;
-  /** Does nothing where the page can't. */
+  /** Also scrolls the captcha into view. Does nothing where the page can't. */
   bringToFront(): Promise<void>;
+  /** Scrolls the captcha into view, and says where it is if the page can tell. */
+  showCaptcha(): Promise<Box | undefined>;
+  /** The driver's page of the captcha's tab, if the page adapter has one. */
+  page(): Promise<unknown>;
+  /** The person says that they are done. False if the page still shows the captcha, and the wait goes on. */
+  done(): Promise<boolean>;
+  /** The person can't or won't do it. The next handler takes over, or the call is blocked. */
+  decline(): void;
+  /**
+   * A person is operating the tab. From the first call, the agent's reads of it wait too. Each call leaves at
+   * least a minute to the deadline. Returns the time left.
+   */
+  working(): number;
 }
 
 export interface Resolution {

@@ -12,7 +12,8 @@ export interface LocalPage extends DriverPage {
   bringToFront(): Promise<void>;
 }
 
-export interface LivePageAdapter extends Required<PageAdapter> {
+export interface LivePageAdapter
+  extends Required<Pick<PageAdapter, "probe" | "watch" | "screenshot" | "bringToFront">> {
   /** With no plan, it collects for the built-in rules. */
   probe(signal?: AbortSignal, plan?: string): Promise<ProbeFacts>;
 }
