@@ -1,0 +1,86 @@
+// The checks that every framework adapter makes around a tool call.
+
+import { anyValue, checkArgument, checkOptions, type OptionRule } from "../common/options.js";
+import { hasMethod, isRecord } from "../common/values.js";
+import type { CheckOptions, Gate, WaitOptions } from "../gate.js";
+import type { Verdict } from "../generated/Verdict.js";
+import type { Target } from "../target.js";
+import { checkToolClasses, classifyTool, type ToolClasses } from "./classify.js";
+import { stepsOf } from "./lookup.js";
+import { builtInTargets, ownTarget, type TargetContext, type ToolTargets } from "./targets.js";
+
+export interface GateToolsOptions {
+  /** Your own classes for tools. A tool that the gate doesn't know acts. */
+  tools?: ToolClasses;
+  /** What your own tools are aimed at. With a target, a form's captcha holds only the call that sends that form. */
+  targets?: ToolTargets;
+}
+
+/** A gate, or a wrapper of one that has only `check`. */
+export type ToolsGate = Pick<Gate, "check"> & Partial<Pick<Gate, "checkAfter">>;
+
+export interface CheckedCall {
+  /** Run the tool only if its decision is `allow`. */
+  verdict: Verdict;
+  /**
+   * Call this once the tool has returned or thrown. It gives the verdict on the page that the call led to, or
+   * `undefined` if there is nothing to check. `changes` replace the options of the first check.
+   */
+  after(changes?: WaitOptions): Promise<Verdict | undefined>;
+}
+
+export type CheckTool = (name: string, input: unknown, options?: WaitOptions & TargetContext) => Promise<CheckedCall>;
+
+const TARGETS_RULE: OptionRule = [
+  "an object of functions by tool name, or a function",
+  (value) =>
+    typeof value === "function" ||
+    (isRecord(value) && !(Symbol.iterator in value) && Object.values(value).every((own) => typeof own === "function")),
+];
+
+const nothingAfter = async () => undefined;
+
+/** One verdict for a call with several targets: the strictest, with everything that the others had to tell. */
+async function checkTargets(gate: ToolsGate, options: CheckOptions, targets: readonly Target[]): Promise<Verdict> {
+  if (targets.length === 0) return gate.check(options);
+  const verdicts = await Promise.all(targets.map((target) => gate.check({ ...options, target })));
+  const refusal = verdicts.find((v) => v.decision === "abort") ?? verdicts.find((v) => v.decision === "block");
+  if (refusal) return refusal;
+  const messages = new Set(verdicts.flatMap(({ message }) => message ?? []));
+  const leading = verdicts.find(({ message }) => message) ?? (verdicts[0] as Verdict);
+  return messages.size > 1 ? { ...leading, message: [...messages].join("\n\n") } : leading;
+}
+
+/** Throws at once on a wrong argument of `caller`, whose own options have the rules in `ownRules`. */
+export function toolGate(
+  caller: string,
+  gate: ToolsGate,
+  options: GateToolsOptions,
+  ownRules: Readonly<Record<string, OptionRule>> = {},
+): CheckTool {
+  checkArgument(hasMethod(gate, "check"), caller, "expected a gate from createGate()");
+  checkOptions(caller, options, { tools: anyValue, targets: TARGETS_RULE, ...ownRules });
+  checkToolClasses(options.tools);
+
+  return async (name, input, { screenIsViewport, locate, ...wait } = {}) => {
+    const action = classifyTool(name, input, options.tools);
+    if (!action) {
+      return { verdict: { decision: "allow", heldMs: 0, page: "unchecked", outcomes: [] }, after: nothingAfter };
+    }
+    if (typeof gate.checkAfter !== "function") {
+      const { tab: _tab, ...released } = wait;
+      return { verdict: await gate.check({ ...released, action }), after: nothingAfter };
+    }
+
+    const steps = stepsOf(name, input);
+    let targets: Target[] = [];
+    if (action === "act") {
+      const own = await ownTarget(name, input, options.targets);
+      targets = own === undefined ? builtInTargets(steps, { screenIsViewport, locate }) : [own];
+    }
+    const verdict = await checkTargets(gate, { ...wait, action, caller: "model" }, targets);
+    const leadsToPage = action !== "observe" && !steps.at(-1)?.spec.endsSession;
+    if (verdict.decision !== "allow" || !leadsToPage) return { verdict, after: nothingAfter };
+    return { verdict, after: async (changes) => gate.checkAfter?.({ ...wait, ...changes }) };
+  };
+}
