@@ -11,6 +11,7 @@ mod providers;
 mod rules;
 mod scan;
 mod selector;
+mod sign;
 #[cfg(test)]
 mod tests;
 mod widgets;
