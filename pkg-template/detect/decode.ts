@@ -19,3 +19,6 @@ export function decodeHtml(bytes: Uint8Array, contentType = ""): string {
   }
   return new TextDecoder().decode(bytes);
 }
+
+/** Decodes a saved file by its byte order mark, and otherwise as UTF-8. */
+export const decodeText = (bytes: Uint8Array): string => decodeHtml(bytes, "charset=utf-8");
