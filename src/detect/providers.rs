@@ -234,6 +234,14 @@ pub static VENDORS: &[Provider] = &[
         (Puzzle, Element, "#tcaptcha_iframe|#tcaptcha_iframe_dy"),
         (Backing, Resource, "/tcaptcha.js"),
     ]},
+    Provider { id: "yidun", name: "NetEase Yidun", token_lifetime_s: None, signs: &[
+        (Widget, Element, ".yidun_intellisense|.yidun_control"),
+        (Puzzle, Element, ".yidun_modal"),
+        (Token, Element, "input[name=NECaptchaValidate]"),
+        (Solved, Element, ".yidun--success|.yidun_intellisense--success"),
+        (Backing, Resource, "cstaticdun.126.net/"),
+        (Backing, Script, "initnecaptcha"),
+    ]},
     Provider { id: "altcha", name: "ALTCHA", token_lifetime_s: None, signs: &[
         (Widget, Element, "altcha-widget"),
         (Token, Element, "input[name=altcha]|altcha-widget input[type=hidden]"),
@@ -243,7 +251,8 @@ pub static VENDORS: &[Provider] = &[
         (Token, Element, "input[name=cap-token]|cap-widget input[type=hidden]"),
     ]},
     Provider { id: "friendly", name: "Friendly Captcha", token_lifetime_s: None, signs: &[
-        (Widget, Element, ".frc-captcha"),
+        (Widget, Element, ".frc-captcha|iframe.frc-i-widget"),
+        (Widget, Frame, "frcapi.com/*/captcha/widget"),
         (Token, Element, "input.frc-captcha-solution|input[name=frc-captcha-solution]|input[name=frc-captcha-response]"),
     ]},
 ];
@@ -252,8 +261,18 @@ pub static VENDORS: &[Provider] = &[
 #[rustfmt::skip]
 pub static FALLBACKS: &[Provider] = &[
     Provider { id: PICTURE, name: "image captcha", token_lifetime_s: None, signs: &[
-        (Picture, Element, "img[src*=captcha i]|img[id*=captcha i]|img[class*=captcha i]|img[alt*=captcha i]"),
+        (Picture, Element, "img[src*=captcha i]|img[id*=captcha i]|img[alt*=captcha i]"),
+        (Picture, Element, "img[class*=captcha i]:not([class*=slid])|canvas[id*=captcha i]|svg[id*=captcha i]"),
+        // svg-captcha writes its view box with commas, and adds no other attribute.
+        (Picture, Element, "svg[viewBox^=\"0,0,\"][width]:not([class]):not([fill]):not([x]):not([version])"),
         (Token, Element, "input[type=text][name*=captcha i]|input[type=text][id*=captcha i]"),
+        (Token, Element, "input:not([type])[name*=captcha i]|input:not([type])[id*=captcha i]"),
+    ]},
+    Provider { id: "slider", name: "slider captcha", token_lifetime_s: None, signs: &[
+        (Widget, Element, ".rc-slider-captcha|.slidercaptcha|.slider-captcha|.slide-captcha|.slide-verify"),
+        (Widget, Element, ".verify-bar-area|.drag_verify|.go-captcha|#tianai-captcha|.nc_scale"),
+        (Solved, Element, ".rc-slider-captcha-control-success|.sliderContainer_success|.container-success"),
+        (Puzzle, Element, ".captcha_verify_container|.captcha-verify-container"),
     ]},
     Provider { id: NO_VENDOR, name: "", token_lifetime_s: None, signs: &[
         (Container, Element, "div[data-sitekey]|span[data-sitekey]"),

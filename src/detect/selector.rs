@@ -1,4 +1,4 @@
-//! The part of CSS that rules use: one element's tag and attributes, with no combinator.
+//! The part of CSS that rules use: one element's tag and attributes, and `:not([attribute])`, with no combinator.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Operator {
@@ -16,6 +16,7 @@ pub struct Test<'a> {
     pub operator: Operator,
     pub value: &'a str,
     any_case: bool,
+    pub negated: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -42,7 +43,10 @@ fn attribute_test(text: &str) -> Option<(Test<'_>, &str)> {
     let (attribute, rest) = name(text)?;
     let (operator, length) = match rest.as_bytes() {
         [b']', ..] => {
-            return Some((Test { attribute, operator: Operator::Exists, value: "", any_case: false }, rest.get(1..)?));
+            return Some((
+                Test { attribute, operator: Operator::Exists, value: "", any_case: false, negated: false },
+                rest.get(1..)?,
+            ));
         }
         [b'=', ..] => (Operator::Equals, 1),
         [b'~', b'=', ..] => (Operator::HasWord, 2),
@@ -64,7 +68,13 @@ fn attribute_test(text: &str) -> Option<(Test<'_>, &str)> {
     }
     let any_case = rest.starts_with(" i");
     let rest = rest.strip_prefix(if any_case { " i]" } else { "]" })?;
-    Some((Test { attribute, operator, value, any_case }, rest))
+    Some((Test { attribute, operator, value, any_case, negated: false }, rest))
+}
+
+/// Reads what follows a `:`.
+fn negated_test(text: &str) -> Option<(Test<'_>, &str)> {
+    let (test, rest) = attribute_test(text.strip_prefix("not([")?)?;
+    Some((Test { negated: true, ..test }, rest.strip_prefix(')')?))
 }
 
 impl<'a> Selector<'a> {
@@ -73,23 +83,32 @@ impl<'a> Selector<'a> {
         let mut tests = Vec::new();
         while let Some((lead, tail)) = rest.split_at_checked(1) {
             let shorthand = |attribute, operator| {
-                name(tail).map(|(value, rest)| (Test { attribute, operator, value, any_case: false }, rest))
+                name(tail)
+                    .map(|(value, rest)| (Test { attribute, operator, value, any_case: false, negated: false }, rest))
             };
             let (test, after) = match lead {
                 "#" => shorthand("id", Operator::Equals),
                 "." => shorthand("class", Operator::HasWord),
                 "[" => attribute_test(tail),
+                ":" => negated_test(tail),
                 _ => None,
             }?;
             tests.push(test);
             rest = after;
         }
-        (rest.is_empty() && !text.is_empty()).then_some(Self { tag, tests })
+        // Negations alone would match nearly every element.
+        let names_something = !tag.is_empty() || tests.iter().any(|test| !test.negated);
+        (rest.is_empty() && names_something).then_some(Self { tag, tests })
     }
 }
 
 impl Test<'_> {
-    pub fn passes(&self, actual: &[u8]) -> bool {
+    /// `actual` is the attribute's value, if the element has it.
+    pub fn passes(&self, actual: Option<&[u8]>) -> bool {
+        actual.is_some_and(|actual| self.matches(actual)) != self.negated
+    }
+
+    fn matches(&self, actual: &[u8]) -> bool {
         let wanted = self.value.as_bytes();
         let same = |part: &[u8]| if self.any_case { part.eq_ignore_ascii_case(wanted) } else { part == wanted };
         match self.operator {

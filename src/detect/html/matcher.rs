@@ -31,7 +31,7 @@ fn bucket(word: &[u8]) -> usize {
 }
 
 fn key<'a>(selector: &Selector<'a>) -> &'a str {
-    let mut tests = selector.tests.iter();
+    let mut tests = selector.tests.iter().filter(|test| !test.negated);
     let word = tests.clone().find(|test| {
         matches!((test.attribute, test.operator), ("id", Operator::Equals) | ("class", Operator::HasWord))
     });
@@ -84,5 +84,5 @@ impl<'a> Matcher<'a> {
 
 fn matches(selector: &Selector, tag: &Tag) -> bool {
     (selector.tag.is_empty() || selector.tag.as_bytes().eq_ignore_ascii_case(&tag.name))
-        && selector.tests.iter().all(|test| tag.get(test.attribute).is_some_and(|value| test.passes(value)))
+        && selector.tests.iter().all(|test| test.passes(tag.get(test.attribute)))
 }

@@ -10,6 +10,7 @@ use crate::detect::scan::{Haystack, contains};
 use crate::detect::{Mark, ProbeFacts, Shown};
 
 const MAX_TITLE: usize = 1024;
+const MIN_PICTURE_WIDTH: u32 = 50;
 /// An end tag closes no more than this many open elements.
 const MAX_UNCLOSED: usize = 64;
 
@@ -204,6 +205,7 @@ impl<'a> Page<'a> {
         if !matched.is_empty() && has_room {
             let shown = match scope {
                 Scope { hidden: true, .. } => Shown::Hidden,
+                _ if is_icon(tag) => Shown::Hidden,
                 Scope { raised: true, .. } if !self.in_form => Shown::InView,
                 _ => Shown::Unknown,
             };
@@ -269,6 +271,12 @@ fn enter(parent: Scope, tag: &Tag, number: u32) -> Scope {
         _ => {}
     }
     scope
+}
+
+/// The icon beside a picture captcha is often named like it.
+fn is_icon(tag: &Tag) -> bool {
+    let width = || str::from_utf8(tag.get("width")?).ok()?.trim_end_matches("px").parse::<u32>().ok();
+    matches!(tag.name.as_slice(), b"img" | b"svg" | b"canvas") && width().is_some_and(|width| width < MIN_PICTURE_WIDTH)
 }
 
 fn is_void(name: &[u8]) -> bool {

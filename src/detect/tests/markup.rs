@@ -45,6 +45,14 @@ fn a_hidden_widget_or_a_closed_puzzle_is_passive() {
 }
 
 #[test]
+fn an_icon_is_no_picture_captcha() {
+    assert_kind(
+        None,
+        &[&in_form("<img src=/captcha-reload.png width=16>"), &in_form("<svg width=24px viewBox=0,0,24,24></svg>")],
+    );
+}
+
+#[test]
 fn hidden_success_text_clears_nothing() {
     let page = "<div style='display:none'>Verification successful</div><script>_cf_chl_opt={}</script>";
     assert_kind(Challenge, &[page]);
