@@ -1,5 +1,6 @@
 // Running programs from the project's root. Progress goes to stderr, so that `npm pack --json` stays JSON.
-import { spawnSync } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
 import { accessSync, constants, statSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -21,6 +22,21 @@ export function run(command, args = [], { env, ...options } = {}) {
   if (status === 0) return;
   const how = error?.message ?? (signal ? `ended by ${signal}` : `exit code ${status}`);
   throw new Failure(`\`${[command, ...args].join(" ").slice(0, 200)}\` failed (${how})`);
+}
+
+/**
+ * Calls a function of a module under scripts/ in another process, because set-up blocks the one that it runs in.
+ * Gives the function that waits for it to end.
+ */
+export function inBackground(module, name) {
+  const [shell, target] = ["shell.mjs", module].map((file) => JSON.stringify(new URL(file, import.meta.url)));
+  const code = `(await import(${shell})).main((await import(${target})).${name})`;
+  const child = spawn(process.execPath, ["--input-type=module", "--eval", code], { stdio: ["ignore", 2, 2] });
+  const exit = once(child, "exit");
+  return async () => {
+    const [status] = await exit;
+    if (status !== 0) throw new Failure("Set-up failed. The reason, and the command to run, are above.");
+  };
 }
 
 /** What a program prints, or undefined when it fails. */

@@ -1,9 +1,9 @@
 // Compiles the Rust core to build/wasm/.
-import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
-import { cargoHome, useRust, WASM_TARGET, wasmBindgen, wasmOpt } from "../setup/rust.mjs";
-import { output, run, say } from "../shell.mjs";
+import { cargoHome, selectRust, WASM_TARGET, wasmBindgen, wasmOpt } from "../setup/rust.mjs";
+import { inBackground, output, run, say } from "../shell.mjs";
 import { unlessFresh } from "./fresh.mjs";
 
 /** One module for each Cargo feature, with its optimisation level. */
@@ -32,32 +32,34 @@ function dropRepeatedImports(file) {
   writeFileSync(file, readFileSync(file, "utf8").replace(repeated, ""));
 }
 
+/** Each feature compiles to the same file, so it is copied out. */
+function compile(name, level) {
+  const only = ["--no-default-features", "--features", name, "--crate-type", "cdylib"];
+  const args = ["rustc", "--release", "--lib", "--target", WASM_TARGET, ...only, "--", "-C", `opt-level=${level}`];
+  run("cargo", args, { env: { CARGO_ENCODED_RUSTFLAGS: rustFlags() } });
+  const { target_directory } = JSON.parse(output("cargo", "metadata", "--no-deps", "--format-version=1"));
+  copyFileSync(join(target_directory, WASM_TARGET, "release/captcha_gate.wasm"), wasmOf(name));
+}
+
+function bindAndOptimise(name, level) {
+  const place = ["--out-dir", "build/wasm", "--out-name", name];
+  run(wasmBindgen(), [wasmOf(name), "--target", "web", "--omit-default-module-path", ...place]);
+  dropRepeatedImports(`build/wasm/${name}.js`);
+  const strip = ["--strip-debug", "--strip-producers"];
+  run(wasmOpt(), [`-O${level}`, ...NO_INLINING, ...strip, wasmOf(`${name}_bg`), "-o", wasmOf(name)]);
+}
+
 export function buildCore() {
   const inputs = ["src", "Cargo.toml", "Cargo.lock", ".cargo", "scripts/build/core.mjs"];
-  return unlessFresh({ name: "core", inputs, outputs: ["build/wasm"] }, () => {
-    useRust();
-    const [bindgen, optimiser] = [wasmBindgen(), wasmOpt()];
+  return unlessFresh({ name: "core", inputs, outputs: ["build/wasm"] }, async () => {
+    selectRust();
+    // Link-time optimisation keeps one processor busy, so these tools are installed meanwhile.
+    const installs = ["wasmBindgen", "wasmOpt"].map((name) => inBackground("setup/rust.mjs", name));
     say("Compiling the core to WebAssembly");
-    const env = { CARGO_ENCODED_RUSTFLAGS: rustFlags() };
-    const { target_directory } = JSON.parse(output("cargo", "metadata", "--no-deps", "--format-version=1"));
-    const compiled = join(target_directory, WASM_TARGET, "release/captcha_gate.wasm");
     rmSync("build/wasm", { recursive: true, force: true });
-    for (const [name, level] of Object.entries(MODULES)) {
-      const only = ["--no-default-features", "--features", name, "--crate-type", "cdylib"];
-      const tuning = ["--", "-C", `opt-level=${level}`];
-      run("cargo", ["rustc", "--release", "--lib", "--target", WASM_TARGET, ...only, ...tuning], { env });
-      const place = ["--out-dir", "build/wasm", "--out-name", name];
-      run(bindgen, [compiled, "--target", "web", "--omit-default-module-path", ...place]);
-      dropRepeatedImports(`build/wasm/${name}.js`);
-      run(optimiser, [
-        `-O${level}`,
-        ...NO_INLINING,
-        "--strip-debug",
-        "--strip-producers",
-        wasmOf(`${name}_bg`),
-        "-o",
-        wasmOf(name),
-      ]);
-    }
+    mkdirSync("build/wasm", { recursive: true });
+    for (const [name, level] of Object.entries(MODULES)) compile(name, level);
+    for (const installed of installs) await installed();
+    for (const [name, level] of Object.entries(MODULES)) bindAndOptimise(name, level);
   });
 }

@@ -4,26 +4,29 @@ import { args as chromiumArgs } from "../../tests/support/browser.mjs";
 import { digest } from "../build/fresh.mjs";
 import { chromedriver, chromium } from "../setup/browser.mjs";
 import { npmPackages } from "../setup/packages.mjs";
-import { useRust, WASM_TARGET, wasmPack } from "../setup/rust.mjs";
+import { selectRust, WASM_TARGET, wasmPack } from "../setup/rust.mjs";
 import { Failure, run } from "../shell.mjs";
 
 const GENERATED = "pkg-template/generated";
+const BINDGEN = ["--manifest-path", "scripts/bindgen/Cargo.toml"];
 const stdio = ["ignore", 1, 2];
 
 export function rustfmt() {
-  useRust({ lint: true });
+  selectRust({ lint: true });
   run("cargo", ["fmt", "--all", "--check"]);
+  run("cargo", ["fmt", ...BINDGEN, "--check"]);
 }
 
 export function clippy() {
-  useRust({ lint: true });
+  selectRust({ lint: true });
   const common = ["clippy", "--locked", "--all-targets"];
   run("cargo", [...common, "--", "-D", "warnings"]);
   run("cargo", [...common, "--target", WASM_TARGET, "--", "-D", "warnings"]);
+  run("cargo", [...common, ...BINDGEN, "--", "-D", "warnings"]);
 }
 
 export function cargoTest() {
-  useRust();
+  selectRust();
   const before = digest([GENERATED]);
   run("cargo", ["test", "--locked", "--no-fail-fast", "--", "--quiet"], { stdio });
   if (digest([GENERATED]) !== before) {
@@ -32,7 +35,7 @@ export function cargoTest() {
 }
 
 export function wasmPackTest() {
-  // Chromium's fallback installer is one of them.
+  // One of Chromium's installers is an npm package.
   npmPackages();
   const capabilities = resolve("build/webdriver.json");
   mkdirSync("build", { recursive: true });

@@ -1,11 +1,20 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { Failure, isProgram, onPath } from "../shell.mjs";
-import { apt, cached, chromeForTesting } from "./installers.mjs";
-import { inside, majorOf, tool } from "./tool.mjs";
+import { Failure, isProgram, onPath, root } from "../shell.mjs";
+import { apt, cached, command } from "./installers.mjs";
+import { forSystem, inside, majorOf, tool } from "./tool.mjs";
 
 const macApp = (folder, name) => join(folder, `${name}.app`, "Contents/MacOS", name);
 const downloaded = (product) => inside(cached("browsers", product)).flatMap(inside);
+
+/** Google's own builds, fetched by Puppeteer's installer, for a user who can't run apt-get. */
+const chromeForTesting = (spec) =>
+  command("Chrome for Testing", join(root, "node_modules/.bin/browsers"), [
+    "install",
+    spec,
+    "--path",
+    cached("browsers"),
+  ]);
 
 function chromiumCandidates() {
   const chosen = process.env.CHROME_PATH;
@@ -26,17 +35,14 @@ export const findChromium = () => chromiumCandidates().find(isProgram);
 export const chromium = tool({
   name: "Chromium",
   candidates: chromiumCandidates,
-  installers: () => [apt("chromium", "fonts-liberation"), chromeForTesting("chrome@stable")],
-  advice: { darwin: "brew install --cask google-chrome", linux: "sudo apt-get install chromium" },
+  installer: () => apt("chromium", "fonts-liberation") ?? chromeForTesting("chrome@stable"),
+  advice: forSystem({ mac: "brew install --cask google-chrome", linux: "sudo apt-get install chromium" }),
 });
 
 export const chromedriver = tool({
   name: "chromedriver",
-  candidates: () => [
-    ...onPath("chromedriver"),
-    ...downloaded("chromedriver").map((folder) => join(folder, "chromedriver")),
-  ],
+  candidates: () => [...onPath("chromedriver"), ...downloaded("chromedriver").map((dir) => join(dir, "chromedriver"))],
   works: (file) => majorOf(file) === majorOf(chromium()),
-  installers: () => [apt("chromium-driver"), chromeForTesting(`chromedriver@${majorOf(chromium())}`)],
-  advice: { darwin: "brew install --cask chromedriver", linux: "sudo apt-get install chromium-driver" },
+  installer: () => apt("chromium-driver") ?? chromeForTesting(`chromedriver@${majorOf(chromium())}`),
+  advice: forSystem({ mac: "brew install --cask chromedriver", linux: "sudo apt-get install chromium-driver" }),
 });
