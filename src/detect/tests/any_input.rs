@@ -46,6 +46,7 @@ fn mark() -> impl Strategy<Value = Mark> {
             covers,
             value_hash,
             dotted,
+            ..Mark::default()
         },
     )
 }
