@@ -10,7 +10,7 @@ export type Mark = {
  */
 matched: Array<string>, 
 /**
- * A number for each ancestor from the root down, then its own.
+ * A number for each ancestor from the root down, then its own. An element keeps its number within a document.
  */
 path: Array<number>, shown: Shown, inForm: boolean, 
 /**
@@ -24,4 +24,16 @@ valueHash?: number,
 /**
  * The value starts with a dot, as a state does and no token.
  */
-dotted: boolean, };
+dotted: boolean, 
+/**
+ * The number of the form that it belongs to.
+ */
+form?: number, 
+/**
+ * For a field that can be typed in, how often it has been edited.
+ */
+edits?: number, 
+/**
+ * It is a field, and has the focus.
+ */
+focused?: boolean, };

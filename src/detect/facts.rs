@@ -2,6 +2,8 @@
 
 use serde::Deserialize;
 
+use super::live::{Container, DeniedRequest, ResponseFacts, TargetFacts};
+
 /// The version of `ProbeFacts`. A report in another is no evidence of a clear page.
 pub const FORMAT: u32 = 1;
 /// A page with this many characters of visible text is content. Its text and inline scripts are not collected.
@@ -53,6 +55,47 @@ pub struct ProbeFacts {
     /// In document order.
     #[serde(default)]
     pub marks: Vec<Mark>,
+    /// The visible text of a layer that covers the middle of the viewport and holds little else.
+    #[serde(default)]
+    #[cfg_attr(test, ts(as = "Option<_>", optional))]
+    pub overlay_text: String,
+    /// Names the tab.
+    #[cfg_attr(test, ts(optional))]
+    pub tab: Option<String>,
+    /// Changes with each new document, and not with `pushState` or `replaceState`.
+    #[cfg_attr(test, ts(optional))]
+    pub document: Option<String>,
+    /// The tab is closed, or the browser is gone.
+    #[serde(default)]
+    #[cfg_attr(test, ts(as = "Option<_>", optional))]
+    pub closed: bool,
+    /// The document is still being parsed, or a navigation has begun that will replace it.
+    #[serde(default)]
+    #[cfg_attr(test, ts(as = "Option<_>", optional))]
+    pub loading: bool,
+    /// The document is the browser's own error page.
+    #[serde(default)]
+    #[cfg_attr(test, ts(as = "Option<_>", optional))]
+    pub error_page: bool,
+    /// What the document was served with.
+    #[cfg_attr(test, ts(optional))]
+    pub response: Option<ResponseFacts>,
+    /// The page's own recent requests that were turned down, oldest first.
+    #[serde(default)]
+    #[cfg_attr(test, ts(as = "Option<_>", optional))]
+    pub denied_requests: Vec<DeniedRequest>,
+    /// One for each target that was asked about, in order.
+    #[serde(default)]
+    #[cfg_attr(test, ts(as = "Option<_>", optional))]
+    pub targets: Vec<TargetFacts>,
+    /// The elements around the targets and the marks. Only collected when there is a target.
+    #[serde(default)]
+    #[cfg_attr(test, ts(as = "Option<_>", optional))]
+    pub containers: Vec<Container>,
+    /// The other tabs, from an adapter that cannot know which tab a call acts on.
+    #[serde(default)]
+    #[cfg_attr(test, ts(as = "Option<_>", optional))]
+    pub others: Vec<ProbeFacts>,
 }
 
 /// An element that matched the plan.
@@ -62,7 +105,7 @@ pub struct ProbeFacts {
 pub struct Mark {
     /// The selectors that it matches and, for a frame, the patterns found in its address.
     pub matched: Vec<String>,
-    /// A number for each ancestor from the root down, then its own.
+    /// A number for each ancestor from the root down, then its own. An element keeps its number within a document.
     pub path: Vec<u32>,
     pub shown: Shown,
     pub in_form: bool,
@@ -73,6 +116,15 @@ pub struct Mark {
     pub value_hash: Option<u32>,
     /// The value starts with a dot, as a state does and no token.
     pub dotted: bool,
+    /// The number of the form that it belongs to.
+    #[cfg_attr(test, ts(optional))]
+    pub form: Option<u32>,
+    /// For a field that can be typed in, how often it has been edited.
+    #[cfg_attr(test, ts(optional))]
+    pub edits: Option<u32>,
+    /// It is a field, and has the focus.
+    #[cfg_attr(test, ts(as = "Option<_>", optional))]
+    pub focused: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]

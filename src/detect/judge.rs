@@ -1,11 +1,11 @@
 //! Weighs the readings of a page against each other.
 
-use super::facts::{CONTENT_TEXT, FORMAT, MAX_MARKS};
+use super::facts::{CONTENT_TEXT, MAX_MARKS};
 use super::hits::{Case, Hit, Hits};
 use super::providers::FALLBACKS;
 use super::rules::{Cue, Meaning, NO_VENDOR, Place};
 use super::widgets::{self, Widget};
-use super::{Detection, DetectionKind, SeenWidget, Shown, Sighting, general};
+use super::{Detection, DetectionKind, Shown, general};
 
 /// In hundredths, so that sums are exact.
 pub mod weight {
@@ -19,7 +19,22 @@ fn confidence(case: &Case) -> f64 {
     f64::from(case.score.min(100)) / 100.0
 }
 
-pub fn judge(hits: &Hits, min_confidence: f64) -> Sighting {
+/// What the page is, and the parts of it that the live gate follows.
+pub struct Judgement<'a> {
+    pub detection: Detection,
+    /// The displayed widgets that reach the threshold.
+    pub widgets: Vec<Widget<'a>>,
+    /// The widgets that are not displayed, whatever their score.
+    pub hidden: Vec<Widget<'a>>,
+    /// The puzzles that are open, if the page is a challenge.
+    pub puzzles: Vec<Hit<'a>>,
+}
+
+pub fn judge(hits: &Hits, min_confidence: f64) -> super::Sighting {
+    super::live::sighting(hits, min_confidence)
+}
+
+pub fn weigh<'a>(hits: &Hits<'a>, min_confidence: f64) -> Judgement<'a> {
     let passes = |case: &Case| case.score > 0 && confidence(case) >= min_confidence;
     let (mut shown, mut idle) = (Vec::new(), Vec::new());
     for mut widget in widgets::find(hits) {
@@ -55,28 +70,12 @@ pub fn judge(hits: &Hits, min_confidence: f64) -> Sighting {
         },
     };
 
-    let mut seen: Vec<SeenWidget> = shown.iter().filter(|widget| passes(&widget.case)).map(Widget::seen).collect();
-    if detection.kind == DetectionKind::Challenge {
-        reopen(&mut seen, hits);
-    }
     let is_partial = hits.facts.incomplete || hits.facts.marks.len() > MAX_MARKS;
     detection.partial = is_partial.then_some(true);
-    let unsettled = is_partial || hits.facts.probe != FORMAT;
-    Sighting { detection, widgets: seen, url: hits.facts.url.clone(), unsettled }
-}
-
-/// An open puzzle outranks its provider's tokens, and is something to operate even with no checkbox.
-fn reopen(seen: &mut Vec<SeenWidget>, hits: &Hits) {
-    for puzzle in hits.all.iter().filter(|hit| is_open_puzzle(hits, hit)) {
-        let provider = puzzle.sign.provider;
-        if !seen.iter().any(|widget| widget.provider == provider) {
-            seen.push(SeenWidget { provider: provider.into(), ..SeenWidget::default() });
-        }
-        for widget in seen.iter_mut().filter(|widget| widget.provider == provider) {
-            widget.solved = false;
-            widget.in_view |= puzzle.mark.is_some_and(|mark| mark.shown == Shown::InView);
-        }
-    }
+    shown.retain(|widget| passes(&widget.case));
+    let is_challenge = detection.kind == DetectionKind::Challenge;
+    let puzzles = hits.all.iter().filter(|hit| is_challenge && is_open_puzzle(hits, hit)).copied().collect();
+    Judgement { detection, widgets: shown, hidden: idle, puzzles }
 }
 
 fn report(kind: DetectionKind, case: Case) -> Detection {
@@ -86,7 +85,7 @@ fn report(kind: DetectionKind, case: Case) -> Detection {
         provider: case.provider.filter(|&provider| provider != NO_VENDOR).map(String::from),
         confidence: confidence(&case),
         evidence: case.evidence,
-        partial: None,
+        ..Detection::default()
     }
 }
 

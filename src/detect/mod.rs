@@ -6,6 +6,7 @@ mod general;
 mod hits;
 mod html;
 mod judge;
+mod live;
 mod plan;
 mod providers;
 mod rules;
@@ -21,6 +22,7 @@ pub use custom::CustomRule;
 pub use facts::{Mark, ProbeFacts, Shown};
 pub use hits::Envelope;
 pub use html::MAX_HTML;
+pub use live::{Proof, Readiness, RefusedRequest, Relation, SeenWidget, Sighting, Starts, WidgetState};
 pub use rules::Rules;
 use serde::{Deserialize, Serialize};
 
@@ -38,6 +40,17 @@ pub enum DetectionKind {
     Passive,
     #[default]
     None,
+}
+
+/// Why a page keeps a visitor out, when no captcha is the cause.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(export))]
+#[serde(rename_all = "snake_case")]
+pub enum Reason {
+    /// Too many requests. The kind is `blocked`.
+    RateLimit,
+    /// A waiting room. The kind is `challenge`.
+    Queue,
 }
 
 /// Names of the rules that hit. It holds no text from the page, so it may go into a trace.
@@ -64,30 +77,9 @@ pub struct Detection {
     /// Part of the page was not read: it was past a limit, or had not loaded.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub partial: Option<bool>,
-}
-
-/// A widget that someone could operate now. Badges, hidden and idle invisible widgets are not listed.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct SeenWidget {
-    pub provider: String,
-    /// It holds its own token, and no puzzle of its own is open.
-    pub solved: bool,
-    /// False for one below the fold.
-    pub in_view: bool,
-    /// Differs when the token does, and cannot be turned back into it. The gate ages tokens by it.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub token_mark: Option<u32>,
-}
-
-/// The judgement of one live probe.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Sighting {
-    /// An open puzzle, or any captcha that covers the page, is a `Challenge`.
-    pub detection: Detection,
-    pub widgets: Vec<SeenWidget>,
-    pub url: Option<String>,
-    /// The document is empty or still loading, or a part that could hold a captcha was not read. Such a page is
-    /// no evidence that a captcha has gone.
-    pub unsettled: bool,
+    pub reason: Option<Reason>,
+    /// How long the site asks a visitor to wait, from `Retry-After`.
+    #[serde(rename = "retryAfterMs", skip_serializing_if = "Option::is_none")]
+    pub retry_after_ms: Option<u32>,
 }

@@ -1,10 +1,10 @@
 //! Sorts marks into widgets, and gives each token to the widget that it belongs to.
 
+use super::Shown;
 use super::hits::{Case, Hit, Hits};
 use super::judge::weight;
 use super::plan::is_widget;
 use super::rules::{Meaning, NO_VENDOR, Place};
-use super::{SeenWidget, Shown};
 
 /// A field further than this many levels above a widget's outermost part is not its own.
 const FIELD_REACH: usize = 3;
@@ -15,18 +15,7 @@ pub struct Widget<'a> {
     pub shown: Shown,
     pub covers: bool,
     pub solved: bool,
-    token_mark: Option<u32>,
-}
-
-impl Widget<'_> {
-    pub fn seen(&self) -> SeenWidget {
-        SeenWidget {
-            provider: self.case.provider.unwrap_or(NO_VENDOR).into(),
-            solved: self.solved,
-            in_view: self.shown == Shown::InView,
-            token_mark: self.token_mark,
-        }
-    }
+    pub token_mark: Option<u32>,
 }
 
 fn shared_levels(one: &[u32], other: &[u32]) -> usize {
