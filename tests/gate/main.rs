@@ -14,6 +14,7 @@ mod options;
 mod pages;
 mod policies;
 mod probing;
+mod recordings;
 mod sessions;
 mod simulator;
 mod snapshots;

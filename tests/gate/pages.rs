@@ -258,7 +258,10 @@ fn a_list_of_widgets_is_detected_as_its_first_unsolved_one() {
     let page = view(&json!({ "widgets": [{ "provider": "turnstile", "solved": true }, "hcaptcha"] }));
     let evidence = Default::default();
     let (kind, provider) = (DetectionKind::Widget, Some("hcaptcha".into()));
-    assert_eq!(page.detection, Detection { kind, detected: true, provider, confidence: 1.0, evidence, partial: None });
+    assert_eq!(
+        page.detection,
+        Detection { kind, detected: true, provider, confidence: 1.0, evidence, ..Detection::default() }
+    );
 }
 
 #[test]

@@ -9,10 +9,11 @@ use crate::json::{Json, unsolved};
 use crate::traces::replay;
 use crate::world::{World, config};
 use captcha_gate::{Gate, Input};
-use promises::Referee;
+pub use promises::Referee;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
-use scenario::{Move, episodes, scenario};
+pub use scenario::scenario;
+use scenario::{Move, episodes};
 use serde_json::{Value as J, json};
 
 pub fn check<S: Strategy>(strategy: S, cases: u32, property: impl Fn(S::Value)) {
