@@ -26,6 +26,10 @@ pub fn is_bare(facts: &ProbeFacts) -> bool {
     is_small(facts) && facts.fields == 0
 }
 
+pub fn is_denied(hits: &Hits) -> bool {
+    matches!(hits.status, Some(403 | 406 | 418 | 429 | 999))
+}
+
 /// Adds the status, if walls are served with it.
 pub fn add_status(case: &mut Case, hits: &Hits) {
     if matches!(hits.status, Some(202 | 403 | 405 | 412 | 418 | 429 | 498 | 503 | 999)) {
@@ -148,7 +152,7 @@ fn by_wording<'a>(hits: &Hits<'a>) -> Case<'a> {
 
 pub fn refusal<'a>(hits: &Hits<'a>) -> Case<'a> {
     let facts = hits.facts;
-    let is_denied = matches!(hits.status, Some(403 | 406 | 418 | 429 | 999));
+    let is_denied = is_denied(hits);
     let is_writing = facts.text_length >= BRIEF_TEXT && (hits.has(&[OwnContent]) || !hits.has(&[Reference, NoIndex]));
     // Anyone may quote a vendor's words, but not its markup.
     let takes_words = is_bare(facts) && (is_denied || !is_writing);

@@ -3,7 +3,7 @@
 use super::facts::{CONTENT_TEXT, MAX_DEPTH, MAX_MARKS};
 use super::rules::{Cue, Meaning, Place, Sign};
 use super::scan::{Haystack, contains};
-use super::{Evidence, Mark, ProbeFacts, Shown, wording};
+use super::{Evidence, Mark, ProbeFacts, Shown, data, wording};
 
 /// What came with the page.
 #[derive(Clone, Copy, Debug, Default)]
@@ -60,6 +60,7 @@ impl<'a> Hits<'a> {
             Default::default()
         };
         let (title, text) = (Haystack::new(&title), Haystack::new(&text));
+        let json = if is_short && data::is_json(&facts.text) { data::compact(&facts.text) } else { String::new() };
         let url = envelope.url.and_then(|url| url.split(['?', '#']).next()).unwrap_or_default().to_ascii_lowercase();
         let headers = envelope.headers.to_ascii_lowercase();
 
@@ -76,6 +77,7 @@ impl<'a> Hits<'a> {
                 Place::Script => listed(&facts.scripts),
                 Place::Title => is_short && title.contains(sign.pattern),
                 Place::Text => is_short && text.contains(sign.pattern),
+                Place::Json => contains(&json, sign.pattern),
                 Place::Url => contains(&url, sign.pattern),
                 Place::Header => {
                     let start = sign.pattern.split('*').next().unwrap_or_default();
@@ -139,13 +141,13 @@ impl<'a> Case<'a> {
         // A phrase is the page's own text, so it is named by what it means.
         let rule = match (sign.meaning, sign.place) {
             (Meaning::Cue(cue), _) => wording::cue_name(cue),
-            (_, Place::Text | Place::Title) => "wording",
+            (_, Place::Text | Place::Title | Place::Json) => "wording",
             // Nor may anything in a trace look like a query string.
             _ => sign.pattern.split('?').next().unwrap_or_default(),
         };
         let owner = if matches!(sign.meaning, Meaning::Cue(_)) { "general" } else { sign.provider };
         let list = match sign.place {
-            Place::Text | Place::Title => &mut self.evidence.text_hits,
+            Place::Text | Place::Title | Place::Json => &mut self.evidence.text_hits,
             Place::Element | Place::Script => &mut self.evidence.selector_hits,
             Place::Frame | Place::Resource => &mut self.evidence.iframe_src_hits,
             Place::Header | Place::Url => &mut self.evidence.url_hits,

@@ -5,7 +5,7 @@ use super::hits::{Case, Hit, Hits};
 use super::providers::FALLBACKS;
 use super::rules::{Cue, Meaning, NO_VENDOR, Place};
 use super::widgets::{self, Widget};
-use super::{Detection, DetectionKind, Shown, general};
+use super::{Detection, DetectionKind, Shown, data, general};
 
 /// In hundredths, so that sums are exact.
 pub mod weight {
@@ -30,10 +30,6 @@ pub struct Judgement<'a> {
     pub puzzles: Vec<Hit<'a>>,
 }
 
-pub fn judge(hits: &Hits, min_confidence: f64) -> super::Sighting {
-    super::live::sighting(hits, min_confidence)
-}
-
 pub fn weigh<'a>(hits: &Hits<'a>, min_confidence: f64) -> Judgement<'a> {
     let passes = |case: &Case| case.score > 0 && confidence(case) >= min_confidence;
     let (mut shown, mut idle) = (Vec::new(), Vec::new());
@@ -54,6 +50,7 @@ pub fn weigh<'a>(hits: &Hits<'a>, min_confidence: f64) -> Judgement<'a> {
         (DetectionKind::Blocked, vendor_case(hits, &|hit| hit.means(Meaning::Refusal) && !hit.is_hidden())),
         (DetectionKind::Challenge, vendor_case(hits, &|hit| is_wall(hits, hit))),
         (DetectionKind::Challenge, vendor_case(hits, &|hit| is_open_puzzle(hits, hit))),
+        (DetectionKind::Challenge, data::captcha_demand(hits)),
         (DetectionKind::Challenge, general::wall(hits, leading)),
         (DetectionKind::Blocked, general::refusal(hits)),
         (DetectionKind::Widget, leading.map(|widget| widget.case.clone()).unwrap_or_default()),

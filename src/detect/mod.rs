@@ -1,6 +1,7 @@
 //! Judges a page by the rule table. The live probe and the HTML reader collect the same facts, and one judge weighs them.
 
 mod custom;
+mod data;
 mod facts;
 mod general;
 mod hits;

@@ -6,7 +6,10 @@ use std::sync::OnceLock;
 use super::hits::{Envelope, Hits};
 use super::providers::{FALLBACKS, VENDORS};
 pub(super) use super::sign::{Cue, Meaning, NO_VENDOR, PICTURE, Place, Provider, Sign};
-use super::{CustomRule, Detection, ProbeFacts, Sighting, html, judge, plan};
+use super::{CustomRule, Detection, ProbeFacts, Sighting, data, html, judge, live, plan};
+
+/// Bytes of JSON that are read. Any that is longer is content.
+const MAX_JSON: usize = 32_768;
 
 /// The built-in table with the user's additions. Cheap to clone and to make without additions.
 #[derive(Clone, Debug, Default)]
@@ -31,7 +34,11 @@ fn built_in_signs() -> Vec<Sign<'static>> {
 }
 
 pub(super) fn detect_by(signs: &[Sign], html: &[u8], envelope: &Envelope, min_confidence: f64) -> Detection {
-    judge::judge(&Hits::find(signs, &html::read(html, signs, envelope.is_cut), envelope), min_confidence).detection
+    let start = String::from_utf8_lossy(html.get(..MAX_JSON).unwrap_or(html));
+    if data::is_json(&start) {
+        return data::judge_answer(signs, &start, envelope, min_confidence);
+    }
+    judge::weigh(&Hits::find(signs, &html::read(html, signs, envelope.is_cut), envelope), min_confidence).detection
 }
 
 impl Rules {
@@ -50,8 +57,7 @@ impl Rules {
     }
 
     pub fn judge(&self, facts: &ProbeFacts, min_confidence: f64) -> Sighting {
-        let envelope = Envelope { url: facts.url.as_deref(), ..Envelope::default() };
-        judge::judge(&Hits::find(&self.signs(), facts, &envelope), min_confidence)
+        live::judge(&self.signs(), facts, min_confidence)
     }
 
     /// Judges a response from its markup, in UTF-8. Only the first `MAX_HTML` bytes are read.

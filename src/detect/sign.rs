@@ -14,6 +14,8 @@ pub enum Place {
     Title,
     /// The title or visible text of a page that is not content.
     Text,
+    /// A short body that is JSON, without its spaces and backslashes.
+    Json,
     /// A `name: value` line, from its start.
     Header,
     /// The page's address, without the query.
@@ -80,6 +82,9 @@ pub enum Cue {
     Refreshes,
     NoIndex,
     OwnContent,
+    NamesCaptcha,
+    DemandsCaptcha,
+    CaptchaIsOff,
 }
 
 pub struct Provider {

@@ -102,5 +102,8 @@ pub fn cue_name(cue: Cue) -> &'static str {
         Cue::Refreshes => "refreshes",
         Cue::NoIndex => "no-index",
         Cue::OwnContent => "own-content",
+        Cue::NamesCaptcha => "names-captcha",
+        Cue::DemandsCaptcha => "demands-captcha",
+        Cue::CaptchaIsOff => "captcha-is-off",
     }
 }
