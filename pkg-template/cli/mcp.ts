@@ -1,71 +1,89 @@
+import type { Page } from "playwright-core";
 import { traceFile } from "../adapters/node.js";
 import { playwrightPage } from "../adapters/playwright.js";
+import { onAbort } from "../common/abort.js";
 import type { PageAdapter } from "../contracts.js";
-import { createGate, humanHandoff } from "../index.js";
+import { createGate } from "../index.js";
 import { SharedBrowser } from "../mcp/browser.js";
+import { describeClient } from "../mcp/client.js";
+import { GatedTools } from "../mcp/gated-tools.js";
+import { openHandoff } from "../mcp/handoff.js";
 import { loadPeers } from "../mcp/peers.js";
-import { relay } from "../mcp/proxy.js";
+import { Peer, Relay } from "../mcp/relay.js";
 import { readSettings, USAGE } from "../mcp/settings.js";
-import { toolChecker } from "../tools/checker.js";
 
-function currentTab(browser: SharedBrowser): PageAdapter {
-  const tab = playwrightPage(() => {
-    if (!browser.currentTab) throw new Error("no tab is open");
-    return browser.currentTab;
+function pageAdapter(currentTab: () => Page | undefined): PageAdapter {
+  const adapter: PageAdapter = playwrightPage(() => {
+    const tab = currentTab();
+    if (!tab) throw new Error("no tab is open");
+    return tab;
   });
-  // With no tab there is no captcha, which is not the same as a page that can't be read.
-  return { ...tab, probe: (signal, plan) => (browser.currentTab ? tab.probe(signal, plan) : { widgets: [] }) };
+  return {
+    ...adapter,
+    tabOf: (owner = currentTab()) => owner && adapter.tabOf?.(owner),
+    // With no tab there is no captcha, which is not the same as a page that can't be read.
+    probe: (signal, plan, request) =>
+      request?.tab !== undefined || currentTab() ? adapter.probe(signal, plan, request) : { widgets: [] },
+  };
 }
 
-const clientLeft = () =>
-  new Promise((resolve) => {
+function untilClientLeaves(): Promise<unknown> {
+  return new Promise((resolve) => {
     process.stdin.once("end", resolve).once("close", resolve);
     process.stdout.on("error", resolve);
-    process.once("SIGINT", resolve).once("SIGTERM", resolve);
+    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, resolve);
   });
+}
 
 export async function run(args: string[]): Promise<number> {
-  const settings = readSettings(args);
-  if (!settings) {
+  if (args.includes("--help") || args.includes("-h")) {
     console.log(USAGE);
     return 0;
   }
-  const { StdioServerTransport, InMemoryTransport, createConnection, chromium } = await loadPeers();
-  const browser = new SharedBrowser(chromium, settings.browser);
-  const gate = createGate({
-    ...settings.gate,
-    page: currentTab(browser),
-    policy: "callback",
-    handler: humanHandoff(),
-    onTrace: settings.trace === undefined ? undefined : traceFile(settings.trace),
-  });
-  const check = toolChecker("mcp", gate, {});
-  const server = await createConnection(settings.serverConfig as never, () => browser.context() as never);
-  const [upstream, serverEnd] = InMemoryTransport.createLinkedPair();
-  const client = new StdioServerTransport();
+  const { StdioServerTransport, InMemoryTransport, playwright, command } = await loadPeers();
+  const settings = await readSettings(playwright, command, args);
+  const { config } = settings;
+  const onTrace = settings.trace === undefined ? undefined : traceFile(settings.trace);
 
-  relay(client, upstream, {
-    async check(name, input, signal) {
-      try {
-        // An attached browser may show a captcha before the first call.
-        if (name !== "browser_close") await browser.context();
-      } catch (error) {
-        return { decision: "block", message: `The browser could not be opened. ${error}` };
-      }
-      return check(name, input, { signal });
-    },
-    async afterTool(name, { content: [first], isError }) {
-      if (name === "browser_tabs" && first?.type === "text") browser.noteTabList(first.text);
-      if (name === "browser_close" && !isError) await browser.close();
-    },
-  });
+  const clientTransport = new StdioServerTransport();
+  const [serverTransport, serverEnd] = InMemoryTransport.createLinkedPair();
+  const relay = new Relay(new Peer(clientTransport), new Peer(serverTransport));
 
-  const left = clientLeft();
-  await server.connect(serverEnd);
-  await upstream.start();
-  await client.start();
-  await left;
-  gate.close();
-  await Promise.allSettled([client.close(), server.close(), browser.close()]);
+  const page = pageAdapter(() => browser.currentTab);
+  const browser: SharedBrowser = new SharedBrowser(playwright, config, {
+    client: () => describeClient(relay, config.ignoreRoots),
+    // From this call on, the adapter hears the tab's responses.
+    onPage: (tab) => page.tabOf?.(tab),
+  });
+  // A copy, since @playwright/mcp adds launch flags to what it gets. It must take our context, not make its own.
+  const serverConfig = structuredClone({ ...config, browser: { ...config.browser, isolated: false } });
+  const server = await playwright.tools.createConnection(serverConfig, () => browser.context());
+
+  const handoff = await openHandoff(settings, relay);
+  try {
+    const gate = createGate({
+      page,
+      policy: "callback",
+      handler(context) {
+        onAbort(context.signal, browser.keepOpen());
+        return handoff.handler(context);
+      },
+      timeoutMs: settings.timeoutMs,
+      maxHoldMs: settings.maxHoldMs,
+      liveSessionUrl: settings.liveSessionUrl,
+      onTrace,
+    });
+    relay.start(new GatedTools(gate, browser, relay.server, settings));
+
+    const left = untilClientLeaves();
+    await server.connect(serverEnd);
+    await serverTransport.start();
+    await clientTransport.start();
+    await left;
+    relay.stop();
+    gate.close();
+  } finally {
+    await Promise.allSettled([clientTransport.close(), server.close(), browser.close(), handoff.close()]);
+  }
   return 0;
 }

@@ -1,101 +1,122 @@
 // The browser that @playwright/mcp drives and the gate reads, and which of its tabs the agent is on.
 
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
-import type { BrowserContext, BrowserContextOptions, BrowserType, LaunchOptions, Page } from "playwright-core";
+import type { BrowserContext, Page } from "playwright-core";
+import { playwrightSelector } from "../tools/targets.js";
+import type { Config, OpenedBrowser, PlaywrightBundle } from "./peers.js";
 
-/** The part of @playwright/mcp's `browser` configuration that opens a browser. */
-export interface BrowserSettings {
-  cdpEndpoint?: string;
-  cdpHeaders?: Record<string, string>;
-  cdpTimeout?: number;
-  userDataDir?: string;
-  launchOptions?: LaunchOptions;
-  contextOptions?: BrowserContextOptions;
+interface Session extends OpenedBrowser {
+  context: BrowserContext;
 }
 
-function installedBrowser(chromium: BrowserType): LaunchOptions {
-  const folders = (process.env.PATH ?? "").split(delimiter).filter(Boolean);
-  const onPath = ["chromium", "chromium-browser"].flatMap((name) => folders.map((folder) => join(folder, name)));
-  const executablePath = [chromium.executablePath(), ...onPath].find((file) => existsSync(file));
-  return executablePath ? { executablePath } : { channel: "chrome" };
+export interface BrowserHooks {
+  /** Who the browser is for. Traces and downloads go under `cwd`. */
+  client(): Promise<{ cwd: string; clientName: string }>;
+  /** Called for each tab, before the agent can navigate it. */
+  onPage(page: Page): void;
 }
 
-async function openContext(chromium: BrowserType, settings: BrowserSettings): Promise<BrowserContext> {
-  const { cdpEndpoint, cdpHeaders, cdpTimeout, userDataDir, launchOptions = {} } = settings;
-  // With no fixed viewport, the page fills the window that the person sees.
-  const contextOptions = { ...(launchOptions.headless ? {} : { viewport: null }), ...settings.contextOptions };
-  if (cdpEndpoint) {
-    const browser = await chromium.connectOverCDP(cdpEndpoint, { headers: cdpHeaders, timeout: cdpTimeout });
-    return browser.contexts()[0] ?? browser.newContext(contextOptions);
-  }
-  return chromium.launchPersistentContext(userDataDir ?? "", {
-    headless: false,
-    chromiumSandbox: true,
-    ...(launchOptions.executablePath || launchOptions.channel ? {} : installedBrowser(chromium)),
-    ...launchOptions,
-    ...contextOptions,
-    handleSIGINT: false,
-    handleSIGTERM: false,
-  });
-}
+/** The languages in which @playwright/mcp accepts a locator, in the order that it tries them. */
+const LOCATOR_LANGUAGES = ["javascript", "python", "java", "csharp"];
 
-/** @playwright/mcp doesn't expose its current tab, so this keeps the same list by the same rules. */
 export class SharedBrowser {
-  currentTab: Page | undefined;
-  #tabs: Page[] = [];
-  #context: Promise<BrowserContext> | undefined;
+  #opening: Promise<Session> | undefined;
+  #session: Session | undefined;
+  #closing: Promise<unknown> | undefined;
+  #users = 0;
 
   constructor(
-    private readonly chromium: BrowserType,
-    private readonly settings: BrowserSettings,
+    private readonly playwright: PlaywrightBundle,
+    private readonly config: Config,
+    private readonly hooks: BrowserHooks,
   ) {}
 
   /** Opens the browser on first use, and again after it was closed. */
-  context(): Promise<BrowserContext> {
-    if (this.#context) return this.#context;
-    const opening = openContext(this.chromium, this.settings);
-    const forget = () => {
-      if (this.#context === opening) this.#context = undefined;
-    };
-    opening.then((context) => {
-      context.once("close", forget);
-      context.browser()?.on("context", (isolated) => this.#follow(isolated));
-      this.#follow(context);
-    }, forget);
-    this.#context = opening;
-    return opening;
+  async context(): Promise<BrowserContext> {
+    await this.#closing;
+    this.#opening ??= this.#open().catch((error) => {
+      this.#opening = undefined;
+      throw error;
+    });
+    return (await this.#opening).context;
   }
 
-  /** Reads the list that `browser_tabs` answers with. A page's title can't start a line of it. */
-  noteTabList(text: string): void {
-    const index = /^- (\d+): \(current\) \[/m.exec(text)?.[1];
-    if (index !== undefined) this.currentTab = this.#tabs[Number(index)] ?? this.currentTab;
+  /** The tab that @playwright/mcp's next tool will act on, or `undefined` if it will open a blank one. */
+  get currentTab(): Page | undefined {
+    if (!this.#session) return undefined;
+    const { browser, context } = this.#session;
+    for (const page of browser.contexts().flatMap((each) => each.pages())) {
+      const known = this.playwright.tools.Tab.forPage(page);
+      if (!known) continue;
+      const current = known.context.currentTab();
+      return current?.crashed ? undefined : current?.page;
+    }
+    // It knows no tab before its first call, and will start on the first.
+    return context.pages()[0];
+  }
+
+  /** The selector that @playwright/mcp will use for a tool's `target`. Finding it takes no new snapshot. */
+  selectorOf(target: string): string | undefined {
+    const text = playwrightSelector(target);
+    for (const language of LOCATOR_LANGUAGES) {
+      const selector = this.playwright.iso.locatorOrSelectorAsSelector(language, text, this.config.testIdAttribute);
+      if (selector) return selector;
+    }
+    return undefined;
+  }
+
+  /** Stops the idle timer until the returned function is called, so that the browser stays open during a hold. */
+  keepOpen(): () => void {
+    this.#users++;
+    this.#session?.idleTimer?.dispose();
+    return () => {
+      if (--this.#users === 0) this.#session?.idleTimer?.poke();
+    };
   }
 
   /** Closes a browser that we launched; only disconnects from one that we attached to. */
   async close(): Promise<void> {
-    const context = await this.#context?.catch(() => undefined);
-    this.#context = undefined;
-    await (context?.browser() ?? context)?.close();
-    this.#tabs = [];
-    this.currentTab = undefined;
+    const session = await this.#opening?.catch(() => undefined);
+    if (session) this.#end(session);
+    await this.#closing;
+  }
+
+  async #open(): Promise<Session> {
+    const client = await this.hooks.client();
+    const name = { title: client.clientName, workspaceDir: client.cwd };
+    const opened = await this.playwright.tools.createBrowserWithInfo(this.config, client, {}, name);
+    const { browser } = opened;
+    const { isolated, contextOptions } = this.config.browser;
+    let context = isolated ? undefined : browser.contexts()[0];
+    try {
+      context ??= await browser.newContext(contextOptions);
+    } catch (error) {
+      await browser.close();
+      throw error;
+    }
+    const session = { ...opened, context };
+    this.#session = session;
+    context.once("close", () => this.#end(session));
+    this.#follow(context);
+    browser.on("context", (added) => this.#follow(added));
+    return session;
   }
 
   #follow(context: BrowserContext): void {
-    const add = (page: Page) => {
-      this.#tabs.push(page);
-      this.currentTab ??= page;
-      page.once("close", () => this.#remove(page));
-    };
-    context.pages().forEach(add);
-    context.on("page", add);
+    for (const page of context.pages()) this.hooks.onPage(page);
+    context.on("page", (page) => this.hooks.onPage(page));
   }
 
-  #remove(page: Page): void {
-    const index = this.#tabs.indexOf(page);
-    if (index < 0) return;
-    this.#tabs.splice(index, 1);
-    if (this.currentTab === page) this.currentTab = this.#tabs[Math.min(index, this.#tabs.length - 1)];
+  #end(session: Session): void {
+    if (this.#session !== session) return;
+    this.#session = undefined;
+    this.#opening = undefined;
+    session.idleTimer?.dispose();
+    this.#closing = this.#shutDown(session);
+  }
+
+  async #shutDown({ browser, context, ownership }: Session): Promise<void> {
+    // Closing the context first writes its videos and HAR files. Either may be gone already.
+    if (ownership === "own" || this.config.browser.isolated) await context.close().catch(() => {});
+    await browser.close().catch(() => {});
   }
 }

@@ -1,94 +1,129 @@
-// The command line of `captcha-gate mcp`.
+// The command line of `captcha-gate mcp`: @playwright/mcp's flags, and the gate's own.
 
-import { readFileSync } from "node:fs";
-import { parseArgs } from "node:util";
-import type { BrowserSettings } from "./browser.js";
+import { textOf } from "../common/values.js";
+import { resolveConfig } from "./config.js";
+import type { Command, Config, PlaywrightBundle } from "./peers.js";
 
 // Clients give a call 60 s by default, and the tool still has to run after a hold.
 const DEFAULT_MAX_HOLD_MS = 45_000;
 
+const OWN_FLAGS = {
+  "--timeout-ms <N>": "the time a person has for one captcha (default 120000; 600000 with a desk)",
+  "--max-hold-ms <N>": `answer "still waiting" after this long (default ${DEFAULT_MAX_HOLD_MS})`,
+  "--trace <FILE>": "append the gate's trace, as JSON Lines",
+  "--desk": "open a desk, where a person sees and operates the tab (default when headless)",
+  "--no-desk": "open none",
+  "--desk-port <N>": "its port (default: a free one)",
+  "--desk-host <HOST>": "the address it listens on (default 127.0.0.1)",
+  "--desk-public-url <URL>": "its address behind a tunnel or a proxy",
+  "--desk-url <URL>": "join a running `captcha-gate desk`, with the secret in CAPTCHA_GATE_DESK_SECRET",
+  "--live-session-url <URL>": "a hosted browser's own live view, for the notice",
+  "--notify-url <URL>": "also post the notice here (or set CAPTCHA_GATE_NOTIFY_URL)",
+  "--notify-format <FORMAT>": "text or slack (default: by the URL)",
+  "--no-elicitation": "don't ask through the client's own dialog",
+};
+
 export const USAGE = `Usage: captcha-gate mcp [options]
 
-Serves @playwright/mcp on standard input and output, with the gate in front of its tools.
+Serves @playwright/mcp on standard input and output, with the gate around its tools.
 
-  --cdp-endpoint URL      attach to a running browser, and launch none
-  --executable-path FILE  the Chromium or Chrome to launch
-  --user-data-dir DIR     keep the profile here (default: a temporary one)
-  --headless              launch with no window
-  --no-sandbox            launch without Chromium's sandbox
-  --config FILE           a JSON configuration file of @playwright/mcp
-  --timeout-ms N          the time a person has for one captcha (default 120000)
-  --max-hold-ms N         answer "still waiting" after this long (default ${DEFAULT_MAX_HOLD_MS})
-  --live-session-url URL  where a person can see a remote browser
-  --trace FILE            append the gate's trace, as JSON Lines`;
+It takes @playwright/mcp's own flags and PLAYWRIGHT_MCP_* variables, such as --headless, --cdp-endpoint,
+--user-data-dir and --config. \`npx @playwright/mcp --help\` lists them. It also takes:
 
-const text = { type: "string" } as const;
-const flag = { type: "boolean" } as const;
-const OPTIONS = {
-  "cdp-endpoint": text,
-  "executable-path": text,
-  "user-data-dir": text,
-  headless: flag,
-  "no-sandbox": flag,
-  config: text,
-  "timeout-ms": text,
-  "max-hold-ms": text,
-  "live-session-url": text,
-  trace: text,
-  help: { ...flag, short: "h" },
-} as const;
+${Object.entries(OWN_FLAGS)
+  .map(([flag, meaning]) => `  ${flag.replace(/[<>]/g, "").padEnd(24)}${meaning}`)
+  .join("\n")}`;
 
-interface Config {
-  browser?: BrowserSettings & { browserName?: string; remoteEndpoint?: unknown; isolated?: boolean };
-  extension?: boolean;
+export type DeskSettings =
+  | { kind: "none" | "when_needed" }
+  | { kind: "open"; options: { port?: number; host?: string; publicUrl?: string } }
+  | { kind: "connect"; url: string; secret: string };
+
+export interface Settings {
+  config: Config;
+  timeoutMs?: number;
+  maxHoldMs: number;
+  liveSessionUrl?: string;
+  trace?: string;
+  desk: DeskSettings;
+  notify?: { url: string; format?: "text" | "slack" };
+  elicitation: boolean;
 }
 
-function readConfig(file: string): Config {
-  try {
-    const config: Config = JSON.parse(new TextDecoder().decode(readFileSync(file)));
-    if (typeof config !== "object" || config === null || Array.isArray(config)) throw new Error("expected an object");
-    const { browserName = "chromium", remoteEndpoint } = config.browser ?? {};
-    if (browserName !== "chromium" || remoteEndpoint || config.extension) {
-      throw new Error("only a launched Chromium or a cdpEndpoint is supported");
-    }
-    return config;
-  } catch (error) {
-    throw new Error(`--config ${file}: ${(error as Error).message}`);
-  }
-}
+type Flags = Record<string, unknown>;
 
-function milliseconds(name: string, value: string | undefined): number | undefined {
+function milliseconds(flag: string, value: unknown): number | undefined {
   if (value === undefined) return undefined;
-  if (!/^[1-9]\d*$/.test(value)) throw new Error(`--${name} takes a positive whole number of milliseconds`);
+  if (!/^[1-9]\d*$/.test(String(value))) throw new Error(`${flag} takes a positive whole number of milliseconds`);
   return Number(value);
 }
 
-const given = <T extends object>(fields: T) =>
-  Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)) as Partial<T>;
+function port(value: unknown): number | undefined {
+  if (value === undefined) return undefined;
+  if (!/^\d+$/.test(String(value)) || Number(value) > 65535) throw new Error("--desk-port takes a number up to 65535");
+  return Number(value);
+}
 
-/** `undefined` when help was asked for. Flags override the configuration file. */
-export function readSettings(args: string[]) {
-  const { values } = parseArgs({ args, options: OPTIONS });
-  if (values.help) return undefined;
-  const config = values.config === undefined ? {} : readConfig(values.config);
-  const browser: BrowserSettings = {
-    ...config.browser,
-    ...given({ cdpEndpoint: values["cdp-endpoint"], userDataDir: values["user-data-dir"] }),
-    launchOptions: {
-      ...config.browser?.launchOptions,
-      ...given({ executablePath: values["executable-path"], headless: values.headless }),
-      ...(values["no-sandbox"] && { chromiumSandbox: false }),
-    },
+/** The error doesn't quote the value, which may hold a secret. */
+function url(flag: string, value: unknown): string | undefined {
+  if (value === undefined) return undefined;
+  if (!/^(http|ws)s?:\/\//i.test(String(value)) || !URL.canParse(String(value))) throw new Error(`${flag} takes a URL`);
+  return String(value);
+}
+
+function readDesk(flags: Flags, config: Config): DeskSettings {
+  const options = {
+    port: port(flags.deskPort),
+    host: textOf(flags.deskHost),
+    publicUrl: url("--desk-public-url", flags.deskPublicUrl),
   };
+  const hasOptions = Object.values(options).some((value) => value !== undefined);
+  const remote = url("--desk-url", flags.deskUrl);
+  if (flags.desk === false) {
+    if (hasOptions || remote) throw new Error("--no-desk can't go with another --desk flag");
+    return { kind: "none" };
+  }
+  if (remote) {
+    if (hasOptions) throw new Error("--desk-url can't go with --desk-port, --desk-host or --desk-public-url");
+    const secret = textOf(process.env.CAPTCHA_GATE_DESK_SECRET);
+    if (!secret) throw new Error("--desk-url needs the desk's secret in CAPTCHA_GATE_DESK_SECRET");
+    return { kind: "connect", url: remote, secret };
+  }
+  if (flags.desk || hasOptions) return { kind: "open", options };
+  const nobodySeesIt = config.browser.launchOptions.headless && flags.liveSessionUrl === undefined;
+  return { kind: nobodySeesIt ? "when_needed" : "none" };
+}
+
+function readNotify({ notifyUrl, notifyFormat: format }: Flags): Settings["notify"] {
+  const address =
+    url("--notify-url", notifyUrl) ?? url("CAPTCHA_GATE_NOTIFY_URL", textOf(process.env.CAPTCHA_GATE_NOTIFY_URL));
+  if (format !== undefined && format !== "text" && format !== "slack") {
+    throw new Error("--notify-format takes text or slack");
+  }
+  if (format && !address) throw new Error("--notify-format needs --notify-url");
+  return address === undefined ? undefined : { url: address, format };
+}
+
+function parseFlags(playwright: PlaywrightBundle, command: Command, args: string[]): Flags {
+  playwright.tools.decorateMCPCommand(command);
+  for (const flag of Object.keys(OWN_FLAGS)) command.option(flag);
+  // The action that this replaces would start @playwright/mcp's own server.
+  command.action(() => {});
+  command.exitOverride().configureOutput({ outputError() {} });
+  return command.parse(args, { from: "user" }).opts();
+}
+
+export async function readSettings(playwright: PlaywrightBundle, command: Command, args: string[]): Promise<Settings> {
+  const flags = parseFlags(playwright, command, args);
+  const config = await resolveConfig(playwright, flags);
   return {
-    browser,
-    // A copy, since @playwright/mcp adds launch flags to what it gets. It must take our context, not make its own.
-    serverConfig: structuredClone({ ...config, browser: { ...browser, isolated: false } }),
-    gate: given({
-      timeoutMs: milliseconds("timeout-ms", values["timeout-ms"]),
-      maxHoldMs: milliseconds("max-hold-ms", values["max-hold-ms"]) ?? DEFAULT_MAX_HOLD_MS,
-      liveSessionUrl: values["live-session-url"],
-    }),
-    trace: values.trace,
+    config,
+    timeoutMs: milliseconds("--timeout-ms", flags.timeoutMs),
+    maxHoldMs: milliseconds("--max-hold-ms", flags.maxHoldMs) ?? DEFAULT_MAX_HOLD_MS,
+    liveSessionUrl: textOf(flags.liveSessionUrl),
+    trace: textOf(flags.trace),
+    desk: readDesk(flags, config),
+    notify: readNotify(flags),
+    elicitation: flags.elicitation !== false,
   };
 }

@@ -11,6 +11,8 @@ export interface Step {
 const UNKNOWN: ToolSpec = { action: "act" };
 /** `click_and_wait` is a tool of its own, not `wait` in a namespace. */
 const COMPOUND = /(?:^|[_-])(?:and|then|click|type|fill|press|submit)[_-]$/;
+/** @playwright/mcp's prefix for a tool that a page has registered, and so named. */
+const PAGE_TOOL = /(?:^|[_.:/-])webmcp_/;
 /** These end many names, such as `mark_done`, so a single `_` or `-` before them is no namespace. */
 const COMMON_WORDS = new Set(["start", "end", "done", "type", "fill", "keys"]);
 const CLEAR_NAMESPACE = /(?:^|__|[.:/]|(?:browserbase|stagehand)[_-])$/;
@@ -36,6 +38,7 @@ function findSpec(name: string): ToolSpec {
   if (name.length > MAX_NAME_LENGTH) return UNKNOWN;
   for (const { index } of name.matchAll(/(?<=^|[_.:/-])[a-z]/g)) {
     const [namespace, tool] = [name.slice(0, index), name.slice(index)];
+    if (PAGE_TOOL.test(namespace)) break;
     if (COMPOUND.test(namespace) && !/^(?:browser|computer)/.test(tool)) break;
     if (COMMON_WORDS.has(tool) && !CLEAR_NAMESPACE.test(namespace)) continue;
     const spec = specOf(tool);

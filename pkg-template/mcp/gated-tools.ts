@@ -1,0 +1,158 @@
+// Runs each of @playwright/mcp's tools between the gate's two checks, and serves the tool that asks for a person.
+
+import type { CallToolResult, Tool } from "@modelcontextprotocol/sdk/types.js";
+import type { Frame, Page } from "playwright-core";
+import { field, numberOf } from "../common/values.js";
+import type { Gate, WaitOptions } from "../gate.js";
+import type { Verdict } from "../generated/Verdict.js";
+import type { Point } from "../target.js";
+import { classifyTool } from "../tools/classify.js";
+import { type CheckTool, toolGate } from "../tools/tool-gate.js";
+import type { SharedBrowser } from "./browser.js";
+import type { Peer, ToolCall, Tools } from "./relay.js";
+import { refusal, withFreshPage, withNews } from "./results.js";
+import type { Settings } from "./settings.js";
+
+const HELP_TOOL: Tool = {
+  name: "browser_request_help",
+  description:
+    "Ask a person to complete a captcha or a human-verification check on the current tab, and wait for them. " +
+    "Use it when such a check is in your way, or to keep waiting for a person who has already been asked. " +
+    "Never try to solve one yourself.",
+  inputSchema: { type: "object", properties: {} },
+  annotations: { title: "Ask a person for help with a captcha", destructiveHint: false, openWorldHint: true },
+};
+
+/** The core's messages can't name a tool, so these add the name. */
+const HELP_HINTS: Partial<Record<string, string>> = {
+  captcha_still_waiting: `The tool ${HELP_TOOL.name} keeps waiting without doing anything else.`,
+  captcha_wait_timeout: `The tool ${HELP_TOOL.name} asks again.`,
+};
+const OTHER_TAB =
+  "This call was not run, because the tab that it was meant for is no longer the current one. " +
+  "Take a snapshot before you act again.";
+const PAGE_MOVED_ON = "The page has changed since. Take a snapshot to see it.";
+
+/** A check gets at least this long, even if the call has used up `--max-hold-ms`. */
+const MIN_HOLD_MS = 5000;
+
+const newsOf = ({ message, reasonCode }: Verdict) => [message, HELP_HINTS[reasonCode ?? ""]].filter(Boolean).join(" ");
+
+/** Also says whether the tab navigated during `wait`. */
+async function watchingNavigation<T>(page: Page, wait: Promise<T>): Promise<[T, navigated: boolean]> {
+  let navigated = false;
+  const listener = (frame: Frame) => {
+    navigated ||= frame === page.mainFrame();
+  };
+  page.on("framenavigated", listener);
+  try {
+    return [await wait, navigated];
+  } finally {
+    page.off("framenavigated", listener);
+  }
+}
+
+export class GatedTools implements Tools {
+  readonly added = [HELP_TOOL];
+  readonly #check: CheckTool;
+  /** Where each tab's mouse is, since the tools that press and release its button take no point. */
+  readonly #pointers = new WeakMap<Page, Point>();
+
+  constructor(
+    private readonly gate: Gate,
+    private readonly browser: SharedBrowser,
+    private readonly server: Peer,
+    private readonly settings: Settings,
+  ) {
+    const atPointer = () => browser.currentTab && this.#pointers.get(browser.currentTab);
+    this.#check = toolGate("mcp", gate, { targets: { browser_mouse_down: atPointer, browser_mouse_up: atPointer } });
+  }
+
+  async call(call: ToolCall): Promise<CallToolResult> {
+    const release = this.browser.keepOpen();
+    try {
+      return await this.#route(call);
+    } finally {
+      release();
+    }
+  }
+
+  async #route(call: ToolCall): Promise<CallToolResult> {
+    const { name } = call.params;
+    if (name === "browser_close") {
+      const result = await this.#runTool(call);
+      if (!result.isError) await this.browser.close();
+      return result;
+    }
+    try {
+      // An attached browser may show a captcha before the first call.
+      await this.browser.context();
+    } catch (error) {
+      return refusal(`The browser could not be opened. ${error}`);
+    }
+    return name === HELP_TOOL.name ? this.#requestHelp(call) : this.#runTool(call);
+  }
+
+  async #runTool(call: ToolCall): Promise<CallToolResult> {
+    const { name, arguments: input } = call.params;
+    const started = performance.now();
+    const tab = this.browser.currentTab;
+    const locate = (target: string) => this.browser.selectorOf(target);
+    const checked = await call.withProgress(this.#check(name, input, { signal: call.signal, tab, locate }));
+    if (checked.verdict.decision !== "allow") return refusal(newsOf(checked.verdict));
+
+    // A parallel call may have switched tabs during the hold. Nothing is awaited from here until the tool starts.
+    if (this.browser.currentTab !== tab && tab && classifyTool(name, input) === "act") {
+      return withNews(refusal(OTHER_TAB), checked.verdict.message);
+    }
+    const result = await this.#forward(call);
+    if (tab && !result.isError) this.#notePointer(tab, name, input);
+
+    const ledTo = this.browser.currentTab;
+    if (!ledTo) return withNews(result, checked.verdict.message);
+    const checking = call.withProgress(checked.after(this.#waitOptions(call, ledTo, started)));
+    const [after, navigated] = await watchingNavigation(ledTo, checking);
+    if (!after) return withNews(result, checked.verdict.message);
+
+    const cleared = after.decision === "allow" && after.message !== undefined;
+    const isStale = navigated || field(after, "pageChanged") || cleared;
+    const current = isStale ? await this.#refresh(result, call, after, ledTo) : result;
+    return withNews(current, checked.verdict.message, newsOf(after));
+  }
+
+  async #requestHelp(call: ToolCall): Promise<CallToolResult> {
+    const tab = this.browser.currentTab;
+    if (!tab) return refusal("No page is open, so there is nothing for a person to help with.");
+    const verdict = await call.withProgress(this.gate.requestHelp({ signal: call.signal, tab }));
+    if (verdict.decision !== "allow") return refusal(newsOf(verdict));
+    return withNews(await this.#refresh({ content: [] }, call, verdict, tab), verdict.message);
+  }
+
+  /** Drops what `result` says of the page, and reads the page again if the agent may. */
+  async #refresh(result: CallToolResult, call: ToolCall, verdict: Verdict, tab: Page) {
+    if (verdict.decision !== "allow" || this.browser.currentTab !== tab) {
+      return withNews(withFreshPage(result), PAGE_MOVED_ON);
+    }
+    const params = { name: "browser_snapshot", arguments: {} };
+    const snapshot = await this.#forward({ ...call, params });
+    return withFreshPage(result, snapshot, this.settings.config.snapshot?.mode === "none");
+  }
+
+  /** Both checks of a call share `--max-hold-ms`, so that the client's own time limit is not passed. */
+  #waitOptions({ signal }: ToolCall, tab: Page, started: number): WaitOptions {
+    const { maxHoldMs } = this.settings;
+    const leftMs = Math.round(maxHoldMs - (performance.now() - started));
+    return { signal, tab, maxHoldMs: Math.max(leftMs, Math.min(maxHoldMs, MIN_HOLD_MS)) };
+  }
+
+  #forward({ params, signal }: ToolCall): Promise<CallToolResult> {
+    return this.server.request("tools/call", params, signal);
+  }
+
+  /** Any other action may move the mouse to an element, whose place we don't know. */
+  #notePointer(tab: Page, name: string, input: unknown): void {
+    const [x, y] = [numberOf(field(input, "x")), numberOf(field(input, "y"))];
+    if (name.endsWith("_xy") && x !== undefined && y !== undefined) this.#pointers.set(tab, { x, y });
+    else if (name !== "browser_mouse_down" && classifyTool(name, input) === "act") this.#pointers.delete(tab);
+  }
+}
