@@ -14,6 +14,8 @@ export async function buildWww(folder) {
     entryNames: "[name]",
     outdir: folder,
     bundle: true,
+    // Browsers have their own tables of encodings.
+    alias: { "@exodus/bytes/encoding.js": "@exodus/bytes/encoding-lite.js" },
     minify: true,
     format: "esm",
     define: { EXAMPLE_TRACE: JSON.stringify(trace) },

@@ -56,6 +56,16 @@ const file = (text, encoding = "utf8") => ({
   buffer: Buffer.from(text, encoding),
 });
 
+async function drop(page, name, bytes) {
+  const transferOf = ([name, bytes]) => {
+    const transfer = new DataTransfer();
+    transfer.items.add(new File([Uint8Array.from(bytes)], name));
+    return transfer;
+  };
+  const dataTransfer = await page.evaluateHandle(transferOf, [name, [...Buffer.from(bytes)]]);
+  await page.dispatchEvent("body", "drop", { dataTransfer });
+}
+
 describe("Try it", () => {
   test("the agent is held until the visitor ticks the box, and its trace opens in the viewer", async (t) => {
     const page = await open(t, "try");
@@ -63,6 +73,12 @@ describe("Try it", () => {
     await press(page, "Run the agent");
     await shows(page, "#try-status", "tick the box");
     assert.equal(await form.locator("#answer").textContent(), "", "the click has not reached the page");
+
+    // Longer than the gate takes to believe that a captcha has gone.
+    await page.getByRole("link", { name: "Detector" }).click();
+    await page.waitForTimeout(2500);
+    await page.getByRole("link", { name: "Try it" }).click();
+    assert.match(await page.locator("#try-status").textContent(), /tick the box/, "another view releases nobody");
 
     await form.getByRole("checkbox").press("Space");
     await shows(page, "#try-status", "The site says: “Subscribed”");
@@ -121,9 +137,10 @@ describe("Scenarios", () => {
     await page.getByText("What if").first().press("Enter");
     await page.locator("#scenario-options [name=taskTimeoutMs]").fill("6000");
     assert.match(await run(), /held 5 s/);
-    await page.locator("#scenario-options [name=taskTimeoutMs]").fill("");
+    await shows(page, "#scenario-options summary", "taskTimeoutMs 6000");
 
     await press(page, "Reset");
+    assert.equal(await page.locator("#scenario-options [name=taskTimeoutMs]").inputValue(), "");
     assert.equal(await run(), atFirst);
     await page.getByRole("button", { name: /^Later: Solve started/ }).press("Enter");
     assert.notEqual(await run(), atFirst);
@@ -131,6 +148,28 @@ describe("Scenarios", () => {
     await press(page, "Reverse the events");
     assert.deepEqual(await decisions(page, "scenario"), ["block", "block"]);
     assert.notEqual(await run(), atFirst);
+  });
+
+  test("the first click after typing a time counts, and the rows are then sorted", async (t) => {
+    const page = await open(t, "scenarios");
+    await page.locator("#scenario").selectOption("parallel-calls-one-failure");
+    const lose = page.getByRole("button", { name: /^Lose: Solve result/ });
+    await page.getByLabel(/^Seconds until Solve started/).fill("50");
+    await lose.click({ delay: 100 });
+    assert.equal(await lose.getAttribute("aria-pressed"), "true");
+    assert.match(await page.locator("#entries li").last().textContent(), /^Solve started/);
+  });
+
+  test("another scenario has no deadlines left over, and Back brings it back whole", async (t) => {
+    const page = await open(t, "scenarios");
+    const shown = () => Promise.all([page.locator("#scenario").inputValue(), page.locator("#why").textContent()]);
+    await page.locator("#scenario-options summary").click();
+    await page.locator("#scenario-options [name=graceMs]").fill("1");
+    await page.locator("#scenario").selectOption(timelines[3].name);
+    assert.equal(await page.locator("#scenario-options [name=graceMs]").inputValue(), "");
+    await page.goto(`${site.url}/playground/altcha-license.txt`);
+    await page.goBack();
+    assert.deepEqual(await shown(), [timelines[3].name, timelines[3].why]);
   });
 });
 
@@ -161,15 +200,7 @@ describe("Trace viewer", () => {
     const page = await open(t, "detector");
     const runId = "<img src=x>";
     const lines = [...(await recorded("first")), ...(await recorded(runId))];
-    const dataTransfer = await page.evaluateHandle(
-      (text) => {
-        const transfer = new DataTransfer();
-        transfer.items.add(new File([text], "dropped.jsonl"));
-        return transfer;
-      },
-      `\uFEFF${lines.join("\r\n")}\r\n${lines[0].slice(0, 40)}`,
-    );
-    await page.dispatchEvent("body", "drop", { dataTransfer });
+    await drop(page, "dropped.jsonl", `\uFEFF${lines.join("\r\n")}\r\n${lines[0].slice(0, 40)}`);
     await shows(page, "#trace-notes", `line ${lines.length + 1}`);
     await page.locator("#trace-runs").selectOption({ index: 1 });
     assert.deepEqual(await decisions(page, "trace"), ["abort"]);
@@ -242,6 +273,47 @@ describe("Detector", () => {
     await page.locator("#headers").fill("not a header");
     await shows(page, "#detection", "name: value");
   });
+
+  test("any change to an example's HTML drops its status and headers, but not the visitor's", async (t) => {
+    const page = await open(t, "detector");
+    await page.locator("#html").press("End");
+    await page.keyboard.type("x");
+    await shows(page, "#detection .read", "no status, 0 headers");
+    await page.locator("#status").fill("429");
+    await page.locator("#html").fill("<p>Mine</p>");
+    await shows(page, "#detection .read", "status 429");
+  });
+
+  test("it takes a response as curl and browsers give it", async (t) => {
+    const page = await open(t, "detector");
+    const header = { name: "cf-mitigated", value: "challenge" };
+    const content = { mimeType: "text/html", text: "<p>Wait</p>" };
+    const entry = { request: { url: "https://shop.example/" }, response: { status: 403, headers: [header], content } };
+    for (const [field, text] of [
+      ["headers", "HTTP/1.1 403 Forbidden\r\ncf-mitigated: challenge\r\n"],
+      ["headers", ":status: 403\ncf-mitigated: challenge"],
+      ["headers", "Request URL:\nhttps://shop.example/\nStatus Code:\n403 Forbidden\ncf-mitigated:\nchallenge"],
+      ["headers", "Request Method\nGET\nStatus Code\n403 Forbidden\ncf-mitigated\nchallenge"],
+      ["html", "HTTP/2 302\nlocation: /a\nx: y\n\nHTTP/2 403\ncf-mitigated: challenge\n\n<p>Wait</p>"],
+      ["html", "* Trying\n> GET / HTTP/2\n> \n< HTTP/2 403\n< cf-mitigated: challenge\n< \n<p>Wait</p>"],
+      ["html", JSON.stringify({ log: { entries: [entry] } })],
+    ]) {
+      for (const id of ["html", "headers"]) await page.locator(`#${id}`).fill(id === field ? text : "");
+      assert.match(await page.locator("#detection").textContent(), /^challenge.*status 403, 1 header,/s, text);
+    }
+  });
+
+  test("a dropped page is read in its own charset, and the threshold decides what counts", async (t) => {
+    const page = await open(t, "trace");
+    const html = '<meta charset="windows-1252"><p>Café</p><form><input name="q"><div class="h-captcha"></div></form>';
+    await drop(page, "saved.html", Buffer.from(html, "latin1"));
+    await shows(page, "#detection .read", "no status, 0 headers");
+    assert.equal(await page.locator("#html").inputValue(), html);
+    assert.equal(await page.locator("#detection .kind").textContent(), "widget");
+    await page.getByRole("slider").fill("1");
+    await shows(page, "#detection", "under the threshold of 1.00");
+    assert.equal(await page.locator("#detection .pill").textContent(), "not detected");
+  });
 });
 
 test("every view is reached by keyboard, and fits a phone", async (t) => {
@@ -253,6 +325,13 @@ test("every view is reached by keyboard, and fits a phone", async (t) => {
     await page.keyboard.press("Enter");
     await page.locator(`[data-view=${view}]`).waitFor();
     assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 340, view);
+    const small = await page
+      .locator("button:not(.bar), .button, select, summary, nav a, input[type=number]")
+      .filter({ visible: true })
+      .evaluateAll((all) =>
+        all.filter((one) => Math.min(one.offsetWidth, one.offsetHeight) < 44).map((one) => one.outerHTML),
+      );
+    assert.deepEqual(small, [], view);
     await page.locator("nav [aria-current]").focus();
   }
 });

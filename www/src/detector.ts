@@ -1,106 +1,102 @@
-import { type Detection, type DetectionKind, detect, type Evidence } from "captcha-gate";
-import { byId, el, errorNotice, pill, type Tone } from "./dom.js";
+import { detect } from "captcha-gate";
+import { decodeHtml, decodeText } from "../../pkg-template/detect/decode.js";
+import { detectionView } from "./detection-view.js";
+import { byId, el, errorNotice } from "./dom.js";
 import { examplePages } from "./example-pages.js";
+import { onChosenFiles } from "./files.js";
+import { count, listed } from "./format.js";
+import { type PastedResponse, readHeaders, readPage } from "./pasted-response.js";
 
-const KINDS: Record<DetectionKind, [Tone, string]> = {
-  challenge: ["held", "A wall in place of the content. It can be cleared."],
-  blocked: ["bad", "The site refuses, and there is nothing to clear."],
-  widget: ["info", "An ordinary page, with a captcha in a form."],
-  passive: ["plain", "Only invisible or background checks."],
-  none: ["good", "No captcha."],
-};
+const MAX_FILE_MB = 32;
 
-const EVIDENCE: Record<keyof Evidence, string> = {
-  textHits: "Text",
-  selectorHits: "Elements",
-  iframeSrcHits: "Frames",
-  urlHits: "URLs, headers",
-};
+const field = (id: string) => byId<HTMLInputElement>(id);
+const [html, status, url, headers] = [field("html"), field("status"), field("url"), field("headers")];
+const threshold = field("threshold");
+/** Fields that an example or a file filled in. They belong to its page, and are emptied when the HTML changes. */
+const filledIn = new Set<HTMLInputElement>();
 
-function evidenceRows(evidence: Evidence): Node[] {
-  return Object.entries<string[]>(evidence)
-    .filter(([, hits]) => hits.length > 0)
-    .flatMap(([key, hits]) => [
-      el("dt", {}, EVIDENCE[key as keyof Evidence]),
-      el("dd", {}, ...hits.map((hit) => el("code", {}, hit))),
-    ]);
+function fill(page: { html: string; status?: number; headers?: string; url?: string }): void {
+  html.value = page.html;
+  status.value = String(page.status ?? "");
+  headers.value = page.headers ?? "";
+  url.value = page.url ?? "";
+  for (const each of [status, headers, url]) filledIn.add(each);
+  update();
 }
 
-function describe({ kind, detected, provider, confidence, evidence }: Detection): Node[] {
-  const [tone, meaning] = KINDS[kind];
-  const rows = evidenceRows(evidence);
-  return [
-    el(
-      "div",
-      { className: "card-head" },
-      el("h2", { className: `kind ${tone}` }, kind),
-      pill(detected ? tone : "plain", detected ? "detected" : "not detected"),
-    ),
-    el("p", {}, meaning),
-    el(
-      "dl",
-      { className: "facts" },
-      el("dt", {}, "Provider"),
-      el("dd", {}, provider ?? "None"),
-      el("dt", {}, "Confidence"),
-      el("dd", {}, el("meter", { value: confidence, ariaLabel: "Confidence" }), confidence.toFixed(2)),
-    ),
-    el("h2", {}, "Evidence"),
-    rows.length > 0 ? el("dl", { className: "facts" }, ...rows) : el("p", { className: "muted" }, "No rule hit."),
-  ];
+function typedStatus(): number | undefined {
+  if (!status.validity.valid) throw new Error("The status must be a whole number from 100 to 599.");
+  return status.value ? status.valueAsNumber : undefined;
 }
 
-function parseHeaders(text: string): Headers {
-  const headers = new Headers();
-  for (const line of text.split("\n").filter((each) => each.trim() && !each.startsWith("HTTP/"))) {
-    const [, name = "", value = ""] = /^\s*([^:]+):(.*)/.exec(line) ?? [];
-    try {
-      headers.append(name.trim(), value);
-    } catch {
-      throw new Error(`This is not a header in the form "name: value": ${line.slice(0, 80)}`);
-    }
+/** A status line or an address in the pasted text wins over its field. */
+function readFields(): PastedResponse {
+  const [page, head] = [readPage(html.value), readHeaders(headers.value)];
+  return {
+    html: page.html ?? head.html ?? "",
+    status: page.status ?? head.status ?? typedStatus(),
+    url: page.url ?? head.url ?? (url.value.trim() || undefined),
+    headers: [...page.headers, ...head.headers],
+  };
+}
+
+function whatWasRead(response: PastedResponse): HTMLElement {
+  const parts = listed(
+    ", ",
+    response.status ? `status ${response.status}` : "no status",
+    count(response.headers.length, "header"),
+    response.url && "a URL",
+    `${count(response.html?.length ?? 0, "character")} of HTML`,
+  );
+  return el("p", { className: "muted read" }, `Judged on: ${parts}.`);
+}
+
+function update(): void {
+  const minConfidence = threshold.valueAsNumber;
+  byId("threshold-value").textContent = minConfidence.toFixed(2);
+  try {
+    const response = readFields();
+    const detection = detect(response, { minConfidence });
+    byId("detection").replaceChildren(...detectionView(detection, minConfidence), whatWasRead(response));
+  } catch (error) {
+    byId("detection").replaceChildren(errorNotice(error));
   }
-  return headers;
+}
+
+async function readFile(file: File): Promise<PastedResponse> {
+  if (file.size > MAX_FILE_MB * 2 ** 20) throw new Error(`The detector opens files of up to ${MAX_FILE_MB} MB.`);
+  const bytes = new Uint8Array(await file.arrayBuffer());
+  if (bytes[0] === 0x1f && bytes[1] === 0x8b) throw new Error(`${file.name} is compressed. Unpack it first.`);
+  const text = decodeText(bytes);
+  if (text.includes("\0")) throw new Error(`${file.name} is not a text file.`);
+  // JSON is UTF-8, whatever a page inside it declares.
+  if (text.startsWith("{")) return readPage(text);
+  const contentType = readPage(text).headers.find(([name]) => name.toLowerCase() === "content-type")?.[1];
+  return readPage(decodeHtml(bytes, contentType));
+}
+
+export async function openPage(file: File): Promise<void> {
+  try {
+    const response = await readFile(file);
+    const lines = response.headers.map(([name, value]) => `${name}: ${value.replaceAll("\n", " ")}`);
+    fill({ ...response, html: response.html ?? "", headers: lines.join("\n") });
+  } catch (error) {
+    byId("detection").replaceChildren(errorNotice(error));
+  }
 }
 
 export function startDetector(): void {
-  const field = (id: string) => byId<HTMLInputElement>(id);
-  const [html, status, url, headers] = [field("html"), field("status"), field("url"), field("headers")];
-
-  function update(): void {
-    try {
-      const detection = detect({
-        html: html.value,
-        status: status.value && status.validity.valid ? status.valueAsNumber : undefined,
-        url: url.value || undefined,
-        headers: parseHeaders(headers.value),
-      });
-      byId("detection").replaceChildren(...describe(detection));
-    } catch (error) {
-      byId("detection").replaceChildren(errorNotice(error));
-    }
-  }
-
-  const buttons = examplePages.map((page) => {
-    const onclick = () => {
-      html.value = page.html;
-      status.value = String(page.status);
-      headers.value = page.headers ?? "";
-      url.value = "";
-      update();
-    };
-    return el("button", { type: "button", onclick }, page.name);
-  });
+  const buttons = examplePages.map((page) => el("button", { type: "button", onclick: () => fill(page) }, page.name));
   byId("pages").append(...buttons);
-  // An example's status and headers would otherwise be judged together with a page pasted over it.
-  html.addEventListener("beforeinput", () => {
-    const example = examplePages.find((page) => page.html === html.value);
-    const replacesAll = html.selectionStart === 0 && html.selectionEnd === html.value.length;
-    if (!example || !replacesAll) return;
-    if (status.value === String(example.status)) status.value = "";
-    if (headers.value === example.headers) headers.value = "";
+  byId("response").addEventListener("input", ({ target }) => {
+    if (target === html) {
+      for (const each of filledIn) each.value = "";
+      filledIn.clear();
+    }
+    filledIn.delete(target as HTMLInputElement);
+    update();
   });
-  byId("response").addEventListener("input", update);
   byId("response").addEventListener("submit", (event) => event.preventDefault());
+  onChosenFiles(field("page-file"), ([file]) => openPage(file));
   buttons[0]?.click();
 }

@@ -1,4 +1,5 @@
-import { startDetector } from "./detector.js";
+import { openPage, startDetector } from "./detector.js";
+import { onDroppedFiles } from "./files.js";
 import { startScenarios } from "./scenarios.js";
 import { startTheme } from "./theme.js";
 import { startTraceViewer } from "./trace-viewer.js";
@@ -19,5 +20,11 @@ showView();
 startTheme();
 startTryIt();
 startScenarios();
-startTraceViewer();
 startDetector();
+const openTrace = startTraceViewer();
+
+onDroppedFiles(([file]) => {
+  const isPage = /\.(html?|har)$/i.test(file.name) || (location.hash === "#detector" && !/\.jsonl/i.test(file.name));
+  location.hash = isPage ? "detector" : "trace";
+  return isPage ? openPage(file) : openTrace(file);
+});

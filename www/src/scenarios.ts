@@ -3,7 +3,7 @@ import { byId, el, errorNotice } from "./dom.js";
 import { sentence } from "./format.js";
 import { runView } from "./run-view.js";
 import { describe, type Entry, scenarios } from "./timeline.js";
-import { whatIf } from "./what-if.js";
+import { whatIfFields } from "./what-if.js";
 
 interface Row extends Entry {
   id: number;
@@ -14,24 +14,37 @@ const LATEST_SECONDS = 3600;
 
 export function startScenarios(): void {
   const picker = byId<HTMLSelectElement>("scenario");
-  const settings = whatIf(byId("scenario-options"), "Default", drawRun);
+  const deadlines = whatIfFields(byId("scenario-options"), "Default", drawRun);
   let rows: Row[] = [];
+  let pressing = false;
 
   function drawRun(): void {
     const timeline = rows.filter(({ lost }) => !lost).map(({ id, lost, ...entry }) => entry);
     try {
-      byId("scenario-run").replaceChildren(runView(simulate(timeline, settings())));
+      byId("scenario-run").replaceChildren(runView(simulate(timeline, deadlines.read())));
     } catch (error) {
       byId("scenario-run").replaceChildren(errorNotice(error));
     }
   }
 
-  function draw(): void {
+  function drawRows(): void {
     const focused = document.activeElement?.id;
     rows.sort((a, b) => a.at - b.at);
     byId("entries").replaceChildren(...rows.map(rowView));
     if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
+  }
+
+  function draw(): void {
+    drawRows();
     drawRun();
+  }
+
+  /** A press takes the focus from a time's field. Were the rows redrawn before its release, the click would be lost. */
+  function sortAfterTyping(): void {
+    setTimeout(() => {
+      const isSorted = rows.every((row, index) => row.at >= (rows[index - 1]?.at ?? 0));
+      if (!pressing && !isSorted) drawRows();
+    });
   }
 
   /** Two entries trade their places, and with them their times of arrival. */
@@ -67,10 +80,15 @@ export function startScenarios(): void {
       value: String(row.at / 1000),
       ariaLabel: `Seconds until ${name}`,
       title: "Seconds from the start",
+      autocomplete: "off",
+      oninput() {
+        if (!time.value) return;
+        row.at = Math.round(Math.min(Math.max(time.valueAsNumber, 0), LATEST_SECONDS) * 1000);
+        drawRun();
+      },
       onchange() {
-        if (time.value) row.at = Math.round(Math.min(Math.max(time.valueAsNumber, 0), LATEST_SECONDS) * 1000);
-        // After the Tab key has moved the focus on.
-        setTimeout(draw);
+        time.value = String(row.at / 1000);
+        sortAfterTyping();
       },
     });
     const lose = () => {
@@ -95,7 +113,20 @@ export function startScenarios(): void {
     const { why = "", timeline = [] } = scenarios[picker.selectedIndex] ?? {};
     byId("why").textContent = why;
     rows = timeline.map((entry, id) => ({ ...entry, id, lost: false }));
+    deadlines.clear();
     draw();
+  }
+
+  /** The address names the scenario, so that Back, a reload and a link all bring back the same one. */
+  function followAddress(): void {
+    const name = new URLSearchParams(location.search).get("scenario");
+    const index = Math.max(
+      scenarios.findIndex((scenario) => scenario.name === name),
+      0,
+    );
+    if (index === picker.selectedIndex && rows.length > 0) return;
+    picker.selectedIndex = index;
+    reset();
   }
 
   byId("reverse").onclick = () => {
@@ -105,6 +136,17 @@ export function startScenarios(): void {
   };
   byId("reset").onclick = reset;
   picker.append(...scenarios.map(({ name }) => new Option(sentence(name).replace("Hcaptcha", "hCaptcha"), name)));
-  picker.onchange = reset;
-  reset();
+  picker.onchange = () => {
+    history.replaceState(null, "", `?scenario=${picker.value}${location.hash}`);
+    reset();
+  };
+  for (const type of ["pointerdown", "pointerup", "pointercancel"]) {
+    addEventListener(type, () => {
+      pressing = type === "pointerdown";
+      sortAfterTyping();
+    });
+  }
+  addEventListener("popstate", followAddress);
+  deadlines.showPresent(simulate([]).settings);
+  followAddress();
 }

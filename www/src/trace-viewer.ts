@@ -1,8 +1,10 @@
 import { replay } from "captcha-gate/replay";
+import { decodeText } from "../../pkg-template/detect/decode.js";
 import { byId, errorNotice, notice } from "./dom.js";
+import { onChosenFiles } from "./files.js";
 import { count, listed } from "./format.js";
 import { runView } from "./run-view.js";
-import { whatIf } from "./what-if.js";
+import { whatIfFields } from "./what-if.js";
 
 /** Recorded when the site is built. */
 declare const EXAMPLE_TRACE: string;
@@ -10,17 +12,11 @@ declare const EXAMPLE_TRACE: string;
 const MAX_FILE_MB = 64;
 const MAX_WARNINGS = 10;
 
-/** Windows PowerShell's `>` writes UTF-16, with a byte order mark. */
-function decode(bytes: Uint8Array): string {
-  const encoding = bytes[0] === 0xff && bytes[1] === 0xfe ? "utf-16le" : "utf-8";
-  return new TextDecoder(encoding).decode(bytes);
-}
-
-export function startTraceViewer(): void {
+export function startTraceViewer(): (file: File) => void {
   const drop = byId("drop");
   const picker = byId<HTMLSelectElement>("trace-runs");
   const input = byId<HTMLInputElement>("trace-file");
-  const overrides = whatIf(byId("trace-options"), "As recorded", draw);
+  const overrides = whatIfFields(byId("trace-options"), "Recorded", draw);
   let text = "";
 
   function refuse(error: unknown): void {
@@ -30,7 +26,7 @@ export function startTraceViewer(): void {
 
   function draw(): void {
     try {
-      const { runs, warnings } = replay(text, overrides());
+      const { runs, warnings } = replay(text, overrides.read());
       const chosen = Math.max(picker.selectedIndex, 0);
       const run = runs[chosen];
       if (!run) throw new Error("This file has no run of captcha-gate.");
@@ -51,7 +47,7 @@ export function startTraceViewer(): void {
   async function open(name: string, read: () => string | Promise<string>): Promise<void> {
     byId("trace-name").textContent = name;
     byId("trace-tools").hidden = true;
-    for (const field of byId("trace-options").querySelectorAll("input")) field.value = "";
+    overrides.clear();
     drop.classList.add("opened");
     picker.replaceChildren();
     try {
@@ -69,28 +65,12 @@ export function startTraceViewer(): void {
       if (file.size > MAX_FILE_MB * 2 ** 20) {
         throw new Error(`The viewer opens files of up to ${MAX_FILE_MB} MB. Use "captcha-gate replay" for this one.`);
       }
-      return decode(new Uint8Array(await file.arrayBuffer()));
+      return decodeText(new Uint8Array(await file.arrayBuffer()));
     });
   }
 
   picker.onchange = draw;
   byId("trace-sample").onclick = () => open("An example trace", () => EXAMPLE_TRACE);
-  input.onchange = () => {
-    openFile(input.files?.[0]);
-    // So that the same file, grown since, can be chosen again.
-    input.value = "";
-  };
-
-  // The whole window takes a file: a near miss would make the browser leave the page and open it.
-  addEventListener("dragover", (event) => {
-    if (!event.dataTransfer?.types.includes("Files")) return;
-    event.preventDefault();
-    drop.classList.add("over");
-  });
-  addEventListener("dragleave", () => drop.classList.remove("over"));
-  addEventListener("drop", (event) => {
-    drop.classList.remove("over");
-    if (event.dataTransfer?.files.length) event.preventDefault();
-    openFile(event.dataTransfer?.files[0]);
-  });
+  onChosenFiles(input, ([file]) => openFile(file));
+  return openFile;
 }

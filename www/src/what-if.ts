@@ -1,19 +1,54 @@
+import type { Run } from "captcha-gate/replay";
+import { OPTION_MEANINGS } from "../../pkg-template/replay/words.js";
 import { el } from "./dom.js";
 
-const SETTINGS = ["taskTimeoutMs", "graceMs", "timeoutMs", "maxHoldMs"] as const;
+const DEADLINES = ["taskTimeoutMs", "graceMs", "timeoutMs", "maxHoldMs"] as const;
 
-export type WhatIf = Partial<Record<(typeof SETTINGS)[number], number>>;
+export type Deadlines = Partial<Record<(typeof DEADLINES)[number], number>>;
 
-/** Fills `details` with fields for the gate's deadlines. Returns a function that reads those set, if any. */
-export function whatIf(details: HTMLElement, placeholder: string, changed: () => void): () => WhatIf | undefined {
-  const inputs = SETTINGS.map((name) => el("input", { name, type: "number", min: "0", placeholder, oninput: changed }));
-  const fields = inputs.map((input) => el("label", { className: "field" }, input.name, input));
-  details.append(
-    el("summary", {}, "What if the deadlines were different?"),
-    el("div", { className: "settings" }, ...fields),
-  );
-  return () => {
-    const set = inputs.filter(({ value }) => value).map((input) => [input.name, input.valueAsNumber]);
-    return set.length > 0 ? Object.fromEntries(set) : undefined;
+export interface WhatIfFields {
+  /** The deadlines that the visitor has set, if any. */
+  read(): Deadlines | undefined;
+  /** Shows the values that an empty field stands for. */
+  showPresent(settings: Run["settings"]): void;
+  clear(): void;
+}
+
+/** Fills `details` with fields for the gate's deadlines. `present` names their present values, such as "Recorded". */
+export function whatIfFields(details: HTMLElement, present: string, changed: () => void): WhatIfFields {
+  const summary = el("summary");
+  const fields = DEADLINES.map((name) => {
+    const input = el("input", { name, type: "number", min: "0", inputMode: "numeric", autocomplete: "off" });
+    const value = el("small");
+    const label = el("label", { className: "field" }, name, input, el("small", {}, OPTION_MEANINGS[name]), value);
+    return { name, input, value, label };
+  });
+  const filled = () => fields.filter(({ input }) => input.value);
+
+  /** The fields may be folded away, so the summary says when some are in force. */
+  function summarise(): void {
+    const changes = filled().map(({ name, input }) => `${name} ${input.value}`);
+    summary.textContent = changes.length ? `What if: ${changes.join(", ")}` : "What if the deadlines were different?";
+  }
+
+  details.append(summary, el("div", { className: "settings" }, ...fields.map(({ label }) => label)));
+  details.addEventListener("input", () => {
+    summarise();
+    changed();
+  });
+  summarise();
+  return {
+    read: () =>
+      filled().length ? Object.fromEntries(filled().map(({ name, input }) => [name, input.valueAsNumber])) : undefined,
+    showPresent(settings) {
+      for (const { name, input, value } of fields) {
+        input.placeholder = String(settings[name] ?? "");
+        value.textContent = `${present}: ${settings[name] === undefined ? "not set" : `${settings[name]} ms`}`;
+      }
+    },
+    clear() {
+      for (const { input } of fields) input.value = "";
+      summarise();
+    },
   };
 }
