@@ -1,3 +1,6 @@
+import type { Gate } from "../gate.js";
+import { playwright } from "../gate-page/drivers.js";
+import { wrapPage } from "../gate-page/index.js";
 import { isPage, type LivePageAdapter, type LocalPage, localAdapter } from "../probe/local.js";
 import { followTabs, type Tab } from "../probe/tabs.js";
 
@@ -19,4 +22,12 @@ export function playwrightPage(page: PlaywrightPage | (() => LocalPage | Promise
     context.on("page", tabs.opened);
   });
   return localAdapter(current);
+}
+
+/**
+ * The same page, with each action checked by `gate` before and after it runs. That includes its locators, handles,
+ * frames, keyboard and mouse, and the pages that are reached from it. A block throws a `CaptchaError`.
+ */
+export function gatePage<Page extends PlaywrightPage>(page: Page, gate: Pick<Gate, "check">): Page {
+  return wrapPage(page, gate, playwright);
 }

@@ -1,3 +1,6 @@
+import type { Gate } from "../gate.js";
+import { puppeteer } from "../gate-page/drivers.js";
+import { wrapPage } from "../gate-page/index.js";
 import { isPage, type LivePageAdapter, type LocalPage, localAdapter } from "../probe/local.js";
 import { followTabs, type Tab } from "../probe/tabs.js";
 
@@ -25,4 +28,12 @@ export function puppeteerPage(page: PuppeteerPage | (() => LocalPage | Promise<L
     context.on("targetcreated", (target) => tabs.opened(tabOf(target)));
   });
   return localAdapter(current);
+}
+
+/**
+ * The same page, with each action checked by `gate` before and after it runs. That includes its locators, handles,
+ * frames, keyboard and mouse, and the pages that are reached from it. A block throws a `CaptchaError`.
+ */
+export function gatePage<Page extends PuppeteerPage>(page: Page, gate: Pick<Gate, "check">): Page {
+  return wrapPage(page, gate, puppeteer);
 }
