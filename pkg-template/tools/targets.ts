@@ -19,9 +19,12 @@ export interface TargetContext {
   screenIsViewport?: boolean;
   /** Finds the element for a ref or a selector of @playwright/mcp. */
   locate?(refOrSelector: string): TargetDetails["element"];
+  /** A selector for any toolset's ref, if the adapter has seen the snapshot that gave it. */
+  selectorOfRef?(ref: string): string | undefined;
 }
 
 const MAX_TARGETS = 32;
+const REF_FIELDS = ["ref", "uid", "from_uid", "target.ref"];
 /** With one of these, a call names its own element, even if we can't find that element. */
 const ELEMENT_FIELDS = ["target", "ref", "uid", "selector", "element", "coordinate", "coordinates"];
 /** Toolsets spell keys as X11, macOS or Playwright do. These are the ones that can send a form. */
@@ -46,8 +49,14 @@ function pointOf(input: unknown, paths: ToolSpec["point"]): Point | undefined {
   return x === undefined || y === undefined ? undefined : { x, y };
 }
 
+/** A script or an unknown tool may be given a ref, and still do anything. */
+const takesElement = (spec: ToolSpec) => Boolean(spec.element ?? spec.point ?? spec.gesture ?? spec.ref);
+
 function elementOf({ spec, input }: Step, context: TargetContext): TargetDetails["element"] {
   const named = textOf(read(input, spec.element));
+  const ref = named ?? REF_FIELDS.map((path) => textOf(read(input, path))).find(Boolean);
+  const remembered = ref && takesElement(spec) && context.selectorOfRef?.(ref);
+  if (remembered) return remembered;
   if (named) return (context.locate ?? playwrightSelector)(named);
   if (field(input, "ref") !== undefined) return undefined;
   return pointOf(input, spec.point ?? (context.screenIsViewport ? spec.screenPoint : undefined));

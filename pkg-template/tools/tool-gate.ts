@@ -62,7 +62,7 @@ export function toolGate(
   checkOptions(caller, options, { tools: anyValue, targets: TARGETS_RULE, ...ownRules });
   checkToolClasses(options.tools);
 
-  return async (name, input, { screenIsViewport, locate, ...wait } = {}) => {
+  return async (name, input, { screenIsViewport, locate, selectorOfRef, ...wait } = {}) => {
     const action = classifyTool(name, input, options.tools);
     if (!action) {
       return { verdict: { decision: "allow", heldMs: 0, page: "unchecked", outcomes: [] }, after: nothingAfter };
@@ -76,7 +76,7 @@ export function toolGate(
     let targets: Target[] = [];
     if (action === "act") {
       const own = await ownTarget(name, input, options.targets);
-      targets = own === undefined ? builtInTargets(steps, { screenIsViewport, locate }) : [own];
+      targets = own === undefined ? builtInTargets(steps, { screenIsViewport, locate, selectorOfRef }) : [own];
     }
     const verdict = await checkTargets(gate, { ...wait, action, caller: "model" }, targets);
     const leadsToPage = action !== "observe" && !steps.at(-1)?.spec.endsSession;

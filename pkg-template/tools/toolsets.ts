@@ -9,6 +9,8 @@ export interface ToolSpec {
   gesture?: Gesture;
   /** Holds a ref or a selector of @playwright/mcp. Other toolsets' refs mean nothing outside their own process. */
   element?: string;
+  /** Clicks or drags the element that its own kind of ref names. */
+  ref?: boolean;
   /** The x and y of a point of the viewport. */
   point?: readonly [string, string];
   /** The x and y of a point of the screenshot, which may include the browser's own window. */
@@ -167,7 +169,8 @@ const CHROME_DEVTOOLS_MCP: Toolset = {
   // A trace and an audit reload the page.
   ...each(NAVIGATE, "navigate_page new_page select_page close_page handle_dialog"),
   ...each(NAVIGATE, "performance_start_trace lighthouse_audit"),
-  ...each(ACT, "click drag evaluate_script execute_webmcp_tool execute_3p_developer_tool"),
+  ...each({ ...ACT, ref: true }, "click drag"),
+  ...each(ACT, "evaluate_script execute_webmcp_tool execute_3p_developer_tool"),
   ...each(FILL, "fill fill_form upload_file"),
   ...each(CONFIGURE, "emulate resize_page mock_network remove_network_mock"),
   hover: HOVER,
