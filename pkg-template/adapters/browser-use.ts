@@ -1,11 +1,14 @@
 // Browser Use announces its solver with CDP events that belong to no session. Puppeteer passes those on;
 // Playwright drops them, so its users give the CDP URL, and we listen on a connection of our own.
 
+import { onAbort, sleep } from "../common/abort.js";
+import { checkArgument, checkOptions, type OptionRule } from "../common/options.js";
+import { field, hasMethod, numberOf, parseJson, textOf } from "../common/values.js";
 import type { Source, SourceSink } from "../contracts.js";
-import { expect, expectDuration, expectOptions, field, hasMethod, numberOf, textOf } from "../sources/arguments.js";
-import { statusOf } from "../sources/cdp-events.js";
-import { type Link, onAbort, pause, stayConnected } from "../sources/reconnect.js";
-import { type Emitter, listen, untilGone } from "../sources/tabs.js";
+import { CdpSolves, openSession } from "../sources/cdp-events.js";
+import { anInterval } from "../sources/option-rules.js";
+import { type Connection, stayConnected } from "../sources/reconnect.js";
+import { type Emitter, followTabs, listen, type Tabs } from "../sources/tabs.js";
 
 /** The part of a Puppeteer `Browser` that the gate uses. */
 export interface PuppeteerBrowser extends Emitter {
@@ -33,33 +36,44 @@ export interface BrowserUseTelemetryOptions {
 const STARTED = "BrowserUse.captchaSolverStarted";
 const FINISHED = "BrowserUse.captchaSolverFinished";
 const CALLER = "browserUseTelemetry";
+/** Browser Use's own client waits this long for its solver. */
+const TASK_TIMEOUT_MS = 120_000;
+const aSocketClass: OptionRule = [
+  "a class; on Node 20, that of the ws package",
+  (value) => typeof value === "function",
+];
 
-function forward(sink: SourceSink, method: unknown, params: unknown): void {
-  const about = { scope: textOf(field(params, "targetId")), provider: textOf(field(params, "vendor")) };
+function forward(solves: CdpSolves, method: unknown, params: unknown, tab?: string): void {
+  const about = { scope: textOf(field(params, "targetId")), tab, provider: textOf(field(params, "vendor")) };
   if (method === STARTED) {
-    sink.emit({ type: "solve_started", ...about, timeMs: numberOf(field(params, "startedAt")) });
+    solves.started({ ...about, timeMs: numberOf(field(params, "startedAt")) });
   } else if (method === FINISHED) {
-    sink.emit({
-      type: "solve_finished",
-      ...about,
-      status: statusOf(field(params, "success")),
-      durationMs: numberOf(field(params, "durationMs")),
-      timeMs: numberOf(field(params, "finishedAt")),
-    });
+    const timing = { durationMs: numberOf(field(params, "durationMs")), timeMs: numberOf(field(params, "finishedAt")) };
+    solves.finished({ ...about, ...timing }, field(params, "success"));
   }
 }
 
 async function listenThroughPuppeteer(browser: PuppeteerBrowser, sink: SourceSink, stop: AbortSignal): Promise<void> {
-  const signal = untilGone(browser, sink, stop);
   sink.health("connecting");
+  const solves = new CdpSolves(sink);
+  const tabsByTargetId = new Map<unknown, string>();
   const session = await browser.target().createCDPSession();
   const connection = session.connection();
   if (!connection) throw new Error("the browser is not connected over CDP");
   for (const method of [STARTED, FINISHED]) {
-    listen(connection, method, signal, (params) => forward(sink, method, params));
+    listen(connection, method, stop, (params) => {
+      forward(solves, method, params, tabsByTargetId.get(field(params, "targetId")));
+    });
   }
   await session.detach();
-  if (!signal.aborted) sink.health("live");
+
+  await followTabs(browser as PuppeteerBrowser & Tabs, sink, stop, async (page, tab, signal) => {
+    const pageSession = await openSession(page);
+    const targetId = field(field(await pageSession.send("Target.getTargetInfo"), "targetInfo"), "targetId");
+    tabsByTargetId.set(targetId, tab);
+    onAbort(signal, () => tabsByTargetId.delete(targetId));
+    await pageSession.detach();
+  });
 }
 
 /** An HTTP endpoint names its WebSocket at /json/version, as Chromium's does. */
@@ -72,12 +86,14 @@ async function socketUrl(cdpUrl: string, signal: AbortSignal): Promise<string> {
   return String(field(await response.json(), "webSocketDebuggerUrl"));
 }
 
-function listenOnSocket(socket: Socket, pingMs: number, sink: SourceSink, link: Link): Promise<void> {
+function listenOnSocket(socket: Socket, pingMs: number, sink: SourceSink, connection: Connection): Promise<void> {
+  const { signal } = connection;
+  const solves = new CdpSolves(sink);
   // The connection is otherwise idle, and an idle one looks the same as a dead one.
   async function ping() {
-    for (let id = 1; !link.signal.aborted; id++) {
+    for (let id = 1; !signal.aborted; id++) {
       socket.send(JSON.stringify({ id, method: "Browser.getVersion" }));
-      await pause(pingMs, link.signal);
+      await sleep(pingMs, signal, { unref: true });
     }
   }
 
@@ -86,16 +102,13 @@ function listenOnSocket(socket: Socket, pingMs: number, sink: SourceSink, link: 
     socket.addEventListener("close", () => resolve());
     socket.addEventListener("error", (event) => reject(field(event, "error")));
     socket.addEventListener("message", (event) => {
-      if (link.signal.aborted) return;
-      link.heard();
-      try {
-        const message: unknown = JSON.parse(String(field(event, "data")));
-        forward(sink, field(message, "method"), field(message, "params"));
-      } catch {
-        sink.emit(null);
-      }
+      if (signal.aborted) return;
+      connection.markAlive();
+      const message = parseJson(String(field(event, "data")));
+      if (message === undefined) sink.emit(null);
+      else forward(solves, field(message, "method"), field(message, "params"));
     });
-    onAbort(link.signal, () => (socket.terminate ? socket.terminate() : socket.close()));
+    onAbort(signal, () => (socket.terminate ? socket.terminate() : socket.close()));
   });
 }
 
@@ -104,28 +117,24 @@ export function browserUseTelemetry(
   browser: PuppeteerBrowser | string,
   options: BrowserUseTelemetryOptions = {},
 ): Source {
-  const name = "browser-use";
-  expectOptions(CALLER, options, ["WebSocket", "silenceMs"]);
+  const source = { name: "browser-use", taskTimeoutMs: TASK_TIMEOUT_MS };
+  checkOptions(CALLER, options, { WebSocket: aSocketClass, silenceMs: anInterval });
   if (typeof browser !== "string") {
     const isBrowser = hasMethod(browser, "target") && hasMethod(browser, "pages");
-    expect(isBrowser, CALLER, "it takes a Puppeteer Browser or, with Playwright, the session's CDP URL");
-    return { name, start: (sink, stop) => listenThroughPuppeteer(browser, sink, stop) };
+    checkArgument(isBrowser, CALLER, "it takes a Puppeteer Browser or, with Playwright, the session's CDP URL");
+    return { ...source, start: (sink, stop) => listenThroughPuppeteer(browser, sink, stop) };
   }
 
   const { WebSocket = globalThis.WebSocket, silenceMs = 20_000 } = options;
-  expect(/^(ws|http)s?:/.test(browser) && URL.canParse(browser), CALLER, "the CDP URL must be a ws(s) or http(s) URL");
-  expect(
-    typeof WebSocket === "function",
-    CALLER,
-    'option "WebSocket" takes a class; on Node 20, that of the ws package',
-  );
-  expectDuration(CALLER, "silenceMs", silenceMs);
+  const isUrl = /^(ws|http)s?:/.test(browser) && URL.canParse(browser);
+  checkArgument(isUrl, CALLER, "the CDP URL must be a ws(s) or http(s) URL");
+  checkArgument(WebSocket, CALLER, `option "WebSocket" takes ${aSocketClass[0]}`);
   return {
-    name,
+    ...source,
     start: (sink, stop) =>
-      stayConnected(sink, stop, silenceMs, async (link) => {
-        const url = await socketUrl(browser, link.signal);
-        if (!link.signal.aborted) await listenOnSocket(new WebSocket(url), silenceMs / 3, sink, link);
+      stayConnected(sink, stop, { silenceMs, credential: "the CDP URL" }, async (connection) => {
+        const url = await socketUrl(browser, connection.signal);
+        if (!connection.signal.aborted) await listenOnSocket(new WebSocket(url), silenceMs / 3, sink, connection);
       }),
   };
 }

@@ -2,7 +2,7 @@
 
 import type { Source } from "../contracts.js";
 import type { NeutralEvent } from "../generated/NeutralEvent.js";
-import { expectTabs, followTabs, listen, type Tabs } from "../sources/tabs.js";
+import { checkTabs, followTabs, listen, type Tabs } from "../sources/tabs.js";
 
 const SIGNALS = new Map<string, NeutralEvent>([
   ["browserbase-solving-started", { type: "solve_started" }],
@@ -10,16 +10,20 @@ const SIGNALS = new Map<string, NeutralEvent>([
   ["browserbase-solving-errored", { type: "solve_finished", status: "failure" }],
 ]);
 
+/** The longest solve that Browserbase documents. */
+const TASK_TIMEOUT_MS = 30_000;
+
 /** A source of Browserbase's console signals. They can start a bounded hold, and never prove clearance. */
 export function browserbaseTelemetry(tabs: Tabs): Source {
-  expectTabs("browserbaseTelemetry", tabs);
+  checkTabs("browserbaseTelemetry", tabs);
   return {
     name: "browserbase",
+    taskTimeoutMs: TASK_TIMEOUT_MS,
     start: (sink, stop) =>
-      followTabs(tabs, sink, stop, (page, scope, signal) => {
+      followTabs(tabs, sink, stop, (page, tab, signal) => {
         listen(page, "console", signal, (message: { text(): string }) => {
           const event = SIGNALS.get(message.text());
-          if (event) sink.emit({ ...event, scope, untrusted: true });
+          if (event) sink.emit({ ...event, scope: tab, tab, untrusted: true });
         });
       }),
   };

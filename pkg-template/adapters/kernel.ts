@@ -1,37 +1,17 @@
 // Kernel's hosted browsers, through the user's own `@onkernel/sdk` client.
 
+import { checkArgument, checkOptions } from "../common/options.js";
+import { field, hasMethod, textOf } from "../common/values.js";
 import type { PageAdapter, PageReport, Source } from "../contracts.js";
-import { playwrightProbeCode } from "../probe/remote.js";
-import { expect, expectDuration, expectOptions, expectSessionId, hasMethod } from "../sources/arguments.js";
-import { type Cursor, readEvents } from "../sources/kernel-stream.js";
+import { type KernelClient, openStream } from "../sources/kernel-client.js";
+import { shortTabId } from "../sources/kernel-remote.js";
+import { KernelScript } from "../sources/kernel-script.js";
+import { readEvents, SeenEvents } from "../sources/kernel-stream.js";
+import { anInterval, checkSessionId } from "../sources/option-rules.js";
 import { stayConnected } from "../sources/reconnect.js";
+import type { ProbeTarget } from "../target.js";
 
-interface RequestOptions {
-  signal: AbortSignal;
-  maxRetries: number;
-  timeout?: number;
-  query?: object;
-  headers?: Record<string, string>;
-}
-
-interface RawRequest {
-  asResponse(): Promise<Response>;
-}
-
-/** The part of an `@onkernel/sdk` client that the gate uses. */
-export interface KernelClient {
-  get(path: string, options: RequestOptions): RawRequest;
-  browsers: {
-    telemetry?: { stream(id: string, params: { replay?: string }, options: RequestOptions): RawRequest };
-    playwright: {
-      execute(
-        id: string,
-        body: { code: string; timeout_sec: number },
-        options: RequestOptions,
-      ): PromiseLike<{ success: boolean; result?: unknown; error?: string }>;
-    };
-  };
-}
+export type { KernelClient };
 
 export interface KernelTelemetryOptions {
   /** Reconnect after this long without a byte. Kernel sends a keepalive every 15 s. Default 20,000. */
@@ -39,64 +19,77 @@ export interface KernelTelemetryOptions {
 }
 
 const NEEDS_CLIENT = "client takes an @onkernel/sdk client, as made by new Kernel()";
-/** Scripts run in turn, so a stuck probe would keep the agent's own waiting for Kernel's default of 60 s. */
-const SCRIPT_TIMEOUT_SEC = 10;
-
-function openStream(client: KernelClient, sessionId: string, { lastEventId }: Cursor, request: RequestOptions) {
-  // Until there is an event to resume from, the backlog covers a solve that began before we connected.
-  const query = lastEventId ? {} : { replay: "all" };
-  const headers = { Accept: "text/event-stream", ...(lastEventId && { "Last-Event-ID": lastEventId }) };
-  const { telemetry } = client.browsers;
-  if (telemetry) return telemetry.stream(sessionId, query, { ...request, headers });
-  // Older clients, such as the one that browser-loop pins, have no telemetry resource.
-  return client.get(`/browsers/${encodeURIComponent(sessionId)}/telemetry/stream`, { ...request, query, headers });
-}
+/** The deadline for one task in Kernel's captcha cookbook. */
+const TASK_TIMEOUT_MS = 20_000;
+const BRING_TO_FRONT_TIMEOUT_MS = 15_000;
 
 /** A source of the session's captcha telemetry. Create the browser with `telemetry: { enabled: true }`. */
 export function kernelTelemetry(client: KernelClient, sessionId: string, options: KernelTelemetryOptions = {}): Source {
   const caller = "kernelTelemetry";
   const canStream = hasMethod(client, "browsers.telemetry.stream") || (hasMethod(client, "get") && client.browsers);
-  expect(canStream, caller, NEEDS_CLIENT);
-  expectSessionId(caller, sessionId);
-  expectOptions(caller, options, ["silenceMs"]);
+  checkArgument(canStream, caller, NEEDS_CLIENT);
+  checkSessionId(caller, sessionId);
+  checkOptions(caller, options, { silenceMs: anInterval });
   const { silenceMs = 20_000 } = options;
-  expectDuration(caller, "silenceMs", silenceMs);
 
   return {
     name: "kernel",
+    taskTimeoutMs: TASK_TIMEOUT_MS,
     start(sink, stop) {
-      const cursor: Cursor = {};
-      return stayConnected(sink, stop, silenceMs, async (link) => {
-        const request = { signal: link.signal, maxRetries: 0, timeout: Math.ceil(silenceMs) };
-        await readEvents(await openStream(client, sessionId, cursor, request).asResponse(), cursor, sink, link);
+      const seen = new SeenEvents();
+      return stayConnected(sink, stop, { silenceMs }, async (connection) => {
+        const response = await openStream(client, sessionId, connection.signal, Math.ceil(silenceMs));
+        await readEvents(response, seen, sink, connection);
       });
     },
   };
 }
 
-/** Reads the session's active tab through `playwright.execute`. */
-export function kernelPage(client: KernelClient, sessionId: string): PageAdapter {
-  expect(hasMethod(client, "browsers.playwright.execute"), "kernelPage", NEEDS_CLIENT);
-  expectSessionId("kernelPage", sessionId);
+/** A locator or a handle belongs to another connection, and can't be sent. */
+function sendable({ element, ...rest }: ProbeTarget): ProbeTarget {
+  return typeof element === "string" ? { element, ...rest } : rest;
+}
 
-  async function execute(code: string, signal: AbortSignal): Promise<unknown> {
-    // The gate polls, so a retry in the SDK would only delay the next, fresher probe.
-    const { success, result, error } = await client.browsers.playwright.execute(
-      sessionId,
-      { code, timeout_sec: SCRIPT_TIMEOUT_SEC },
-      { signal, maxRetries: 0 },
-    );
-    // A script that fails still answers HTTP 200.
-    if (success !== true) throw new Error(`Kernel could not run the script: ${error ?? "it gave no cause"}`);
-    if (result === undefined || result === null) throw new Error("Kernel ran the script and returned no result");
-    return result;
-  }
+/**
+ * Reads the session's tabs through `playwright.execute`. A call names its tab as `tab: { targetId }`. Without that,
+ * it reads the tab in the foreground, and the page isn't clear while another tab has a wall.
+ */
+export function kernelPage(client: KernelClient, sessionId: string): PageAdapter {
+  checkArgument(hasMethod(client, "browsers.playwright.execute"), "kernelPage", NEEDS_CLIENT);
+  checkSessionId("kernelPage", sessionId);
+  const script = new KernelScript(client, sessionId);
+  /** The tab that was read only because it was in front. A held call comes back with its id, and is no surer. */
+  let guessedTab: string | undefined;
+  /** The tab that was last seen to be the only one. */
+  let openerTab: string | undefined;
 
   return {
-    probe: (signal, plan) => execute(playwrightProbeCode(plan), signal) as Promise<PageReport>,
-    async screenshot(signal) {
-      const base64 = await execute('return (await page.screenshot({ type: "png" })).toString("base64");', signal);
+    async probe(signal, plan, { tab, targets } = { targets: [] }) {
+      const others = tab === undefined || tab === guessedTab;
+      const command = { type: "probe", tab, targets: targets.map(sendable), others } as const;
+      const report = await script.run(command, signal, plan);
+      const readTab = textOf(field(report, "tab"));
+      if (tab === undefined) guessedTab = readTab;
+      if (field(report, "closed")) {
+        if (readTab === openerTab) openerTab = undefined;
+      } else if (others && !field(report, "others")) {
+        openerTab = readTab;
+      }
+      return report as PageReport;
+    },
+    tabOf(owner) {
+      const targetId = textOf(field(owner, "targetId")) ?? (field(owner, "opener") === true ? openerTab : undefined);
+      if (targetId === undefined) return undefined;
+      const tab = shortTabId(targetId);
+      if (tab === guessedTab) guessedTab = undefined;
+      return tab;
+    },
+    async screenshot(signal, tab) {
+      const base64 = await script.run({ type: "screenshot", tab }, signal);
       return Uint8Array.from(atob(String(base64)), (byte) => byte.charCodeAt(0));
+    },
+    async bringToFront(tab) {
+      await script.run({ type: "bringToFront", tab }, AbortSignal.timeout(BRING_TO_FRONT_TIMEOUT_MS));
     },
   };
 }

@@ -9,5 +9,5 @@ export function backoffMs(retry: number, firstMs: number, maxMs: number): number
 export function retryAfterMs(header: unknown): number {
   if (typeof header !== "string") return 0;
   const ms = /^\d+(\.\d+)?$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now();
-  return ms > 0 ? ms : 0;
+  return Number.isNaN(ms) ? 0 : Math.max(ms, 0);
 }

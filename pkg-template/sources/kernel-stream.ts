@@ -1,58 +1,71 @@
 // Reads one response of Kernel's event stream. The SDK's own reader hides keepalives and dies on a bad frame.
 
 import { createParser } from "eventsource-parser";
+import { onAbort, withTimeout } from "../common/abort.js";
+import { field, numberOf, parseJson } from "../common/values.js";
 import type { SourceSink } from "../contracts.js";
-import { field, numberOf } from "./arguments.js";
-import { type Link, onAbort, pause, serverTime, withOwnSignal } from "./reconnect.js";
+import type { Connection } from "./reconnect.js";
+import { serverTime } from "./responses.js";
 
 /** Twice the size at which Kernel truncates an event. A longer frame is skipped and counted. */
 const MAX_FRAME_CHARS = 2_000_000;
-/** A backlog comes in one burst. What follows a lull is live, even if the browser's clock runs behind. */
-const LULL_MS = 2_000;
+/** A backlog comes in one burst. What follows a pause this long is live, even if the browser's clock runs behind. */
+const BACKLOG_GAP_MS = 2_000;
 /** The source is live once the backlog is in: when the stream first pauses for a moment, or after a second at most. */
 const CAUGHT_UP = { quietMs: 50, atLatestMs: 1_000 };
-/** Kernel reads a `Last-Event-ID` of 0, or junk, as "from now", which would lose events. */
-const RESUMABLE_ID = /^[1-9]\d{0,18}$/;
+/** An event that is forgotten and then replayed arrives with its age, so the gate takes it as history. */
+const MAX_REMEMBERED_EVENTS = 4_096;
 
-/** Where the next connection resumes. */
-export interface Cursor {
-  lastEventId?: string;
+function timestampOf(envelope: unknown): number | undefined {
+  return numberOf(field(field(envelope, "event"), "ts"));
 }
 
-function parsed(json: string): unknown {
-  try {
-    return JSON.parse(json);
-  } catch {
-    return null;
+/**
+ * The events that the gate already has. Every connection asks for the whole backlog and skips these.
+ * Resuming with `Last-Event-ID` would be unsafe: when Kernel's process in the VM restarts, `seq` starts again at 1,
+ * and a reader whose id is ahead gets keepalives and no events.
+ */
+export class SeenEvents {
+  readonly #keys = new Set<string>();
+
+  /** False if the event was added before. `seq` alone can't tell, since a restart reuses it. */
+  add(envelope: unknown, length: number): boolean {
+    const seq = numberOf(field(envelope, "seq"));
+    if (seq === undefined) return true;
+    const key = `${seq}/${timestampOf(envelope)}/${length}`;
+    if (this.#keys.has(key)) return false;
+    this.#keys.add(key);
+    if (this.#keys.size > MAX_REMEMBERED_EVENTS) this.#keys.delete(this.#keys.values().next().value as string);
+    return true;
   }
 }
 
-const settlesWithin = (ms: number, promise: Promise<unknown>, stop: AbortSignal) =>
-  withOwnSignal(stop, (signal) => Promise.race([promise.then(() => true), pause(ms, signal).then(() => false)]));
-
-export async function readEvents(response: Response, cursor: Cursor, sink: SourceSink, link: Link): Promise<void> {
+export async function readEvents(
+  response: Response,
+  seen: SeenEvents,
+  sink: SourceSink,
+  connection: Connection,
+): Promise<void> {
   const reader = response.body?.getReader();
   if (!reader) return;
+  const { signal } = connection;
   // The request's signal alone isn't enough: the SDK's routing can drop it once the headers have arrived.
-  onAbort(link.signal, () => void reader.cancel().catch(() => {}));
+  onAbort(signal, () => void reader.cancel().catch(() => {}));
 
-  const opened = { there: serverTime(response), here: performance.now() };
+  const openedAt = { server: serverTime(response), local: performance.now() };
   let inBacklog = true;
   function ageOf(envelope: unknown): number | undefined {
-    const microseconds = numberOf(field(field(envelope, "event"), "ts"));
-    if (!inBacklog || !microseconds || microseconds / 1000 >= opened.there) return undefined;
-    return opened.there - microseconds / 1000 + (performance.now() - opened.here);
+    const microseconds = timestampOf(envelope);
+    if (!inBacklog || !microseconds || microseconds / 1000 >= openedAt.server) return undefined;
+    return openedAt.server - microseconds / 1000 + (performance.now() - openedAt.local);
   }
 
   const parser = createParser({
     maxBufferSize: MAX_FRAME_CHARS,
-    onEvent({ id, data }) {
-      const envelope = parsed(data);
-      const position = id ?? String(numberOf(field(envelope, "seq")));
-      if (RESUMABLE_ID.test(position) && position !== cursor.lastEventId) {
-        cursor.lastEventId = position;
-        link.progressed();
-      }
+    onEvent({ data }) {
+      const envelope = parseJson(data) ?? null;
+      if (!seen.add(envelope, data.length)) return;
+      if (field(envelope, "seq")) connection.resetBackoff();
       sink.emit(envelope, ageOf(envelope));
     },
     onError({ type }) {
@@ -62,16 +75,18 @@ export async function readEvents(response: Response, cursor: Cursor, sink: Sourc
   });
 
   const decoder = new TextDecoder();
-  let catchingUp = true;
-  while (!link.signal.aborted) {
+  let caughtUp = false;
+  while (!signal.aborted) {
     const waitingSince = performance.now();
     const next = reader.read();
-    catchingUp &&= waitingSince - opened.here < CAUGHT_UP.atLatestMs;
-    catchingUp &&= await settlesWithin(CAUGHT_UP.quietMs, next, link.signal);
-    if (!catchingUp) link.heard();
+    if (!caughtUp) {
+      const isLate = waitingSince - openedAt.local >= CAUGHT_UP.atLatestMs;
+      caughtUp = isLate || (await withTimeout(CAUGHT_UP.quietMs, signal, () => next)) === undefined;
+    }
+    if (caughtUp) connection.markAlive();
     const { done, value } = await next;
     if (done) return;
-    if (performance.now() - waitingSince >= LULL_MS) inBacklog = false;
+    if (performance.now() - waitingSince >= BACKLOG_GAP_MS) inBacklog = false;
     parser.feed(decoder.decode(value, { stream: true }));
   }
 }

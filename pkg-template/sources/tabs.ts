@@ -1,8 +1,10 @@
 // Follows the tabs of a Playwright or Puppeteer browser, for vendors that signal on each page.
 
+import { onAbort } from "../common/abort.js";
+import { checkArgument } from "../common/options.js";
+import { tabId } from "../common/tabs.js";
+import { hasMethod } from "../common/values.js";
 import type { SourceSink } from "../contracts.js";
-import { expect, hasMethod } from "./arguments.js";
-import { onAbort } from "./reconnect.js";
 
 /** An emitter of either library. Their typed event maps have no common supertype, and know no vendor's events. */
 export interface Emitter {
@@ -18,13 +20,13 @@ export function listen<T>(emitter: Emitter, event: string, signal: AbortSignal, 
   onAbort(signal, () => emitter.off(event as never, listener as never));
 }
 
-export function expectTabs(caller: string, tabs: unknown): void {
-  const holds = hasMethod(tabs, "off") && (hasMethod(tabs, "pages") || hasMethod(tabs, "mainFrame"));
-  expect(holds, caller, "it takes a Playwright BrowserContext, a Puppeteer Browser, or a Page of either");
+export function checkTabs(caller: string, tabs: unknown): void {
+  const isTabs = hasMethod(tabs, "off") && (hasMethod(tabs, "pages") || hasMethod(tabs, "mainFrame"));
+  checkArgument(isTabs, caller, "it takes a Playwright BrowserContext, a Puppeteer Browser, or a Page of either");
 }
 
 /** Reports the source as ended when its page, context or browser goes. The signal aborts then, or with `stop`. */
-export function untilGone(emitter: Emitter, sink: SourceSink, stop: AbortSignal): AbortSignal {
+function untilClosed(emitter: Emitter, sink: SourceSink, stop: AbortSignal): AbortSignal {
   const gone = new AbortController();
   onAbort(stop, () => gone.abort());
   for (const event of ["close", "disconnected"]) {
@@ -36,25 +38,23 @@ export function untilGone(emitter: Emitter, sink: SourceSink, stop: AbortSignal)
   return gone.signal;
 }
 
-let tabsSeen = 0;
-
-/** Calls `follow` once for each tab, present or future, with a name for it and a signal that ends with it. */
+/** Calls `follow` once for each tab, present or future, with the id that the page adapters give it and a signal that ends with it. */
 export async function followTabs(
   tabs: Tabs,
   sink: SourceSink,
   stop: AbortSignal,
-  follow: (page: Emitter, scope: string, signal: AbortSignal) => void | Promise<void>,
+  follow: (page: Emitter, tab: string, signal: AbortSignal) => void | Promise<void>,
 ): Promise<void> {
-  const signal = untilGone(tabs, sink, stop);
+  const signal = untilClosed(tabs, sink, stop);
   const open = new Map<Emitter, AbortController>();
-  const unheard = new Set<Emitter>();
+  const failed = new Set<Emitter>();
   onAbort(signal, () => {
     for (const tab of open.values()) tab.abort();
   });
 
-  function report() {
+  function reportHealth() {
     if (signal.aborted) return;
-    if (unheard.size > 0) sink.health("deaf", "a tab could not be listened to");
+    if (failed.size > 0) sink.health("deaf", "a tab could not be listened to");
     else sink.health("live");
   }
 
@@ -65,13 +65,13 @@ export async function followTabs(
     listen(page, "close", tab.signal, () => {
       open.delete(page);
       tab.abort();
-      if (unheard.delete(page)) report();
+      if (failed.delete(page)) reportHealth();
     });
     try {
-      await follow(page, `tab-${++tabsSeen}`, tab.signal);
+      await follow(page, tabId(page), tab.signal);
     } catch {
-      if (open.has(page)) unheard.add(page);
-      report();
+      if (open.has(page)) failed.add(page);
+      reportHealth();
     }
   }
 
@@ -85,5 +85,5 @@ export async function followTabs(
   }
   const present = "pages" in tabs ? tabs.pages() : [tabs];
   await Promise.all((Array.isArray(present) ? present : await present).map(add));
-  report();
+  reportHealth();
 }

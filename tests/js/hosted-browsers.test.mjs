@@ -129,6 +129,23 @@ for (const [libraryName, open] of Object.entries(LIBRARIES)) {
       });
     }
 
+    for (const [name, vendor] of Object.entries(VENDORS)) {
+      // A connection of its own can't know the driver's pages.
+      const namesTabs = name !== "browser-use" || libraryName === "Puppeteer";
+      test(`${name}: a solve holds ${namesTabs ? "its own tab alone" : "every tab"}`, async (t) => {
+        const library = await open(t);
+        const [solving, other] = [await openTab(library), await openTab(library)];
+        await Promise.all([solving, other].map(({ page }) => page.goto(`${site.url}/plain`)));
+        const gate = await gateOn(t, library, solving, vendor.source(library));
+        const decisionOn = async ({ page }) => (await gate.check({ tab: page, maxHoldMs: 1_500 })).decision;
+        for (const { page } of [solving, other]) await gate.check({ tab: page });
+        await vendor.start(solving);
+        await until(() => gate.holding);
+        assert.deepEqual(await Promise.all([solving, other].map(decisionOn)), ["block", namesTabs ? "allow" : "block"]);
+        await Promise.all([solving.page.close(), other.page.close()]);
+      });
+    }
+
     test("a source on one page ends when that page closes", async (t) => {
       const { page } = await openTab(await open(t));
       const heard = record(t, browserbaseTelemetry(page));
@@ -169,6 +186,35 @@ describe("a page that prints Browserbase's words", () => {
       await until(async () => (await gate.check()).decision === "allow");
       await page.close();
     });
+  }
+});
+
+test("browserless: a repeated start says that the solve goes on", async (t) => {
+  const tab = await openTab(await LIBRARIES.Puppeteer(t));
+  const heard = record(t, browserlessTelemetry(tab.page));
+  await heard.live();
+  const { start, finish } = VENDORS.browserless;
+  for (const step of [start, start, finish, start]) step(tab, true);
+  await heard.count(5);
+  const types = heard.events.map(({ type }) => type.replace("solve_", ""));
+  assert.deepEqual(types, ["started", "started", "progress", "finished", "started"]);
+  await tab.page.close();
+});
+
+test("a source's own deadline applies unless the user sets one", async (t) => {
+  const library = await LIBRARIES.Puppeteer(t);
+  const { browserbase, browserless } = VENDORS;
+  const deadlines = [browserbase, browserless].map((vendor) => vendor.source(library).taskTimeoutMs);
+  assert.deepEqual(deadlines, [30_000, 30_000]);
+
+  for (const [options, holds] of [
+    [{}, true],
+    [{ taskTimeoutMs: 20_000 }, false],
+  ]) {
+    const startedLongAgo = (sink) => sink.emit({ type: "solve_started", scope: "tab" }, 60_000);
+    const gate = createGate({ sources: [{ ...library.browserUse(), start: startedLongAgo }], ...options });
+    assert.equal(gate.holding, holds);
+    gate.close();
   }
 });
 

@@ -35,27 +35,26 @@ for (const [version, Client] of Object.entries({ 0.84: Kernel, "0.49, which has 
 
       assert.deepEqual(taskIds(heard), ["before", "between", "after"]);
       assert.deepEqual(heard.states, ["connecting", "live", "deaf", "live"]);
-      const asked = server.requests.map(({ replay, lastEventId }) => [replay, lastEventId]);
-      assert.deepEqual(asked, [
-        ["all", undefined],
-        [null, "1"],
-      ]);
     });
   }
 }
 
-test("with no usable id yet, a reconnection asks for the backlog and sends no Last-Event-ID", async (t) => {
-  const { server, listen, start } = await setUp(t);
-  const heard = listen();
-  await heard.live();
-  server.write('id: 0\ndata: {"seq":0,"event":{"data":{"task_id":"zero"}}}\n\nid: é\ndata: {\n\n');
-  await heard.count(2);
-  server.drop("destroy");
-  start("between");
-  await heard.count(3);
-  assert.equal(taskIds(heard).at(-1), "between");
-  assert.equal(server.requests[1].lastEventId, undefined);
-});
+for (const eventsSince of [1, 3, 5]) {
+  test(`after a restart that reuses seq, all ${eventsSince} events since then arrive, and later ones`, async (t) => {
+    const { server, listen, start } = await setUp(t);
+    const old = ["old0", "old1", "old2"];
+    for (const id of old) start(id, { agoMs: 10 });
+    const heard = listen();
+    await heard.count(3);
+    server.restartEvents();
+    const missed = Array.from({ length: eventsSince }, (_, index) => `new${index}`);
+    for (const id of missed) start(id);
+    await heard.count(3 + eventsSince);
+    start("later");
+    await heard.count(4 + eventsSince);
+    assert.deepEqual(taskIds(heard), [...old, ...missed, "later"]);
+  });
+}
 
 test("a 5xx or a 429 is retried by us, not by the SDK, and reported", async (t) => {
   const { server, listen } = await setUp(t);
@@ -178,9 +177,40 @@ test("a stream that the SDK routes to the browser's VM is read, resumed and clos
   server.drop("destroy");
   start("second");
   await heard.count(2);
-  assert.deepEqual(server.requests.at(-1), { pathname: "/vm/telemetry/stream", lastEventId: "1", replay: null });
+  assert.equal(server.requests.at(-1).pathname, "/vm/telemetry/stream");
+  assert.deepEqual(taskIds(heard), ["first", "second"]);
   heard.stop();
   await until(() => server.streams.size === 0);
+});
+
+for (const [what, issued] of Object.entries({ "a fresh one": "jwt-2", "the same one": "jwt-1" })) {
+  test(`a stale VM token is no refused key: the stream goes on, while the API hands out ${what}`, async (t) => {
+    const { server, listen, start } = await setUp(t);
+    const client = new Kernel(server.clientOptions);
+    await client.browsers.create();
+    const heard = listen({ client });
+    await heard.live();
+    Object.assign(server.tokens, { issued, accepted: "jwt-2" });
+    for (const [index, id] of ["first", "second"].entries()) {
+      server.drop("end");
+      start(id);
+      await heard.count(index + 1);
+      await until(() => client.browserRouteCache.get(server.sessionId)?.jwt === issued);
+    }
+    assert.deepEqual(taskIds(heard), ["first", "second"]);
+    assert.doesNotMatch(heard.details.join(), /key/);
+  });
+}
+
+test("a stale VM token and a revoked key end the source", async (t) => {
+  const { server, listen } = await setUp(t);
+  const client = new Kernel(server.clientOptions);
+  await client.browsers.create();
+  server.tokens.accepted = "jwt-2";
+  client.apiKey = "revoked";
+  const heard = listen({ client });
+  await heard.done;
+  assert.deepEqual(heard.details, ["HTTP 401: the API key was refused"]);
 });
 
 test("only the backlog is aged, and by the server's clock", async (t) => {
