@@ -1,9 +1,12 @@
 // Vercel AI SDK 6 and 7.
 
 import { CaptchaError } from "../captcha-error.js";
+import { checkArgument } from "../common/options.js";
+import { isRecord } from "../common/values.js";
 import type { Gate } from "../gate.js";
 import type { VisionJudge } from "../handlers/vision-check.js";
-import { type GateToolsOptions, toolChecker } from "../tools/checker.js";
+import { type BeginCall, type CallReport, STALE_OUTPUT, toolCalls } from "../tools/tool-call.js";
+import type { GateToolsOptions } from "../tools/tool-gate.js";
 
 export type { GateToolsOptions };
 
@@ -23,8 +26,8 @@ interface Tool {
   toModelOutput?(call: { toolCallId: string; output: unknown }): ModelOutput | PromiseLike<ModelOutput>;
 }
 
-// The SDK converts one result several times, so news is kept after it is read, for this many calls of a tool.
-const MAX_KEPT_NEWS = 256;
+// The SDK converts one result several times, so a report is kept after it is read, for this many calls of a tool.
+const MAX_KEPT_REPORTS = 256;
 
 const isAsyncIterable = (value: unknown): value is AsyncIterable<unknown> =>
   typeof value === "object" && value !== null && Symbol.asyncIterator in value;
@@ -42,27 +45,45 @@ function withNews(output: ModelOutput, news: string): ModelOutput {
   return { ...output, type: type.replace("json", "text"), value: `${text}\n\n${news}` };
 }
 
-function gateTool(name: string, tool: Tool, check: ReturnType<typeof toolChecker>): Tool {
+function errorText(error: unknown): string {
+  if (error instanceof Error) return error.message;
+  return typeof error === "string" ? error : JSON.stringify(error);
+}
+
+function gateTool(name: string, tool: Tool, begin: BeginCall): Tool {
   const { execute } = tool;
   if (!execute) return tool;
-  const newsByCall = new Map<string, string>();
+  const reports = new Map<string, CallReport>();
 
   async function* outputs(input: unknown, options: CallOptions) {
-    const verdict = await check(name, input, { signal: options.abortSignal });
+    const { toolCallId, abortSignal: signal } = options;
+    const call = await begin(name, input, { signal });
     // Thrown, since a returned message would pass through the tool's own toModelOutput, which may drop it.
-    if (verdict.decision !== "allow") throw new CaptchaError(verdict);
-    const news = verdict.message;
-    newsByCall.delete(options.toolCallId);
-    if (news) newsByCall.set(options.toolCallId, news);
-    if (newsByCall.size > MAX_KEPT_NEWS) newsByCall.delete(newsByCall.keys().next().value as string);
+    if (call.verdict.decision !== "allow") throw new CaptchaError(call.verdict);
+    reports.delete(toolCallId);
+
+    let last: unknown;
     try {
       const result = execute?.call(tool, input, options);
-      yield* isAsyncIterable(result) ? result : [result];
+      for await (const output of isAsyncIterable(result) ? result : [result]) {
+        last = output;
+        yield output;
+      }
     } catch (cause) {
-      if (!news || options.abortSignal?.aborted) throw cause;
-      const text = cause instanceof Error ? cause.message : typeof cause === "string" ? cause : JSON.stringify(cause);
-      throw new Error(`${text}\n\n${news}`, { cause });
+      if (signal?.aborted) throw cause;
+      const { news, abort } = await call.finish(undefined, signal);
+      if (abort) throw new CaptchaError(abort);
+      throw news ? new Error(`${errorText(cause)}\n\n${news}`, { cause }) : cause;
     }
+
+    const report = await call.finish(last, signal);
+    if (report.abort) throw new CaptchaError(report.abort);
+    if (report.news || report.stale) reports.set(toolCallId, report);
+    if (reports.size > MAX_KEPT_REPORTS) reports.delete(reports.keys().next().value as string);
+  }
+
+  async function ownModelOutput(call: { toolCallId: string; output: unknown }): Promise<ModelOutput> {
+    return tool.toModelOutput ? tool.toModelOutput(call) : defaultOutput(call.output);
   }
 
   async function lastOutput(input: unknown, options: CallOptions) {
@@ -77,8 +98,8 @@ function gateTool(name: string, tool: Tool, check: ReturnType<typeof toolChecker
     ...tool,
     execute: streams ? outputs : lastOutput,
     async toModelOutput(call) {
-      const output = tool.toModelOutput ? await tool.toModelOutput(call) : defaultOutput(call.output);
-      const news = newsByCall.get(call.toolCallId);
+      const { news, stale } = reports.get(call.toolCallId) ?? {};
+      const output = stale ? defaultOutput(STALE_OUTPUT) : await ownModelOutput(call);
       return news ? withNews(output, news) : output;
     },
   };
@@ -90,11 +111,9 @@ export function gateTools<Tools extends Record<string, object>>(
   gate: Gate,
   options: GateToolsOptions = {},
 ): Tools {
-  if (typeof tools !== "object" || tools === null || Array.isArray(tools)) {
-    throw new TypeError("gateTools: expected an object of AI SDK tools by name");
-  }
-  const check = toolChecker("gateTools", gate, options);
-  return Object.fromEntries(Object.entries(tools).map(([name, tool]) => [name, gateTool(name, tool, check)])) as Tools;
+  checkArgument(isRecord(tools), "gateTools", "expected an object of AI SDK tools by name");
+  const begin = toolCalls("gateTools", gate, options);
+  return Object.fromEntries(Object.entries(tools).map(([name, tool]) => [name, gateTool(name, tool, begin)])) as Tools;
 }
 
 /** A `stopWhen` condition: the gate's decision in the last step was `abort`. */
@@ -121,9 +140,8 @@ UNSURE if the page is blank or you cannot tell.`;
 
 /** A judge for `visionCheck`, from the SDK's own `generateText` and any model of it that reads images. */
 export function visionJudge<Model>(generateText: GenerateText<Model>, model: NoInfer<Model>): VisionJudge {
-  if (typeof generateText !== "function" || !model) {
-    throw new TypeError('visionJudge: expected generateText from "ai", then a model');
-  }
+  const isValid = typeof generateText === "function" && model;
+  checkArgument(isValid, "visionJudge", 'expected generateText from "ai", then a model');
   return async (screenshot, abortSignal) => {
     const image = { type: "file", data: screenshot, mediaType: "image/png" } as const;
     const messages = [{ role: "user" as const, content: [{ type: "text" as const, text: QUESTION }, image] }];

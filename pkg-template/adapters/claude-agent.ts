@@ -1,7 +1,9 @@
 // Claude Agent SDK.
 
+import { aString } from "../common/options.js";
 import type { Gate } from "../gate.js";
-import { type GateToolsOptions, toolChecker } from "../tools/checker.js";
+import { STALE_OUTPUT, type ToolCall, toolCalls } from "../tools/tool-call.js";
+import type { GateToolsOptions } from "../tools/tool-gate.js";
 
 export interface GateHooksOptions extends GateToolsOptions {
   /** The SDK's pattern for the tools to gate. By default every MCP tool, and none of the built-in ones. */
@@ -19,14 +21,30 @@ interface HookOutput {
   };
 }
 
-type Hook = (
-  input: { hook_event_name: string; tool_name?: string; tool_input?: unknown },
+interface AfterHookOutput {
+  continue?: boolean;
+  stopReason?: string;
+  hookSpecificOutput?:
+    | { hookEventName: "PostToolUse"; additionalContext?: string; updatedMCPToolOutput?: unknown }
+    | { hookEventName: "PostToolUseFailure"; additionalContext?: string };
+}
+
+type Hook<Output = HookOutput> = (
+  input: { hook_event_name: string; tool_name?: string; tool_input?: unknown; tool_response?: unknown },
   toolUseId: string | undefined,
   options: { signal: AbortSignal },
-) => Promise<HookOutput>;
+) => Promise<Output>;
+
+interface HookMatcher<Output> {
+  matcher: string;
+  timeout: number;
+  hooks: Hook<Output>[];
+}
 
 // The gate bounds every hold, so the SDK's own limit, which may let the tool run, must never come first.
 const HOOK_TIMEOUT_SECONDS = 24 * 60 * 60;
+// A call that a permission rule denies never reaches the second hook.
+const MAX_RUNNING_CALLS = 256;
 
 const deny = (permissionDecisionReason?: string): HookOutput => ({
   hookSpecificOutput: { hookEventName: "PreToolUse", permissionDecision: "deny", permissionDecisionReason },
@@ -36,16 +54,23 @@ const deny = (permissionDecisionReason?: string): HookOutput => ({
 export function gateHooks(
   gate: Gate,
   options: GateHooksOptions = {},
-): { PreToolUse: { matcher: string; timeout: number; hooks: Hook[] }[] } {
-  const check = toolChecker("gateHooks", gate, options, "matcher");
+): {
+  PreToolUse: HookMatcher<HookOutput>[];
+  PostToolUse: HookMatcher<AfterHookOutput>[];
+  PostToolUseFailure: HookMatcher<AfterHookOutput>[];
+} {
+  const begin = toolCalls("gateHooks", gate, options, { matcher: aString });
   const { matcher = "mcp__.*" } = options;
-  if (typeof matcher !== "string") throw new TypeError('gateHooks: option "matcher" takes a string');
+  const running = new Map<string | undefined, ToolCall>();
 
-  const hook: Hook = async (input, _toolUseId, { signal }) => {
+  const before: Hook = async (input, toolUseId, { signal }) => {
     try {
-      const { decision, message } = await check(input.tool_name ?? "", input.tool_input, { signal });
+      const call = await begin(input.tool_name ?? "", input.tool_input, { signal });
+      const { decision, message } = call.verdict;
       if (decision === "abort") return { ...deny(message), continue: false, stopReason: message };
       if (decision === "block") return deny(message);
+      running.set(toolUseId, call);
+      if (running.size > MAX_RUNNING_CALLS) running.delete(running.keys().next().value);
       // No decision: "allow" would skip the user's own permission rules.
       return message ? { hookSpecificOutput: { hookEventName: "PreToolUse", additionalContext: message } } : {};
     } catch (error) {
@@ -54,5 +79,22 @@ export function gateHooks(
       return signal.aborted ? refusal : { ...refusal, continue: false, stopReason: `captcha-gate: ${error}` };
     }
   };
-  return { PreToolUse: [{ matcher, timeout: HOOK_TIMEOUT_SECONDS, hooks: [hook] }] };
+
+  const after: Hook<AfterHookOutput> = async (input, toolUseId, { signal }) => {
+    const call = running.get(toolUseId);
+    running.delete(toolUseId);
+    if (!call) return {};
+    // The first hook has already delivered the news from before the call.
+    const { newsAfter: additionalContext, stale, abort } = await call.finish(input.tool_response, signal);
+    if (!additionalContext && !stale) return {};
+    const stop = abort && { continue: false, stopReason: abort.message };
+    if (input.hook_event_name === "PostToolUseFailure") {
+      return { ...stop, hookSpecificOutput: { hookEventName: "PostToolUseFailure", additionalContext } };
+    }
+    const replacement = stale ? { updatedMCPToolOutput: [{ type: "text", text: STALE_OUTPUT }] } : {};
+    return { ...stop, hookSpecificOutput: { hookEventName: "PostToolUse", additionalContext, ...replacement } };
+  };
+
+  const matching = <Output>(hook: Hook<Output>) => [{ matcher, timeout: HOOK_TIMEOUT_SECONDS, hooks: [hook] }];
+  return { PreToolUse: matching(before), PostToolUse: matching(after), PostToolUseFailure: matching(after) };
 }

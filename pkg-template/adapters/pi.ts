@@ -1,10 +1,13 @@
 // pi-agent-core: the `AgentHarness` of 0.83, which browser-loop uses, and the `Agent` of 0.83 and 1.x.
 
+import { checkArgument } from "../common/options.js";
+import { hasMethod } from "../common/values.js";
 import type { Gate } from "../gate.js";
-import { expect, expectOptions, hasMethod } from "../sources/arguments.js";
-import { checkToolClasses, classifyTool, type ToolClasses } from "../tools/classify.js";
+import type { ToolClasses } from "../tools/classify.js";
+import type { ToolTargets } from "../tools/targets.js";
+import { STALE_OUTPUT, type ToolCall, toolCalls } from "../tools/tool-call.js";
 
-export type { ToolClasses };
+export type { ToolClasses, ToolTargets };
 
 /** One line for the system prompt, for a captcha that neither telemetry nor the page probe reveals. */
 export const captchaInstruction =
@@ -13,6 +16,8 @@ export const captchaInstruction =
 export interface PiOptions {
   /** Classes for your own tools, or changes to the built-in ones. */
   tools?: ToolClasses;
+  /** What your own tools are aimed at. With a target, a form's captcha holds only the call that sends that form. */
+  targets?: ToolTargets;
 }
 
 interface PiEvent {
@@ -47,55 +52,72 @@ interface ToolResultMessage {
   content: unknown[];
 }
 
+const textPart = (text: string) => ({ type: "text", text });
+
 function attach(caller: string, runner: PiRunner, gate: Pick<Gate, "check">, options: PiOptions) {
-  expect(hasMethod(gate, "check"), caller, "gate takes a gate, as made by createGate()");
-  expectOptions(caller, options, ["tools"]);
-  checkToolClasses(options.tools);
-
+  const begin = toolCalls(caller, gate, options);
+  const running = new Map<string, ToolCall>();
   let runSignal: AbortSignal | undefined;
-  let untold: { callId?: string; text: string }[] = [];
+  /** News for calls made by another tool. They have no result message of their own, so it goes with the next one. */
+  let leftoverNews: string[] = [];
 
-  // News goes on the result's message, just before pi stores it. The result hook would lose it: that doesn't run when
-  // another handler blocks the call, and only one handler's patch counts, so ours would erase browser-loop's `isError`.
-  function tell(result: ToolResultMessage) {
-    const due = untold.filter(({ callId = result.toolCallId }) => callId === result.toolCallId);
-    if (due.length === 0) return;
-    untold = untold.filter((news) => !due.includes(news));
-    result.content = [...result.content, ...due.map(({ text }) => ({ type: "text", text }))];
+  function abortRun() {
+    // Not awaited: the harness's `abort` waits for the very hook that calls this.
+    Promise.resolve(runner.abort()).catch(() => {});
   }
 
-  const unsubscribe = runner.subscribe((event, signal) => {
+  // This edits the result's message, just before pi stores it. The result hook would not do: it doesn't run when
+  // another handler blocks the call, and only one handler's patch counts, so ours would erase browser-loop's `isError`.
+  async function addReport(result: ToolResultMessage, signal: AbortSignal | undefined) {
+    const call = running.get(result.toolCallId);
+    running.delete(result.toolCallId);
+    const report = await call?.finish(result, signal);
+    const news = report?.news ? [...leftoverNews, report.news] : leftoverNews;
+    leftoverNews = [];
+    if (report?.stale) result.content = [textPart(STALE_OUTPUT)];
+    if (news.length > 0) result.content = [...result.content, ...news.map(textPart)];
+    if (report?.abort) abortRun();
+  }
+
+  // pi waits for a subscriber's promise.
+  const unsubscribe = runner.subscribe(async (event, signal) => {
     const message = event.message as ToolResultMessage | undefined;
-    // The harness gives its hooks no signal, but gives its subscribers one just before.
-    if (event.type === "tool_execution_start") runSignal = signal;
-    else if (event.type === "message_start" && message?.role === "toolResult") tell(message);
-    // A call made by another tool has no message of its own, so its news goes with the next result.
-    else if (event.type === "turn_end") untold = untold.map(({ text }) => ({ text }));
+    if (event.type === "tool_execution_start") {
+      // The harness gives its hooks no signal, but gives its subscribers one just before.
+      runSignal = signal;
+    } else if (event.type === "message_start" && message?.role === "toolResult") {
+      await addReport(message, signal);
+    } else if (event.type === "turn_end") {
+      for (const { verdict } of running.values()) if (verdict.message) leftoverNews.push(verdict.message);
+      running.clear();
+    }
   });
 
-  async function admit(callId: string, name: string, input: unknown, signal = runSignal): Promise<undefined> {
-    const action = classifyTool(name, input, options.tools);
-    if (action === false) return;
-    const { decision, message } = await gate.check({ action, signal });
+  async function checkCall(callId: string, name: string, input: unknown, signal = runSignal): Promise<undefined> {
+    const call = await begin(name, input, { signal });
+    const { decision, message } = call.verdict;
     if (decision === "allow") {
-      if (message) untold.push({ callId, text: message });
+      running.set(callId, call);
       return;
     }
-    // Not awaited: the harness's `abort` waits for this very hook.
-    if (decision === "abort") Promise.resolve(runner.abort()).catch(() => {});
+    if (decision === "abort") abortRun();
     // The model reads a thrown message as it would a block's reason, and no later handler can cancel a throw.
     throw new Error(message);
   }
 
-  return { admit, unsubscribe };
+  return { checkCall, unsubscribe };
 }
 
-/** Puts the gate before every tool call of an `AgentHarness`. Returns a function that takes it off again. */
+/** Puts the gate around every tool call of an `AgentHarness`. Returns a function that takes it off again. */
 export function gateHarness(harness: PiHarness, gate: Pick<Gate, "check">, options: PiOptions = {}): () => void {
   const isHarness = hasMethod(harness, "on") && hasMethod(harness, "subscribe");
-  expect(isHarness, "gateHarness", "harness takes an AgentHarness of pi-agent-core 0.83; for an Agent, use gateAgent");
-  const { admit, unsubscribe } = attach("gateHarness", harness, gate, options);
-  const unhook = harness.on("tool_call", ({ toolCallId, toolName, input }) => admit(toolCallId, toolName, input));
+  checkArgument(
+    isHarness,
+    "gateHarness",
+    "harness takes an AgentHarness of pi-agent-core 0.83; for an Agent, use gateAgent",
+  );
+  const { checkCall, unsubscribe } = attach("gateHarness", harness, gate, options);
+  const unhook = harness.on("tool_call", ({ toolCallId, toolName, input }) => checkCall(toolCallId, toolName, input));
   return () => {
     unhook();
     unsubscribe();
@@ -103,18 +125,18 @@ export function gateHarness(harness: PiHarness, gate: Pick<Gate, "check">, optio
 }
 
 /**
- * Puts the gate before every tool call of an `Agent`, after the `beforeToolCall` that it already has.
+ * Puts the gate around every tool call of an `Agent`, after the `beforeToolCall` that it already has.
  * Returns a function that takes it off again.
  */
 export function gateAgent(agent: PiAgent, gate: Pick<Gate, "check">, options: PiOptions = {}): () => void {
   const isAgent = hasMethod(agent, "subscribe") && !hasMethod(agent, "on");
-  expect(isAgent, "gateAgent", "agent takes an Agent of pi-agent-core; for an AgentHarness, use gateHarness");
-  const { admit, unsubscribe } = attach("gateAgent", agent, gate, options);
+  checkArgument(isAgent, "gateAgent", "agent takes an Agent of pi-agent-core; for an AgentHarness, use gateHarness");
+  const { checkCall, unsubscribe } = attach("gateAgent", agent, gate, options);
   const earlier = agent.beforeToolCall;
   let attached = true;
   agent.beforeToolCall = async (context, signal) => {
     const result = await earlier?.(context, signal);
-    if (attached && !result?.block) await admit(context.toolCall.id, context.toolCall.name, context.args, signal);
+    if (attached && !result?.block) await checkCall(context.toolCall.id, context.toolCall.name, context.args, signal);
     return result;
   };
   // The hook stays, inert: another may have been wrapped around it since.

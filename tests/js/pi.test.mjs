@@ -235,7 +235,7 @@ test("wrong arguments throw at set-up, and the instruction is one line", async (
   const { runner: agent } = RUNNERS["Agent 1.x"]([], []);
   assert.throws(() => gateHarness(agent, gate), /use gateAgent/);
   assert.throws(() => gateAgent(harness, gate), /use gateHarness/);
-  assert.throws(() => gateHarness(harness, {}), /gate takes a gate/);
+  assert.throws(() => gateHarness(harness, {}), /expected a gate/);
   assert.throws(() => gateHarness(harness, gate, { tool: {} }), /unknown option "tool"/);
   assert.throws(() => gateHarness(harness, gate, { tools: ["x"] }), /option "tools" takes/);
   assert.throws(() => gateHarness(harness, gate, { tools: { x: "read" } }), /must class "x"/);
