@@ -18,7 +18,7 @@ pub const ASKS_FOR_PROOF: &str = "\
     vérification de votre navigateur|no eres un robot|no soy un robot|no es un robot|eres humano|eres un humano|\
     ser humano o|não é um robô|não sou um robô|você é humano|você é um humano|non sei un robot|non sono un robot|\
     sei un essere umano|geen robot|een mens bent|nie jesteś robotem|jesteś człowiekiem|nejste robot|nie ste robot|\
-    nem robot|nu ești robot|inte är en robot|ikke er en robot|et ole robotti|robot olmadığ|insan olduğunuzu|\
+    nem robot|nu ești robot|inte är en robot|ikke er en robot|et ole robotti|robot olmadiğ|insan olduğunuzu|\
     bukan robot|không phải là robot|không phải là người máy|δεν είστε ρομπότ|не робот|не бот|что вы человек|\
     проверка браузера|проверяем ваш браузер|символы с картинки|що ви людина|لست روبوت|أنك إنسان|ربات نیستید|\
     לא רובוט|रोबोट नहीं|ไม่ใช่หุ่นยนต์|ไม่ใช่บอท|人机验证|人機驗證|安全验证|安全驗證|不是机器人|不是機器人|是真人|完成验证|\
@@ -58,15 +58,15 @@ pub const REFERENCES: &str = "\
     event id|trace id|transaction id|block id|your ip|client ip|ip address:| ip: |ip-adresse|adresse ip|dirección ip|\
     ваш ip|ip-адрес|id запроса|请求id";
 
-/// Lower case for Latin, Greek and Cyrillic, one kind of apostrophe, and single spaces, also at both ends.
-/// The standard library's case tables would add several kilobytes.
+/// Lower case, one kind of apostrophe, and single spaces, also at both ends.
 pub fn fold(text: &str) -> String {
     let mut folded = String::from(" ");
-    for letter in text.chars().take(CONTENT_TEXT as usize) {
-        let shifted = |by| char::from_u32(letter as u32 + by).unwrap_or(letter);
+    for letter in text.chars().take(CONTENT_TEXT as usize).flat_map(char::to_lowercase) {
         let letter = match letter {
-            'A'..='Z' | 'À'..='Þ' | 'Α'..='Ω' | 'А'..='Я' => shifted(32),
-            'Ѐ'..='Џ' => shifted(80),
+            // Turkish has two letters I, and Greek two sigmas, that capitals don't tell apart.
+            'ı' => 'i',
+            '\u{307}' => continue,
+            'ς' => 'σ',
             '’' | '‘' | '`' | '´' => '\'',
             '\0'..=' ' | '\u{a0}' => ' ',
             _ => letter,

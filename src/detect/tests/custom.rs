@@ -31,6 +31,23 @@ fn any_one_marker_is_enough() {
 }
 
 #[test]
+fn a_phrase_matches_in_either_case_in_any_alphabet() {
+    for (capital, small) in [
+        ("Żądanie", "żądanie"),
+        ("İnsan", "insan"),
+        ("KISITLI", "kısıtlı"),
+        ("ΈΛΕΓΧΟΣ", "έλεγχος"),
+        ("NGƯỜI", "người"),
+        ("Ґрунт", "ґрунт"),
+    ] {
+        for (phrase, page) in [(capital, small), (small, capital)] {
+            let own = rules(json!({ "provider": "acme", "kind": "blocked", "text": [phrase] })).unwrap();
+            assert_eq!(own.detect(page.as_bytes(), &Envelope::default(), 0.7).kind, Blocked, "{phrase} in {page}");
+        }
+    }
+}
+
+#[test]
 fn a_rule_names_its_provider_and_reaches_the_plan() {
     let selector = r#"[data-a="b"]"#;
     let own =
