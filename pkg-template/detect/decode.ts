@@ -1,24 +1,26 @@
-const BYTE_ORDER_MARKS = { "utf-8": "\xef\xbb\xbf", "utf-16le": "\xff\xfe", "utf-16be": "\xfe\xff" };
+// Turns bytes into text, for `detect`, the command line and the playground.
+
+import { getEncoding } from "encoding-sniffer/sniffer";
+
+/** Saved pages often have their `<meta charset>` past the 1,024 bytes that a browser looks at first. */
 const META_SEARCH_BYTES = 4096;
 
-/** Decodes a page by what it declares, in a browser's order: byte order mark, header, `<meta>`. Otherwise it is UTF-8. */
-export function decodeHtml(bytes: Uint8Array, contentType = ""): string {
-  const start = String.fromCharCode(...bytes.subarray(0, META_SEARCH_BYTES));
-  const declared = [
-    Object.entries(BYTE_ORDER_MARKS).find(([, mark]) => start.startsWith(mark))?.[0],
-    /charset\s*=\s*["']?([\w:.-]+)/i.exec(contentType)?.[1],
-    // A tag that could be read as ASCII is not in UTF-16, whatever it says.
-    /<meta[^<>]+charset\s*=\s*["']?(?!utf-?16)([\w:.-]+)/i.exec(start)?.[1],
-  ];
-  for (const label of declared) {
-    try {
-      if (label) return new TextDecoder(label).decode(bytes);
-    } catch {
-      // Browsers pass over a label that they don't know.
-    }
+/** A browser's choice: the byte order mark, the header's charset, a `<meta>` tag, and otherwise UTF-8. */
+function decoderFor(start: Uint8Array, charset: string | undefined): TextDecoder {
+  const options = { transportLayerEncodingLabel: charset, defaultEncoding: "utf-8", maxBytes: META_SEARCH_BYTES };
+  try {
+    return new TextDecoder(getEncoding(start, options));
+  } catch {
+    // Runtimes lack a few encodings that a page may declare, and its markup is still ASCII.
+    return new TextDecoder();
   }
-  return new TextDecoder().decode(bytes);
 }
 
-/** Decodes a saved file by its byte order mark, and otherwise as UTF-8. */
-export const decodeText = (bytes: Uint8Array): string => decodeHtml(bytes, "charset=utf-8");
+export function decodeHtml(bytes: Uint8Array, contentType = ""): string {
+  return decoderFor(bytes, /charset\s*=\s*["']?([\w:.-]+)/i.exec(contentType)?.[1]).decode(bytes);
+}
+
+/** The decoder for a file that is not markup and starts with these bytes. */
+export const textDecoderFor = (start: Uint8Array): TextDecoder => decoderFor(start, "utf-8");
+
+export const decodeText = (bytes: Uint8Array): string => textDecoderFor(bytes).decode(bytes);
