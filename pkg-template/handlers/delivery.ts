@@ -1,14 +1,25 @@
-// Posts one signed message until the endpoint takes it. No error names the URL, which may hold a secret.
+// Posts a message until the endpoint takes it. No error names the URL, which may hold a secret.
 
-import { signedHeaders } from "./signature.js";
+import { sleep, withTimeout } from "../common/abort.js";
+import { backoffMs, retryAfterMs } from "../common/backoff.js";
+import { aDuration, checkArgument, type OptionRule } from "../common/options.js";
+import { field, textOf } from "../common/values.js";
 
-export interface Endpoint {
-  url: string;
-  keys: readonly Uint8Array<ArrayBuffer>[];
-  headers: Record<string, string>;
-  maxAttempts: number;
-  attemptTimeoutMs: number;
-  retryDelayMs: number;
+export interface DeliveryOptions {
+  /** Added to the request. */
+  headers?: Readonly<Record<string, string>>;
+  /** Default 5. */
+  maxAttempts?: number;
+  /** Default 15,000. */
+  attemptTimeoutMs?: number;
+  /** The wait before the first retry; it then doubles. Default 500. */
+  retryDelayMs?: number;
+}
+
+export interface Message {
+  body: string;
+  /** Called for each attempt, since a signature covers the time. These win over the endpoint's headers. */
+  headers(): Record<string, string> | Promise<Record<string, string>>;
 }
 
 interface Failure {
@@ -18,78 +29,81 @@ interface Failure {
 }
 
 const MAX_BACKOFF_MS = 30_000;
-const MAX_TIMER_MS = 2 ** 31 - 1;
 
-/** Calls `done` once: after `ms`, or when `signal` aborts. Returns a function that cancels both. */
-function afterOrAbort(ms: number, signal: AbortSignal, done: () => void): () => void {
-  const cancel = () => {
-    clearTimeout(timer);
-    signal.removeEventListener("abort", finish);
-  };
-  const finish = () => {
-    cancel();
-    done();
-  };
-  const timer = setTimeout(finish, Math.min(ms, MAX_TIMER_MS));
-  signal.addEventListener("abort", finish);
-  if (signal.aborted) finish();
-  return cancel;
-}
+/** How long the news of a wait's end is retried. The episode's own deadline is past by then. */
+export const END_REPORT_MS = 30_000;
 
-function retryAfterMs(header: string | null): number {
-  if (!header) return 0;
-  const ms = /^\d+(\.\d+)?$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now();
-  return Number.isNaN(ms) ? 0 : ms;
-}
-
-async function attempt(
-  endpoint: Endpoint,
-  id: string,
-  body: string,
-  signal: AbortSignal,
-): Promise<Failure | undefined> {
-  const headers = new Headers(endpoint.headers);
-  const own = { "content-type": "application/json", ...(await signedHeaders(endpoint.keys, id, body)) };
-  for (const [name, value] of Object.entries(own)) headers.set(name, value);
-
-  const request = new AbortController();
-  const cancel = afterOrAbort(endpoint.attemptTimeoutMs, signal, () => request.abort());
+function areHeaders(value: unknown): boolean {
   try {
-    // Following a redirect would hand the live-view link to an address that the operator never named.
-    const init = { method: "POST", headers, body, redirect: "manual", signal: request.signal } as const;
-    const response = await fetch(endpoint.url, init);
-    response.body?.cancel().catch(() => {});
-    if (response.ok) return undefined;
-    const { status } = response;
-    const passing = status >= 500 || status === 408 || status === 425 || status === 429;
-    const wait = retryAfterMs(response.headers.get("retry-after"));
-    return { cause: `HTTP ${status}`, retryAfterMs: passing ? wait : undefined };
-  } catch (error) {
-    const code = (error as { cause?: { code?: unknown } } | undefined)?.cause?.code;
-    const network = typeof code === "string" ? code : "network error";
-    return {
-      cause: request.signal.aborted ? `no answer in ${endpoint.attemptTimeoutMs} ms` : network,
-      retryAfterMs: 0,
-    };
-  } finally {
-    cancel();
+    new Headers(value as HeadersInit);
+    return Object.values(value as object).every((text) => typeof text === "string");
+  } catch {
+    return false;
   }
 }
 
-/** Gives up as soon as a retry can't fit in `budgetMs`, which leaves the time to the next handler. */
-export async function deliver(endpoint: Endpoint, id: string, body: string, budgetMs: number, signal: AbortSignal) {
-  const deadline = performance.now() + budgetMs;
-  for (let attempts = 1; ; attempts++) {
-    const failure = await attempt(endpoint, id, body, signal);
-    if (!failure) return;
-    signal.throwIfAborted();
+export const DELIVERY_RULES: Record<keyof DeliveryOptions, OptionRule> = {
+  headers: ["an object of valid header names and values", areHeaders],
+  maxAttempts: ["a whole number from 1", (value) => Number.isInteger(value) && Number(value) >= 1],
+  attemptTimeoutMs: aDuration,
+  retryDelayMs: aDuration,
+};
 
-    const backoff = Math.min(endpoint.retryDelayMs * 2 ** (attempts - 1), MAX_BACKOFF_MS) * (0.75 + Math.random() / 2);
-    const wait = failure.retryAfterMs === undefined ? Infinity : Math.max(failure.retryAfterMs, backoff);
-    if (attempts >= endpoint.maxAttempts || performance.now() + wait >= deadline) {
-      throw new Error(`externalResolver: the webhook failed on attempt ${attempts}: ${failure.cause}`);
-    }
-    await new Promise<void>((resolve) => afterOrAbort(wait, signal, resolve));
-    signal.throwIfAborted();
+export class Endpoint {
+  readonly #caller: string;
+  readonly #url: URL;
+  readonly #options: DeliveryOptions;
+
+  /** `caller` is the public function that errors name. */
+  constructor(caller: string, url: URL, options: DeliveryOptions) {
+    checkArgument(!url.username && !url.password, caller, 'put credentials in the option "headers", not in the URL');
+    this.#caller = caller;
+    this.#url = url;
+    this.#options = { ...options };
   }
+
+  /** Gives up as soon as a retry can't fit in `budgetMs`, which leaves the time to the next handler. */
+  async deliver(message: Message, budgetMs: number, signal = new AbortController().signal): Promise<void> {
+    const { maxAttempts = 5, attemptTimeoutMs = 15_000, retryDelayMs = 500 } = this.#options;
+    const silence: Failure = { cause: `no answer in ${attemptTimeoutMs} ms`, retryAfterMs: 0 };
+    const deadline = performance.now() + budgetMs;
+    for (let attempt = 1; ; attempt++) {
+      const result = await withTimeout(attemptTimeoutMs, signal, (stop) => this.#post(message, stop));
+      if (result === "delivered") return;
+      signal.throwIfAborted();
+
+      const failure = result ?? silence;
+      const wait = Math.max(failure.retryAfterMs ?? Infinity, backoffMs(attempt - 1, retryDelayMs, MAX_BACKOFF_MS));
+      if (attempt >= maxAttempts || performance.now() + wait >= deadline) {
+        throw new Error(`${this.#caller}: the webhook failed on attempt ${attempt}: ${failure.cause}`);
+      }
+      await sleep(wait, signal);
+      signal.throwIfAborted();
+    }
+  }
+
+  async #post(message: Message, signal: AbortSignal): Promise<Failure | "delivered"> {
+    const headers = new Headers(this.#options.headers);
+    for (const [name, value] of Object.entries(await message.headers())) headers.set(name, value);
+    try {
+      // Following a redirect would hand the live-view link to an address that the operator never named.
+      const init = { method: "POST", headers, body: message.body, redirect: "manual", signal } as const;
+      const response = await fetch(this.#url.href, init);
+      response.body?.cancel().catch(() => {});
+      if (response.ok) return "delivered";
+      const { status } = response;
+      const cause = `HTTP ${status}`;
+      const temporary = status >= 500 || status === 408 || status === 425 || status === 429;
+      return temporary ? { cause, retryAfterMs: retryAfterMs(response.headers.get("retry-after")) } : { cause };
+    } catch (error) {
+      return { cause: textOf(field(field(error, "cause"), "code")) ?? "network error", retryAfterMs: 0 };
+    }
+  }
+}
+
+/** `undefined` unless `target` is an http or https URL. */
+export function httpUrl(target: unknown): URL | undefined {
+  if (typeof target !== "string" && !(target instanceof URL)) return undefined;
+  const url = URL.canParse(target) ? new URL(target) : undefined;
+  return url?.protocol === "http:" || url?.protocol === "https:" ? url : undefined;
 }

@@ -1,6 +1,7 @@
+import { aFunction, checkOptions } from "../common/options.js";
 import type { Handler } from "./contract.js";
 import { endedNotice, type HandoffNotice, neededNotice } from "./notice.js";
-import { checkOptions, type HandlerOptions, waitUntilCleared } from "./options.js";
+import { HANDLER_RULES, type HandlerOptions, waitUntilCleared } from "./options.js";
 
 export interface HumanHandoffOptions extends HandlerOptions {
   /**
@@ -14,7 +15,7 @@ const printNotice = (notice: HandoffNotice) => console.error("[captcha-gate] %s"
 
 /** Asks a person to complete the captcha, and waits until the page shows that they have. */
 export function humanHandoff(options: HumanHandoffOptions = {}): Handler {
-  checkOptions("humanHandoff", options, { notify: ["a function", (value) => typeof value === "function"] });
+  checkOptions("humanHandoff", options, { notify: aFunction, ...HANDLER_RULES });
   const { notify = printNotice } = options;
   const resolution = waitUntilCleared(options, { handledBy: "human" });
   const tell = async (notice: HandoffNotice) => notify(notice);
