@@ -1,11 +1,12 @@
 // What a person is told. The page chooses its own URL, so all that comes from it is made inert first.
 
+import { stripUrl } from "../common/url.js";
 import type { EpisodeEnd, HandlerContext } from "./contract.js";
 
 interface NoticeFields {
   /** The whole notice, as plain lines. */
   readonly text: string;
-  /** The page, without credentials, query or fragment. Whatever a terminal or a chat could act on is percent-encoded. */
+  /** The page, without credentials, path parameters, query or fragment. Whatever a terminal or a chat could act on is percent-encoded. */
   readonly url?: string;
   readonly provider?: string;
   /** As the handler got it. Its `url` is raw. */
@@ -28,19 +29,9 @@ function inert(text: string): string {
   return encoded.length > MAX_LENGTH ? `${encoded.slice(0, MAX_LENGTH)}...` : encoded;
 }
 
-function withoutSecrets(address: string): string {
-  try {
-    const url = new URL(address);
-    url.username = url.password = url.search = url.hash = "";
-    return url.href;
-  } catch {
-    return address.replace(/[?#].*/s, "");
-  }
-}
-
 function subject(context: HandlerContext) {
   const { url, captcha } = context;
-  return { context, url: url && inert(withoutSecrets(url)), provider: captcha.provider && inert(captcha.provider) };
+  return { context, url: url && inert(stripUrl(url)), provider: captcha.provider && inert(captcha.provider) };
 }
 
 function clock(ms: number): string {

@@ -48,11 +48,7 @@ test("the terminal notice has the page, provider, live view and time left, and s
 test("page text stays text in both notices", async () => {
   const hostile = "\x1b]8;;x\x07\x1b[2J\x9b\r\n\u2028\u202e\ud800<!channel>@everyone`*[a](b)|&lt;";
   for (const url of [`https://shop.test/${hostile}`, hostile, `data:text/html,${hostile}`, "x".repeat(1e6)]) {
-    const notices = [];
-    const context = handlerContext({ url, captcha: { provider: hostile } });
-    await humanHandoff({ notify: (notice) => notices.push(notice) })(context);
-    context.end("cleared");
-    await settle();
+    const notices = await noticesOf({ url, captcha: { provider: hostile } });
     assert.deepEqual(
       notices.map(({ text }) => text.split("\n").length),
       [4, 1],
@@ -60,6 +56,27 @@ test("page text stays text in both notices", async () => {
     for (const { text, url, provider } of notices) {
       assert.doesNotMatch(text + url + provider, /[^\n -~]|[<>@`*[\]|&]/);
       assert.ok(text.length < 1000);
+    }
+  }
+});
+
+/** Both notices of a wait that ends with `end`. */
+async function noticesOf(fields, end = "cleared") {
+  const notices = [];
+  const context = handlerContext(fields);
+  await humanHandoff({ notify: (notice) => notices.push(notice) })(context);
+  context.end(end);
+  await settle();
+  return notices;
+}
+
+test("path parameters, where servers keep session ids, reach neither notice", async () => {
+  for (const path of ["cart;jsessionid=hidden", "cart;JSESSIONID=hidden?a=1", "cart;v=1;sid=hidden/pay"]) {
+    const notices = await noticesOf({ url: `https://shop.test/${path}` });
+    assert.equal(notices.length, 2);
+    for (const { text, url } of notices) {
+      assert.equal(url, "https://shop.test/cart");
+      assert.doesNotMatch(text, /hidden/);
     }
   }
 });
