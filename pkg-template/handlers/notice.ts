@@ -2,6 +2,7 @@
 
 import { stripUrl } from "../common/url.js";
 import type { EpisodeEnd, HandlerContext } from "./contract.js";
+import { describeEnd } from "./endings.js";
 
 interface NoticeFields {
   /** The whole notice, as plain lines. */
@@ -52,18 +53,9 @@ export function neededNotice(context: HandlerContext, timeLeftMs: number, messag
   return { type: "needed", ...about, timeLeftMs, text: [headline, ...lines].join("\n") };
 }
 
-const ENDINGS: Record<EpisodeEnd, string> = {
-  cleared: "the captcha is gone, and the agent resumes",
-  timeout: "time ran out",
-  escalated: "the next handler has taken over",
-  aborted: "the run was aborted",
-  dismissed: "the operator let the agent past",
-  new_session: "the agent is moving to a new browser session",
-  closed: "the gate was closed",
-};
-
 export function endedNotice(context: HandlerContext, end: EpisodeEnd): HandoffNotice {
   const about = subject(context);
-  const why = Object.hasOwn(ENDINGS, end) ? `: ${ENDINGS[end]}` : "";
+  const reason = describeEnd(end);
+  const why = reason ? `: ${reason}` : "";
   return { type: "ended", ...about, end, text: `The wait${about.url ? ` at ${about.url}` : ""} has ended${why}.` };
 }

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { setImmediate as settle } from "node:timers/promises";
 import { createGate, externalResolver, humanHandoff, visionCheck } from "captcha-gate";
@@ -79,6 +80,20 @@ test("path parameters, where servers keep session ids, reach neither notice", as
       assert.doesNotMatch(text, /hidden/);
     }
   }
+});
+
+test("each end that the core knows has words of its own, and only an abort is told as one", async () => {
+  const union = readFileSync(new URL("../../pkg-template/generated/EpisodeEnd.ts", import.meta.url), "utf8");
+  const ends = [...union.matchAll(/"(\w+)"/g)].map(([, end]) => end);
+  const reasons = new Set();
+  for (const end of ends) {
+    const [, { text }] = await noticesOf({}, end);
+    reasons.add(text.match(/has ended: (.+)/)[1]);
+    assert.equal(text.includes("aborted"), end === "aborted", text);
+    assert.equal(text.includes("resumes"), end === "cleared", text);
+  }
+  assert.ok(ends.includes("aborted"));
+  assert.equal(reasons.size, ends.length);
 });
 
 test("the end is told after a slow first notice, and its failure goes nowhere", async () => {
