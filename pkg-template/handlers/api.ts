@@ -1,6 +1,7 @@
 export type { EpisodeEnd, HandledBy, Handler, HandlerAction, HandlerContext, Resolution, Sight } from "./contract.js";
-export { externalResolver, type WebhookOptions, type WebhookPayload } from "./external-resolver.js";
+export { externalResolver } from "./external-resolver.js";
 export { type HumanHandoffOptions, humanHandoff } from "./human-handoff.js";
 export type { HandoffNotice } from "./notice.js";
 export type { HandlerOptions } from "./options.js";
 export { type VisionJudge, visionCheck } from "./vision-check.js";
+export type { WebhookEndPayload, WebhookOptions, WebhookPayload } from "./webhook.js";

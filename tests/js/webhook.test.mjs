@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { externalResolver } from "captcha-gate";
+import { createGate, externalResolver } from "captcha-gate";
 import { Webhook } from "standardwebhooks";
 import { handlerContext } from "../support/handler-context.mjs";
+import { until } from "../support/sources.mjs";
 import { secretOf, webhookEndpoint } from "../support/webhook.mjs";
 
 const post = ({ url, secret }, options, context = handlerContext()) =>
@@ -25,6 +26,53 @@ test("the payload is the handler's context, and the answer is ignored", async (t
   const { episodeId, url, captcha, timeLeftMs } = context;
   assert.deepEqual(payload.data, { episodeId, url, captcha, timeLeftMs, ...fields, screenshot: "AP+A" });
   assert.deepEqual([payload.type, headers["webhook-id"], headers["x-team"]], ["captcha.detected", episodeId, "a"]);
+});
+
+test("two resolvers in one chain send different ids, so a shared receiver sees the escalation", async (t) => {
+  const { url, secret, requests } = await webhookEndpoint(t, (response, count) =>
+    always(count > 1 ? 200 : 410)(response),
+  );
+  const handler = ["first", "second"].map((message) => externalResolver(url, { secret, message }));
+  const gate = createGate({ page: () => ({ widgets: requests.length < 2 ? ["altcha"] : [] }), handler, pollMs: 10 });
+  t.after(() => gate.close());
+  assert.equal((await gate.check()).decision, "allow");
+  const [first, second] = requests.map(({ headers, payload }) => ({ id: headers["webhook-id"], ...payload.data }));
+  assert.deepEqual([first.id, first.message, second.message], [second.episodeId, "first", "second"]);
+  assert.notEqual(second.id, first.id);
+  assert.match(second.id, /^[\w-]+$/);
+});
+
+test("a restored gate does not reuse the id that another process may have sent", async (t) => {
+  const endpoint = await webhookEndpoint(t);
+  await post(endpoint, {}, handlerContext({ episodeId: "from-a-snapshot", restored: true }));
+  assert.notEqual(endpoint.requests[0].headers["webhook-id"], "from-a-snapshot");
+});
+
+test("the end of a wait is reported only on request, signed, retried and under an id of its own", async (t) => {
+  const endpoint = await webhookEndpoint(t, (response, count) => always(count === 3 ? 503 : 200)(response));
+  for (const reportEnd of [undefined, true]) {
+    const context = handlerContext({ episodeId: `end-${reportEnd}`, runId: "run" });
+    await post(endpoint, { reportEnd }, context);
+    context.end("timeout");
+  }
+  await until(() => endpoint.requests.length === 4);
+  const [, detected, ...ended] = endpoint.requests;
+  for (const { payload, headers } of ended) {
+    assert.equal(payload.type, "captcha.ended");
+    assert.deepEqual(payload.data, { episodeId: "end-true", runId: "run", end: "timeout" });
+    assert.notEqual(headers["webhook-id"], detected.headers["webhook-id"]);
+  }
+});
+
+test("a key under 24 bytes is warned of, without being quoted", (t) => {
+  const warn = t.mock.method(console, "warn", () => {});
+  const ofBytes = (length) => `whsec_${Buffer.alloc(length, "k").toString("base64")}`;
+  externalResolver("https://hooks.test/", { secret: ofBytes(24) });
+  assert.equal(warn.mock.callCount(), 0);
+  externalResolver("https://hooks.test/", { secret: [ofBytes(32), ofBytes(23)] });
+  const [warning] = warn.mock.calls[0].arguments;
+  assert.match(warning, /24 bytes/);
+  assert.doesNotMatch(warning, /a2tr/);
 });
 
 test("every secret of a rotation verifies, and no other", async (t) => {
