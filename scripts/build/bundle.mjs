@@ -1,5 +1,6 @@
 // Bundles pkg-template/ and the compiled core into dist/, with its types.
 import { chmodSync, copyFileSync, existsSync, readFileSync, rmSync } from "node:fs";
+import { builtinModules } from "node:module";
 import { basename, dirname, join, resolve } from "node:path";
 import { build } from "esbuild";
 import { run, say } from "../shell.mjs";
@@ -12,6 +13,18 @@ async function asExpression(file) {
   return `(()=>{${outputFiles[0].text.trim()}return m.default})()`;
 }
 
+async function asStylesheet(file) {
+  const { outputFiles } = await build({ entryPoints: [file], bundle: true, minify: true, write: false });
+  return outputFiles[0].text.trim();
+}
+
+function inlineText(path, folder) {
+  if (path in MODULES) return readFileSync(wasmOf(path), "base64");
+  const file = join(folder, path);
+  if (path.endsWith(".html")) return readFileSync(file, "utf8");
+  return path.endsWith(".css") ? asStylesheet(file) : asExpression(file);
+}
+
 const inline = {
   name: "inline",
   setup(bundler) {
@@ -22,7 +35,20 @@ const inline = {
     }));
     bundler.onLoad({ filter: /./, namespace: "inline" }, async ({ path, pluginData }) => ({
       loader: "text",
-      contents: path in MODULES ? readFileSync(wasmOf(path), "base64") : await asExpression(join(pluginData, path)),
+      contents: await inlineText(path, pluginData),
+    }));
+  },
+};
+
+/** An ES module has no `require`, so a bundled CommonJS package gets Node's modules through an import. */
+const requiredBuiltins = {
+  name: "required-builtins",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^\w+$/ }, ({ path, kind }) =>
+      kind === "require-call" && builtinModules.includes(path) ? { namespace: "builtin", path } : undefined,
+    );
+    bundler.onLoad({ filter: /./, namespace: "builtin" }, ({ path }) => ({
+      contents: `import builtin from "node:${path}"; module.exports = builtin;`,
     }));
   },
 };
@@ -60,7 +86,13 @@ async function bundle() {
     platform: "neutral",
     mainFields: ["module", "main"],
     target: "es2022",
-    alias: { "#bindings": "./build/wasm" },
+    alias: {
+      "#bindings": "./build/wasm",
+      // The full module adds 380 KB of tables for a decoder that is never called.
+      "@exodus/bytes/encoding.js": "@exodus/bytes/encoding-lite.js",
+    },
+    // Leaves out the optional native add-ons of ws.
+    define: { "process.env.WS_NO_BUFFER_UTIL": "true", "process.env.WS_NO_UTF_8_VALIDATE": "true" },
     tsconfigRaw: {},
     external: ["node:*", "*.wasm", ...Object.keys(peerDependencies)],
     inject: ["pkg-template/wasm/microtask.ts"],
@@ -69,7 +101,8 @@ async function bundle() {
   // The root's entries aren't split, because each further file adds to the time to the first gate.
   await build({ ...options, entryPoints: entries.filter(isRoot), plugins: [inline, sharingRoot("./")] });
   const others = entries.filter((file) => !isRoot(file));
-  await build({ ...options, entryPoints: others, splitting: true, plugins: [inline, sharingRoot("../")] });
+  const plugins = [inline, requiredBuiltins, sharingRoot("../")];
+  await build({ ...options, entryPoints: others, splitting: true, plugins });
   // For workerd.
   for (const name of ["gate", "markup"]) copyFileSync(wasmOf(name), `dist/${name}.wasm`);
   chmodSync("dist/cli/main.js", 0o755);
