@@ -1,25 +1,7 @@
 // Asks for a person in a Slack channel, through an incoming webhook.
-import { type Handler, humanHandoff } from "captcha-gate";
+import { type Handler, humanHandoff, type LiveView, urlNotifier } from "captcha-gate";
 
-/** Use as `createGate({ page, liveSessionUrl, policy: "callback", handler: slackHandoff(webhookUrl) })`. */
-export function slackHandoff(webhookUrl: string): Handler {
-  return humanHandoff({
-    async notify({ text }) {
-      const response = await fetch(webhookUrl, {
-        method: "POST",
-        headers: { "content-type": "application/json" },
-        body: JSON.stringify({
-          // Slack reads these three as markup, and a live-view link may hold an ampersand.
-          text: text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;"),
-          mrkdwn: false,
-          // A preview would make Slack open the live view and the page.
-          unfurl_links: false,
-          unfurl_media: false,
-        }),
-        signal: AbortSignal.timeout(10_000),
-      });
-      const answer = await response.text();
-      if (!response.ok) throw new Error(`Slack answered ${response.status}: ${answer}`);
-    },
-  });
+/** Use as `createGate({ page, handler: slackHandoff(webhookUrl, desk) })`. With a desk, the message links to the tab. */
+export function slackHandoff(webhookUrl: string, desk?: LiveView): Handler {
+  return humanHandoff({ view: desk, notify: urlNotifier(webhookUrl, { format: "slack" }) });
 }

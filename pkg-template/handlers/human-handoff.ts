@@ -1,6 +1,9 @@
+import { onAbort } from "../common/abort.js";
 import { aFunction, checkOptions } from "../common/options.js";
-import type { Handler } from "./contract.js";
-import { endedNotice, type HandoffNotice, neededNotice } from "./notice.js";
+import { hasMethod } from "../common/values.js";
+import type { Handler, HandlerContext } from "./contract.js";
+import type { LiveLink, LiveView } from "./live-view.js";
+import { endedNotice, type HandoffNotice, neededNotice, printNotice } from "./notice.js";
 import { HANDLER_RULES, type HandlerOptions, waitUntilCleared } from "./options.js";
 
 export interface HumanHandoffOptions extends HandlerOptions {
@@ -9,26 +12,60 @@ export interface HumanHandoffOptions extends HandlerOptions {
    * If the first call fails, nobody was told, so the handler fails.
    */
   notify?: (notice: HandoffNotice) => unknown;
+  /** A desk from `captcha-gate/desk`. The notice then has a link to the tab, and the default wait is 10 minutes. */
+  view?: LiveView;
 }
 
-const printNotice = (notice: HandoffNotice) => console.error("[captcha-gate] %s", notice.text);
+/** A person who is away from the machine needs longer than the gate's default. */
+const VIEW_TIMEOUT_MS = 600_000;
+
+/** A handler's error goes into the trace and the stats, and a notifier's may quote the notice. */
+function withoutLink(error: unknown, link: string | undefined): unknown {
+  // The last part of a desk's link is its secret, and no kind of escaping changes it.
+  const secret = link?.split("#").at(-1);
+  const message = error instanceof Error ? error.message : String(error);
+  return secret && message.includes(secret) ? new Error(message.replaceAll(secret, "[hidden]")) : error;
+}
 
 /** Asks a person to complete the captcha, and waits until the page shows that they have. */
 export function humanHandoff(options: HumanHandoffOptions = {}): Handler {
-  checkOptions("humanHandoff", options, { notify: aFunction, ...HANDLER_RULES });
-  const { notify = printNotice } = options;
-  const resolution = waitUntilCleared(options, { handledBy: "human" });
+  checkOptions("humanHandoff", options, {
+    notify: aFunction,
+    view: ["a desk: await openDesk() or connectDesk()", (value) => hasMethod(value, "open")],
+    ...HANDLER_RULES,
+  });
+  const { notify = printNotice, view, message } = options;
   const tell = async (notice: HandoffNotice) => notify(notice);
 
-  return async (context) => {
+  async function ask(context: HandlerContext, timeLeftMs: number, link: LiveLink | undefined): Promise<void> {
     const { signal } = context;
     signal.throwIfAborted();
-    const ended = new Promise((resolve) => signal.addEventListener("abort", resolve, { once: true }));
     // A hung tab must not delay the notice.
     context.bringToFront().catch(() => {});
-    await tell(neededNotice(context, resolution.timeoutMs ?? context.timeLeftMs, resolution.message));
+    const notice = neededNotice(context, { timeLeftMs, message, link });
+    try {
+      await tell(notice);
+    } catch (error) {
+      throw withoutLink(error, notice.liveUrl);
+    }
     // By then the verdict is out, and a failure has nobody left to go to.
-    ended.then(() => tell(endedNotice(context, signal.reason))).catch(() => {});
-    return { ...resolution };
+    onAbort(signal, () => queueMicrotask(() => tell(endedNotice(context, signal.reason)).catch(() => {})));
+  }
+
+  return async (context) => {
+    context.signal.throwIfAborted();
+    const defaults = view && context.configuredTimeoutMs === undefined ? { timeoutMs: VIEW_TIMEOUT_MS } : {};
+    const resolution = waitUntilCleared(options, { handledBy: "human", ...defaults });
+    const timeLeftMs = resolution.timeoutMs ?? context.timeLeftMs;
+    const deadline = performance.now() + timeLeftMs;
+    const link = view && (await view.open(context, timeLeftMs));
+    if (link?.noticeDue) {
+      link.noticeDue
+        .then(() => ask(context, deadline - performance.now(), link))
+        .catch((error) => (context as unknown as { fail(error: unknown): void }).fail(error));
+    } else {
+      await ask(context, timeLeftMs, link);
+    }
+    return resolution;
   };
 }

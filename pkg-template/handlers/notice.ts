@@ -3,6 +3,7 @@
 import { stripUrl } from "../common/url.js";
 import type { EpisodeEnd, HandlerContext } from "./contract.js";
 import { describeEnd } from "./endings.js";
+import type { LiveLink } from "./live-view.js";
 
 interface NoticeFields {
   /** The whole notice, as plain lines. */
@@ -10,6 +11,10 @@ interface NoticeFields {
   /** The page, without credentials, path parameters, query or fragment. Whatever a terminal or a chat could act on is percent-encoded. */
   readonly url?: string;
   readonly provider?: string;
+  /** The desk's link for this handoff, or else `liveSessionUrl`. It is a credential. Absent once the wait has ended. */
+  readonly liveUrl?: string;
+  /** A desk's link as a QR code, in lines of block characters, light on dark. */
+  readonly qrCode?: string;
   /** As the handler got it. Its `url` is raw. */
   readonly context: HandlerContext;
 }
@@ -30,9 +35,16 @@ function inert(text: string): string {
   return encoded.length > MAX_LENGTH ? `${encoded.slice(0, MAX_LENGTH)}...` : encoded;
 }
 
-function subject(context: HandlerContext) {
-  const { url, captcha } = context;
-  return { context, url: url && inert(stripUrl(url)), provider: captcha.provider && inert(captcha.provider) };
+/** A run's name is the operator's, so it keeps its spaces and its letters in any script. */
+const readable = (name: string) => name.slice(0, MAX_LENGTH).replace(/[^\p{L}\p{M}\p{N} _.:/%+=,-]/gu, percentEncode);
+
+/** How a person is shown the handoff's page, provider and run. */
+export function describeHandoff({ url, captcha, runId }: HandlerContext) {
+  return {
+    url: url && inert(stripUrl(url)),
+    provider: captcha.provider && inert(captcha.provider),
+    run: runId && readable(runId),
+  };
 }
 
 function clock(ms: number): string {
@@ -40,22 +52,45 @@ function clock(ms: number): string {
   return seconds < 60 ? `${seconds} s` : `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
 }
 
-export function neededNotice(context: HandlerContext, timeLeftMs: number, message: string | undefined): HandoffNotice {
-  const about = subject(context);
+interface Request {
+  timeLeftMs: number;
+  message?: string;
+  link?: LiveLink;
+}
+
+const LOOPBACK_LINK = /^https?:\/\/(localhost|127(\.\d+){3}|\[::1\])[:/]/;
+
+export function neededNotice(context: HandlerContext, { timeLeftMs, message, link }: Request): HandoffNotice {
+  const { url, provider, run } = describeHandoff(context);
+  const liveUrl = (link?.url ?? context.liveSessionUrl)?.replace(/[^!-~]/gu, percentEncode);
   const rows = {
-    Page: about.url ?? "unknown",
-    Provider: about.provider ?? "unknown",
-    "Live view": context.liveSessionUrl?.replace(/[^!-~]/gu, percentEncode),
+    Page: url ?? "unknown",
+    Provider: provider ?? "unknown",
+    Run: run,
+    "Live view": liveUrl,
     "Time left": clock(timeLeftMs),
   };
   const lines = Object.entries(rows).flatMap(([label, value]) => (value ? `  ${`${label}:`.padEnd(11)}${value}` : []));
-  const headline = message ?? "A captcha needs you. Complete it in the browser, and the agent resumes by itself.";
-  return { type: "needed", ...about, timeLeftMs, text: [headline, ...lines].join("\n") };
+  if (link && LOOPBACK_LINK.test(link.url)) {
+    lines.push("  The link works only on the desk's machine. For a phone, give the desk a public URL.");
+  }
+  const where = link ? "in the live view" : "in the browser";
+  const headline = message ?? `A captcha needs you. Complete it ${where}, and the agent resumes by itself.`;
+  const text = [headline, ...lines].join("\n");
+  return { type: "needed", context, url, provider, liveUrl, qrCode: link?.qrCode?.(), timeLeftMs, text };
 }
 
 export function endedNotice(context: HandlerContext, end: EpisodeEnd): HandoffNotice {
-  const about = subject(context);
+  const { url, provider, run } = describeHandoff(context);
   const reason = describeEnd(end);
-  const why = reason ? `: ${reason}` : "";
-  return { type: "ended", ...about, end, text: `The wait${about.url ? ` at ${about.url}` : ""} has ended${why}.` };
+  const subject = ["The wait", run && `of run ${run}`, url && `at ${url}`].filter(Boolean).join(" ");
+  return { type: "ended", context, url, provider, end, text: `${subject} has ended${reason ? `: ${reason}` : ""}.` };
+}
+
+/** Prints a notice to standard error. */
+export function printNotice({ text, qrCode }: HandoffNotice): void {
+  // A QR code scans best with fixed colours, whatever the terminal's theme.
+  const paint = (line: string) => (globalThis.process?.stderr?.isTTY ? `\x1b[97;40m${line}\x1b[0m` : line);
+  const code = qrCode?.split("\n").map((line) => `  ${paint(line)}`) ?? [];
+  console.error("[captcha-gate] %s", [text, ...code].join("\n"));
 }
