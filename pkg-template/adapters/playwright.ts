@@ -1,11 +1,13 @@
 import type { Gate } from "../gate.js";
 import { playwright } from "../gate-page/drivers.js";
 import { wrapPage } from "../gate-page/index.js";
-import { isPage, type LivePageAdapter, type LocalPage, localAdapter } from "../probe/local.js";
-import { followTabs, type Tab } from "../probe/tabs.js";
+import { unwrap } from "../probe/driver.js";
+import { isPage, type LivePageAdapter, localAdapter } from "../probe/local.js";
+import { followTabs, type LocalPage } from "../probe/tab.js";
 
 /** The part of Playwright's `Page` that the gate uses. */
-export interface PlaywrightPage extends Tab {
+export interface PlaywrightPage extends LocalPage {
+  on(event: never, listener: never): unknown;
   context(): { pages(): PlaywrightPage[]; on(event: "page", listener: (page: PlaywrightPage) => void): unknown };
 }
 
@@ -16,8 +18,9 @@ export interface PlaywrightPage extends Tab {
 export function playwrightPage(page: PlaywrightPage | (() => LocalPage | Promise<LocalPage>)): LivePageAdapter {
   if (typeof page === "function") return localAdapter(page);
   if (!isPage(page)) throw new TypeError("playwrightPage takes a Playwright page, or a function that returns one");
-  const context = page.context();
-  const current = followTabs(page, context, (tabs) => {
+  const first = unwrap(page);
+  const context = first.context();
+  const current = followTabs(first, context, (tabs) => {
     context.pages().forEach(tabs.existing);
     context.on("page", tabs.opened);
   });

@@ -1,8 +1,9 @@
 import type { Gate } from "../gate.js";
 import { puppeteer } from "../gate-page/drivers.js";
 import { wrapPage } from "../gate-page/index.js";
-import { isPage, type LivePageAdapter, type LocalPage, localAdapter } from "../probe/local.js";
-import { followTabs, type Tab } from "../probe/tabs.js";
+import { unwrap } from "../probe/driver.js";
+import { isPage, type LivePageAdapter, localAdapter } from "../probe/local.js";
+import { followTabs, type LocalPage } from "../probe/tab.js";
 
 interface Target {
   type(): string;
@@ -10,7 +11,8 @@ interface Target {
 }
 
 /** The part of Puppeteer's `Page` that the gate uses. */
-export interface PuppeteerPage extends Tab {
+export interface PuppeteerPage extends LocalPage {
+  on(event: never, listener: never): unknown;
   browserContext(): { targets(): Target[]; on(event: "targetcreated", listener: (target: Target) => void): unknown };
 }
 
@@ -21,8 +23,9 @@ export interface PuppeteerPage extends Tab {
 export function puppeteerPage(page: PuppeteerPage | (() => LocalPage | Promise<LocalPage>)): LivePageAdapter {
   if (typeof page === "function") return localAdapter(page);
   if (!isPage(page)) throw new TypeError("puppeteerPage takes a Puppeteer page, or a function that returns one");
-  const context = page.browserContext();
-  const current = followTabs(page, context, (tabs) => {
+  const first = unwrap(page);
+  const context = first.browserContext();
+  const current = followTabs(first, context, (tabs) => {
     const tabOf = (target: Target) => (target.type() === "page" ? target.page() : null);
     for (const target of context.targets()) tabs.existing(tabOf(target));
     context.on("targetcreated", (target) => tabs.opened(tabOf(target)));

@@ -11,7 +11,11 @@ element: number, fields: number,
 /**
  * Submit buttons, and other buttons that are not auxiliary.
  */
-buttons: number, submits: number, 
+buttons: number, 
+/**
+ * Submit buttons, and other buttons whose label says that they send.
+ */
+senders: number, 
 /**
  * It is a part of the page with a purpose of its own, such as the navigation.
  */

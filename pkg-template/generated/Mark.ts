@@ -18,7 +18,7 @@ path: Array<number>, shown: Shown, inForm: boolean,
  */
 covers: boolean, 
 /**
- * For a filled field, a hash of the value.
+ * For a filled field, a hash of the value. For one that is typed in, it is always 1.
  */
 valueHash?: number, 
 /**
@@ -36,4 +36,8 @@ edits?: number,
 /**
  * It is a field, and has the focus.
  */
-focused?: boolean, };
+focused?: boolean, 
+/**
+ * It is a frame that did not answer in time.
+ */
+unread?: boolean, };

@@ -7,8 +7,4 @@ export type ResponseFacts = { status: number,
 /**
  * One `name: value` a line, without cookies.
  */
-headers: string, 
-/**
- * Scripts have since replaced most of the document's text.
- */
-rewritten: boolean, };
+headers: string, };

@@ -1,8 +1,7 @@
-// The part of Playwright and Puppeteer that the probe uses, which is the same in both.
+// Reaches a tab's documents through Playwright or Puppeteer.
 
-import type { ProbeFacts } from "../generated/ProbeFacts.js";
-import type { Collected } from "./collect.js";
-import { type FrameAccess, readFrames } from "./frames.js";
+import type { Found, FrameAccess } from "./access.js";
+import { probeKey } from "./report.js";
 
 export interface DriverFrame {
   url(): string;
@@ -16,45 +15,90 @@ export interface DriverPage {
   isClosed(): boolean;
 }
 
-const ATTEMPTS = 3;
+/** What is used of either driver's handles, locators and frames, beyond what a user's types must show. */
+interface Driven {
+  dispose(): Promise<void>;
+  $$(selector: string): Promise<Driven[]>;
+  parentFrame(): DriverFrame | null;
+  asElement?(): Driven | null;
+  /** Playwright's. */
+  elementHandles?(): Promise<Driven[]>;
+  ownerFrame?(): Promise<DriverFrame | null>;
+  /** Puppeteer's. */
+  frame?: DriverFrame;
+  waitHandle?(options: { signal: AbortSignal }): Promise<Driven>;
+}
+
+/** Puppeteer's locators can't be asked without waiting, so they get this long. */
+const LOCATOR_TIMEOUT_MS = 250;
+
+/** A gated page or locator stands for the driver's own. Using it here would call the gate from inside itself. */
+export const unwrap = <T>(value: T): T => (value as Record<symbol, T>)?.[Symbol.for("captcha-gate.raw")] ?? value;
 
 /** Both drivers send a function by its source. This one needs no `eval`, which edge runtimes forbid. */
 const functionOf = (source: string) => Object.assign(() => {}, { toString: () => source }) as never;
 
-function accessWith(collector: string): FrameAccess<DriverFrame> {
-  return {
-    url: (frame) => frame.url(),
-    children: (frame) => frame.childFrames(),
-    async collect(frame, wanted, listed) {
-      const plan = JSON.stringify(wanted);
-      if (listed.length === 0) {
-        // Drivers pass text much faster than objects. Old libraries give arrays a `toJSON` that spoils it.
-        const script = `(facts=>[].toJSON?facts:JSON.stringify(facts))(${collector}(${plan}))`;
-        const facts = await frame.evaluate(script as never);
-        return typeof facts === "string" ? JSON.parse(facts) : facts;
-      }
-      const elements = await Promise.all(listed.map((child) => child.frameElement()));
-      try {
-        // Puppeteer passes handles only as whole arguments, and Playwright takes only one argument.
-        const urls = JSON.stringify(listed.map((child) => child.url()));
-        const source = `(...all)=>${collector}(${plan},all.flat().map((element,i)=>({element,url:${urls}[i]})))`;
-        const argumentList = "locator" in frame && "getByRole" in frame ? [elements] : elements;
-        return (await frame.evaluate(functionOf(source), ...(argumentList as []))) as Collected;
-      } finally {
-        for (const element of elements) element?.dispose().catch(() => {});
-      }
-    },
-  };
+const dispose = (handle?: Pick<Driven, "dispose"> | null) => void handle?.dispose().catch(() => {});
+
+async function handlesOf(page: DriverPage, element: string | Driven): Promise<Driven[]> {
+  if (typeof element === "string") return (page.mainFrame() as unknown as Driven).$$(element);
+  if (element.elementHandles) return element.elementHandles();
+  if (element.waitHandle) return [await element.waitHandle({ signal: AbortSignal.timeout(LOCATOR_TIMEOUT_MS) })];
+  return element.asElement?.() ? [element] : [];
 }
 
-/** `collector` is the source of collect.ts. A navigation destroys the script's context, so a failed read is tried again. */
-export default async function readPage(page: DriverPage, collector: string, plan: string): Promise<ProbeFacts> {
-  for (let attempt = 1; ; attempt++) {
-    if (page.isClosed()) throw new Error("The page is closed");
-    try {
-      return await readFrames(page.mainFrame(), accessWith(collector), JSON.parse(plan));
-    } catch (error) {
-      if (attempt === ATTEMPTS) throw error;
-    }
+/**
+ * `script` is the source of page/probe.ts. `evaluateDirectly` runs an expression in the top frame without the driver's
+ * help, for a page that has broken what the driver's own `evaluate` needs.
+ */
+export function driverAccess(
+  page: DriverPage,
+  script: string,
+  plan: string,
+  evaluateDirectly?: (expression: string) => Promise<unknown>,
+): FrameAccess<DriverFrame> {
+  const key = probeKey(plan, script);
+  const parent = (frame: DriverFrame) => (frame as unknown as Driven).parentFrame();
+
+  async function run(frame: DriverFrame, args: string, handle?: object) {
+    const isTop = frame === page.mainFrame();
+    const evaluate = (expression: string) =>
+      handle
+        ? frame.evaluate(functionOf(`element=>${expression}`), handle as never)
+        : frame.evaluate(expression as never);
+    const call = `document.${key}?.run(${args})`;
+    const installAndCall = () => `${script}(document,${plan},"${key}",${isTop}).run(${args})`;
+    let json = (await evaluate(call)) ?? (await evaluate(installAndCall()));
+    if (isTop && !handle) json ??= (await evaluateDirectly?.(call)) ?? (await evaluateDirectly?.(installAndCall()));
+    if (typeof json !== "string") throw new Error("The page did not let the probe run");
+    return JSON.parse(json);
   }
+
+  return {
+    top: () => page.mainFrame(),
+    url: (frame) => frame.url(),
+    parent,
+    children: (frame) => frame.childFrames(),
+    call: (frame, ...args) => run(frame, JSON.stringify(args).slice(1, -1)),
+
+    async keepFrame(frame) {
+      const handle = await frame.frameElement();
+      try {
+        return await run(parent(frame) as DriverFrame, '"keep",element', handle as object);
+      } finally {
+        dispose(handle);
+      }
+    },
+
+    async find(given): Promise<Found<DriverFrame> | undefined> {
+      const element = unwrap(given) as string | Driven;
+      const handles = await handlesOf(page, element);
+      const release = () => handles.filter((handle) => handle !== element).forEach(dispose);
+      const [handle] = handles;
+      const frame = handles.length === 1 && (handle?.frame ?? (await handle?.ownerFrame?.().catch(() => null)));
+      if (frame) return { frame, release, keep: () => run(frame, '"keep",element', handle) };
+      release();
+      return undefined;
+    },
+  };
 }

@@ -1,108 +1,170 @@
 // Reads a tree of frames into one report. Every page adapter uses this, on whichever machine has the browser.
 
-import type { Mark } from "../generated/Mark.js";
-import type { ProbeFacts } from "../generated/ProbeFacts.js";
-import type { Shown } from "../generated/Shown.js";
-import type { Collected } from "./collect.js";
-import { type Plan, patternsIn } from "./plan.js";
-import { holdsLittle } from "./shape.js";
+import type { Plan } from "../generated/Plan.js";
+import type { FrameAccess } from "./access.js";
+import { merge } from "./merge.js";
+import type { DocumentFacts } from "./page/collect.js";
+import type { Reading, ReadRequest } from "./page/probe.js";
+import { patternsIn } from "./patterns.js";
 
-export interface FrameAccess<Frame> {
-  url(frame: Frame): string;
-  children(frame: Frame): Frame[];
-  /** Runs the collector in the frame, handing it the elements of these children. */
-  collect(frame: Frame, plan: Plan, listed: Frame[]): Promise<Collected>;
+/** What is remembered of a frame between readings. */
+export interface FrameState {
+  reading?: Reading & { facts: DocumentFacts };
+  /** When the frame last collected its facts without reusing any. */
+  collectedAt?: number;
+  /** The address at which the frame promised to report its next change. Until it does, its reading stands. */
+  untouchedAt?: string;
+  isWaiting?: boolean;
+  /** It missed its deadline and has yet to answer. Waiting for it again would slow every action. */
+  isLate?: boolean;
+  /** The number of its element in the document around it. */
+  element?: number;
 }
 
-const MAX_FRAMES = 200;
-const FRAME_TIMEOUT_MS = 1500;
-const ORDER: Shown[] = ["hidden", "unknown", "out_of_view", "in_view"];
-
-/** Frames that have yet to answer an earlier probe. Waiting for them again would slow every action. */
-const hung = new WeakSet<object>();
-
-/** Undefined when the frame fails or is late. */
-function withinDeadline(frame: object, read: () => Promise<ProbeFacts>, ms: number): Promise<ProbeFacts | undefined> {
-  return new Promise((resolve) => {
-    if (hung.has(frame)) return resolve(undefined);
-    const timer = setTimeout(() => {
-      hung.add(frame);
-      resolve(undefined);
-    }, ms);
-    const settle = (facts?: ProbeFacts) => {
-      clearTimeout(timer);
-      hung.delete(frame);
-      resolve(facts);
-    };
-    read().then(settle, () => settle());
-  });
+interface Pass {
+  framesLeft: number;
+  containers: boolean;
 }
-
-const countOf = (wanted: string, all: string[]) => all.filter((one) => one === wanted).length;
 
 /** A frame with no document yet, or with the browser's error page, holds nothing. */
 const hasDocument = (url: string): boolean => url !== "" && !url.startsWith("chrome-error:");
 
-export function readFrames<Frame extends object>(
-  top: Frame,
-  access: FrameAccess<Frame>,
-  plan: Plan,
-): Promise<ProbeFacts> {
-  let budget = MAX_FRAMES;
-  // What makes a page a wall or not is read from the top document alone.
-  const innerPlan = { ...plan, shortPageElements: [], barePageElements: [], scripts: [] };
+export class FrameReader<Frame extends object> {
+  private readonly states = new WeakMap<Frame, FrameState>();
 
-  async function read(frame: Frame, depth: number): Promise<ProbeFacts> {
-    const collect = (listed: Frame[]) => access.collect(frame, depth === 0 ? plan : innerPlan, listed);
-    const children = access.children(frame).filter((child) => hasDocument(access.url(child)));
-    const vendors = children.filter((child) => patternsIn(access.url(child), plan.frames).length > 0);
+  /** With `remembers` off, nothing is left waiting in the page after a reading. */
+  constructor(
+    readonly access: FrameAccess<Frame>,
+    readonly plan: Plan,
+    private readonly remembers = true,
+  ) {}
+
+  stateOf(frame: Frame): FrameState {
+    const state = this.states.get(frame) ?? {};
+    this.states.set(frame, state);
+    return state;
+  }
+
+  /** A vendor's frame is known by its address, and no script is run in it. */
+  patternsOf(frame: Frame): string[] {
+    return patternsIn(this.access.url(frame), this.plan.frames);
+  }
+
+  childrenOf(frame: Frame): Frame[] {
+    return this.access.children(frame).filter((child) => hasDocument(this.access.url(child)));
+  }
+
+  /** The frames that are read, the top one first. */
+  frames(): Frame[] {
+    const frames = [this.access.top()];
+    for (const frame of frames) {
+      if (frames.length > this.plan.limits.maxFrames) break;
+      frames.push(...this.childrenOf(frame).filter((child) => this.patternsOf(child).length === 0));
+    }
+    return frames.slice(0, this.plan.limits.maxFrames + 1);
+  }
+
+  /** The number of a frame's element. Finding it takes several round trips, so it is done once, and only on need. */
+  async elementOf(frame: Frame): Promise<number> {
+    const state = this.stateOf(frame);
+    state.element ??= await this.access.keepFrame(frame);
+    return state.element;
+  }
+
+  read(containers = false): Promise<DocumentFacts> {
+    const { maxFrames, frameTimeoutMs } = this.plan.limits;
+    return this.readTree(this.access.top(), { framesLeft: maxFrames, containers }, frameTimeoutMs);
+  }
+
+  private async readTree(frame: Frame, pass: Pass, timeoutMs: number): Promise<DocumentFacts> {
+    let facts = await this.readDocument(frame, pass);
+    const children = this.childrenOf(frame);
+    const vendors = children.filter((child) => this.patternsOf(child).length > 0).slice(0, this.plan.limits.maxFrames);
     const others = children.filter((child) => !vendors.includes(child));
-    const followed = others.slice(0, budget);
-    budget -= followed.length;
-    // An inner frame gives up first, so that its parent can still answer.
-    const deadline = FRAME_TIMEOUT_MS * 0.75 ** depth;
-    const [first, ...inner] = await Promise.all([
-      collect([]),
-      ...followed.map((child) => withinDeadline(child, () => read(child, depth + 1), deadline)),
-    ]);
+    const followed = others.slice(0, pass.framesLeft);
+    pass.framesLeft -= followed.length;
 
-    // Finding a frame's element takes more round trips, so it is done only for frames that matter.
-    const present = new Set(access.children(frame));
-    const notable = followed
-      .map((child, index) => ({ child, facts: inner[index] }))
-      .filter(({ child, facts }) => present.has(child) && (!facts || facts.marks.length > 0));
-    // A vendor's frame that the document could not find is in a closed shadow root, or has left its `src`.
-    const found = first.marks.flatMap((mark) => mark.matched);
-    const expected = vendors.flatMap((child) => patternsIn(access.url(child), plan.frames));
-    const unseen = plan.frames.some((pattern) => countOf(pattern, found) < countOf(pattern, expected));
-    const listed = [...notable.map(({ child }) => child), ...(unseen ? vendors.slice(0, MAX_FRAMES) : [])];
-    const { hosts, ...facts } = listed.length > 0 ? await collect(listed) : first;
-    notable.forEach((child, index) => {
-      const host = hosts[index];
-      if (host) merge(facts, host, child.facts);
-    });
+    const showsCaptcha = facts.hasCaptcha && facts.marks.some((mark) => mark.shown === "in_view");
+    const shortMs = showsCaptcha ? Math.min(timeoutMs, this.plan.limits.shortFrameTimeoutMs) : timeoutMs;
+    const inner = await Promise.all(followed.map((child) => this.readChild(child, pass, shortMs)));
+
+    const notable = followed.filter((_, index) => inner[index]?.marks.length !== 0);
+    const unknown = [...vendors, ...notable].filter((child) => this.stateOf(child).element === undefined);
+    if (unknown.length > 0) {
+      // A frame may be gone by now.
+      await Promise.allSettled(unknown.map((child) => this.elementOf(child)));
+      facts = await this.readDocument(frame, pass);
+    }
+
+    for (const [index, child] of followed.entries()) {
+      const { element, reading } = this.stateOf(child);
+      const host = facts.hosts.find(({ path }) => path.at(-1) === element);
+      if (!host) continue;
+      if (!inner[index]) facts.marks.push({ ...host, unread: true });
+      // A frame that is late is taken to show what it showed before.
+      const held = inner[index] ?? reading?.facts;
+      if (!held?.marks.length) continue;
+      merge(facts, host, held, this.plan);
+      facts.hasCaptcha ||= held.hasCaptcha;
+    }
     facts.incomplete ||= followed.length < others.length;
     return facts;
   }
 
-  return read(top, 0);
-}
+  /** Undefined when the frame fails or is late. An inner frame gives up first, so that its parent can still answer. */
+  private readChild(frame: Frame, pass: Pass, timeoutMs: number): Promise<DocumentFacts | undefined> {
+    const state = this.stateOf(frame);
+    return new Promise((resolve) => {
+      if (state.isLate) return resolve(undefined);
+      const timer = setTimeout(() => {
+        state.isLate = true;
+        resolve(undefined);
+      }, timeoutMs);
+      const settle = (facts?: DocumentFacts) => {
+        clearTimeout(timer);
+        state.isLate = false;
+        resolve(facts);
+      };
+      this.readTree(frame, pass, timeoutMs * 0.75).then(settle, () => settle());
+    });
+  }
 
-/** What is in a frame shows no more than the frame does. */
-function merge(page: ProbeFacts, host: Mark, inner: ProbeFacts | undefined): void {
-  if (!inner) {
-    page.incomplete ||= host.shown === "in_view";
-    return;
+  /** Gives a copy that the caller may add to. */
+  private async readDocument(frame: Frame, pass: Pass): Promise<DocumentFacts> {
+    const { reuseMs, frameReuseMs } = this.plan.limits;
+    const state = this.stateOf(frame);
+    const listed = this.childrenOf(frame).flatMap((child): ReadRequest["listed"] => {
+      const { element } = this.stateOf(child);
+      return element === undefined ? [] : [[element, this.patternsOf(child)]];
+    });
+    const now = performance.now();
+    const age = now - (state.collectedAt ?? Number.NEGATIVE_INFINITY);
+    let { reading } = state;
+    const stands = state.untouchedAt === this.access.url(frame) && age < frameReuseMs && listed.length === 0;
+    if (!reading || !stands) {
+      const known = reading;
+      const request = { listed, known: known?.version, reuse: age < reuseMs, containers: pass.containers };
+      const answer = await this.access.call(frame, "read", request);
+      reading = { ...answer, facts: answer.facts ?? (known?.facts as DocumentFacts) };
+      state.reading = reading;
+      if (!request.reuse) state.collectedAt = now;
+      if (this.remembers && frame !== this.access.top()) this.awaitTouch(frame, reading.version, reading.facts);
+    }
+    const { facts, containers = [] } = reading;
+    return { ...facts, marks: [...facts.marks], resources: [...facts.resources], containers: [...containers] };
   }
-  for (const mark of inner.marks) {
-    const shown = ORDER.indexOf(mark.shown) < ORDER.indexOf(host.shown) ? mark.shown : host.shown;
-    const covers = host.covers && shown === "in_view" && (mark.covers || holdsLittle(inner));
-    page.marks.push({ ...mark, shown, covers, path: [...host.path, ...mark.path] });
+
+  /** Leaves a call waiting in a frame with no captcha, which spares later checks a round trip while nothing changes. */
+  private awaitTouch(frame: Frame, version: string, facts: DocumentFacts): void {
+    const state = this.stateOf(frame);
+    if (facts.hasCaptcha || facts.loading) state.untouchedAt = undefined;
+    if (facts.hasCaptcha || facts.loading || state.isWaiting) return;
+    state.isWaiting = true;
+    state.untouchedAt = this.access.url(frame);
+    const forget = () => {
+      state.isWaiting = false;
+      state.untouchedAt = undefined;
+    };
+    this.access.call(frame, "untilTouched", version).then(forget, forget);
   }
-  if (host.shown === "hidden") return;
-  page.resources.push(...inner.resources);
-  page.textLength += inner.textLength;
-  page.links += inner.links;
-  page.fields += inner.fields;
-  page.text += inner.text;
 }

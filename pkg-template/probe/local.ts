@@ -1,36 +1,74 @@
 // The page adapter for a browser that Playwright or Puppeteer drives.
 
-import collector from "inline:./collect.ts";
-import type { PageAdapter } from "../contracts.js";
+import type { PageAdapter, ProbeRequest } from "../contracts.js";
 import { builtInPlan } from "../generated/builtInPlan.js";
 import type { ProbeFacts } from "../generated/ProbeFacts.js";
-import readPage, { type DriverPage } from "./driver.js";
-import { watchFacts } from "./watch.js";
+import type { ProbeTarget } from "../target.js";
+import { unwrap } from "./driver.js";
+import { emptyFacts } from "./report.js";
+import { type LocalPage, Tab } from "./tab.js";
 
-export interface LocalPage extends DriverPage {
-  screenshot(): Promise<Uint8Array>;
-  bringToFront(): Promise<void>;
+export interface LivePageAdapter extends Required<PageAdapter> {
+  /** With no plan, it collects for the built-in rules. With no request, a closed page is an error. */
+  probe(signal?: AbortSignal, plan?: string, request?: ProbeRequest): Promise<ProbeFacts>;
+  restoreTarget(target: ProbeTarget, tab?: string): Promise<void>;
 }
 
-export interface LivePageAdapter
-  extends Required<Pick<PageAdapter, "probe" | "watch" | "screenshot" | "bringToFront">> {
-  /** With no plan, it collects for the built-in rules. */
-  probe(signal?: AbortSignal, plan?: string): Promise<ProbeFacts>;
+/** Where a frame, a locator or a handle keeps what it belongs to. Playwright's handles say so only in private. */
+interface Owned {
+  page?(): unknown;
+  frame?: Owned;
+  _frame?: Owned;
+  owner?(): Owned;
 }
 
-export function isPage(value: unknown): boolean {
-  return typeof (value as DriverPage | undefined)?.mainFrame === "function";
+export function isPage(value: unknown): value is LocalPage {
+  return typeof (value as LocalPage | undefined)?.mainFrame === "function";
+}
+
+function pageOf(owner: Owned): LocalPage | undefined {
+  if (isPage(owner)) return owner;
+  const page = [owner, owner.frame, owner._frame, owner.owner?.()].find((one) => one?.page)?.page?.();
+  return isPage(page) ? page : undefined;
 }
 
 export function localAdapter(current: () => LocalPage | Promise<LocalPage>): LivePageAdapter {
-  const probe = async (signal?: AbortSignal, plan = builtInPlan) => {
-    signal?.throwIfAborted();
-    return readPage(await current(), collector, plan);
-  };
+  const find = async (id?: string) => (id === undefined ? Tab.of(unwrap(await current())) : Tab.withId(id));
+  async function open(id?: string): Promise<Tab> {
+    const tab = await find(id);
+    if (!tab || tab.isClosed) throw new Error("The page is closed");
+    return tab;
+  }
+  let lastPlan = builtInPlan;
+
   return {
-    probe,
-    watch: (changed, signal, plan) => watchFacts(() => probe(signal, plan), changed, signal),
-    screenshot: async () => (await current()).screenshot(),
-    bringToFront: async () => (await current()).bringToFront(),
+    async probe(signal, plan = builtInPlan, request = undefined) {
+      signal?.throwIfAborted();
+      lastPlan = plan;
+      const tab = request ? await find(request.tab) : await open();
+      if (!tab) return { ...emptyFacts(), tab: request?.tab, closed: true };
+      return { ...(await tab.reader(plan).read(request?.targets ?? [])), tab: tab.id };
+    },
+    watch: async (changed, signal, plan = builtInPlan, id = undefined) =>
+      (await find(id))?.reader(plan).watch(changed, signal),
+    screenshot: async (_signal, id) => (await open(id)).page.screenshot(),
+    bringToFront: async (id) => (await open(id)).show(),
+    showCaptcha: async (plan, id, widget) => (await open(id)).reader(plan).showCaptcha(widget),
+    restoreTarget: async (target, id) => (await find(id))?.reader(lastPlan).restoreTarget(target),
+    page: async (id) => (await find(id))?.page,
+
+    tabOf(owner) {
+      if (owner !== undefined) {
+        const page = pageOf(unwrap(owner));
+        return page && Tab.of(page).id;
+      }
+      try {
+        const page = current();
+        if (isPage(page)) return Tab.of(unwrap(page)).id;
+        // The probe calls the function again, and reports its failure.
+        Promise.resolve(page).catch(() => {});
+      } catch {}
+      return undefined;
+    },
   };
 }

@@ -1,40 +1,60 @@
-import type { ProbeFacts } from "../generated/ProbeFacts.js";
+// Waits for a page to change. Each frame's probe does the looking, so nothing is sent while nothing happens.
 
-const INTERVAL_MS = 30;
+import { onAbort, sleep } from "../common/abort.js";
+import type { FrameReader } from "./frames.js";
 
-/**
- * Calls `changed` when the facts differ. A token is written to a field's `value`, which no observer reports, and
- * the probe leaves nothing in the page, so this reads again and again. It rests for longer on a page that is slow to read.
- */
-export async function watchFacts(
-  read: () => Promise<ProbeFacts>,
-  changed: () => void,
-  signal: AbortSignal,
-): Promise<void> {
-  let last: string | undefined;
-  while (!signal.aborted) {
-    const started = performance.now();
-    const now = await read().then(digest, () => "");
-    // The first reading counts too: the page may have changed since the gate's own.
-    if (now !== last && !signal.aborted) changed();
-    last = now;
-    await rest(Math.min(1000, Math.max(INTERVAL_MS, performance.now() - started)), signal);
+export class Watcher<Frame extends object> {
+  readonly #reader: FrameReader<Frame>;
+  readonly #listeners = new Set<() => void>();
+  readonly #watched = new Set<Frame>();
+
+  constructor(reader: FrameReader<Frame>) {
+    this.#reader = reader;
   }
-}
 
-/** Leaves out what a clock or a ticker would change. */
-const digest = ({ url, incomplete, marks, scripts, textLength }: ProbeFacts) =>
-  JSON.stringify([url, incomplete, marks, scripts, Math.round(Math.log2(textLength + 1))]);
+  /** Resolves when `signal` aborts. All who watch one tab share one waiting call in each frame. */
+  watch(changed: () => void, signal: AbortSignal): Promise<void> {
+    if (signal.aborted) return Promise.resolve();
+    const listener = () => changed();
+    this.#listeners.add(listener);
+    // The page may have changed since the gate's own reading.
+    queueMicrotask(() => this.notify());
+    return new Promise((resolve) =>
+      onAbort(signal, () => {
+        this.#listeners.delete(listener);
+        if (this.#listeners.size === 0) this.#stop();
+        resolve();
+      }),
+    );
+  }
 
-function rest(ms: number, signal: AbortSignal): Promise<void> {
-  return new Promise((resolve) => {
-    if (signal.aborted) return resolve();
-    const wake = () => {
-      clearTimeout(timer);
-      signal.removeEventListener("abort", wake);
-      resolve();
-    };
-    const timer = setTimeout(wake, ms);
-    signal.addEventListener("abort", wake);
-  });
+  /** Tells the listeners, and starts to watch any frame that is new. */
+  notify(): void {
+    if (this.#listeners.size === 0) return;
+    for (const frame of this.#reader.frames()) {
+      if (!this.#watched.has(frame)) void this.#watchFrame(frame);
+    }
+    for (const listener of [...this.#listeners]) listener();
+  }
+
+  async #watchFrame(frame: Frame): Promise<void> {
+    const reader = this.#reader;
+    this.#watched.add(frame);
+    let known = reader.stateOf(frame).reading?.digest;
+    while (this.#listeners.size > 0 && reader.frames().includes(frame)) {
+      // It fails when the document is replaced, which is a change too.
+      const digest = await reader.access.call(frame, "untilChanged", known).catch(() => undefined);
+      const hasChanged = digest !== known;
+      known = digest;
+      if (hasChanged) this.notify();
+      // The next change of the tab starts the watch again, so a frame that always fails isn't asked in a loop.
+      if (digest === undefined && !hasChanged) break;
+      await sleep(reader.plan.limits.watchIntervalMs);
+    }
+    this.#watched.delete(frame);
+  }
+
+  #stop(): void {
+    for (const frame of this.#watched) this.#reader.access.call(frame, "stopWatching").catch(() => {});
+  }
 }

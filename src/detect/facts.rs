@@ -59,6 +59,10 @@ pub struct ProbeFacts {
     #[serde(default)]
     #[cfg_attr(test, ts(as = "Option<_>", optional))]
     pub overlay_text: String,
+    /// The part of the counts that is in the site's header, navigation and footer.
+    #[serde(default)]
+    #[cfg_attr(test, ts(as = "Option<_>", optional))]
+    pub landmarks: Landmarks,
     /// Names the tab.
     #[cfg_attr(test, ts(optional))]
     pub tab: Option<String>,
@@ -77,9 +81,17 @@ pub struct ProbeFacts {
     #[serde(default)]
     #[cfg_attr(test, ts(as = "Option<_>", optional))]
     pub error_page: bool,
+    /// An alert, a confirm or a prompt is open, so the rest is what the page showed when it was last read.
+    #[serde(default)]
+    #[cfg_attr(test, ts(as = "Option<_>", optional))]
+    pub dialog: bool,
     /// What the document was served with.
     #[cfg_attr(test, ts(optional))]
     pub response: Option<ResponseFacts>,
+    /// Scripts have replaced most of the text that the document came with, so its response no longer describes it.
+    #[serde(default)]
+    #[cfg_attr(test, ts(as = "Option<_>", optional))]
+    pub rewritten: bool,
     /// The page's own recent requests that were turned down, oldest first.
     #[serde(default)]
     #[cfg_attr(test, ts(as = "Option<_>", optional))]
@@ -98,6 +110,15 @@ pub struct ProbeFacts {
     pub others: Vec<ProbeFacts>,
 }
 
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(export))]
+#[serde(default, rename_all = "camelCase")]
+pub struct Landmarks {
+    pub text_length: u32,
+    pub links: u32,
+    pub fields: u32,
+}
+
 /// An element that matched the plan.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(export))]
@@ -111,7 +132,7 @@ pub struct Mark {
     pub in_form: bool,
     /// It is in a layer that covers the page and holds little else.
     pub covers: bool,
-    /// For a filled field, a hash of the value.
+    /// For a filled field, a hash of the value. For one that is typed in, it is always 1.
     #[cfg_attr(test, ts(optional))]
     pub value_hash: Option<u32>,
     /// The value starts with a dot, as a state does and no token.
@@ -125,6 +146,21 @@ pub struct Mark {
     /// It is a field, and has the focus.
     #[cfg_attr(test, ts(as = "Option<_>", optional))]
     pub focused: bool,
+    /// It is a frame that did not answer in time.
+    #[cfg_attr(test, ts(as = "Option<_>", optional))]
+    pub unread: bool,
+}
+
+impl Mark {
+    /// No real element matches more patterns, and a report may come from anywhere.
+    pub fn matches(&self) -> &[String] {
+        self.matched.get(..24).unwrap_or(&self.matched)
+    }
+
+    /// Its path, cut to the limit.
+    pub fn levels(&self) -> &[u32] {
+        self.path.get(..=MAX_DEPTH).unwrap_or(&self.path)
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]

@@ -1,9 +1,112 @@
-//! Tells the live probe what to collect. `pkg-template/probe/plan.ts` reads it.
+//! Tells the live probe what to collect.
 
 use std::fmt::Write;
 
-use super::facts::{BARE_TEXT, CONTENT_TEXT, MAX_ALIKE, MAX_DEPTH, MAX_MARKS, MAX_SCRIPT};
-use super::rules::{Meaning, Place, Sign};
+use serde::Serialize;
+
+use super::facts::{CONTENT_TEXT, MAX_ALIKE, MAX_DEPTH, MAX_MARKS, MAX_SCRIPT};
+use super::live::signals::{self, Signal};
+use super::sign::{Meaning, PICTURE, Place, Sign};
+
+/// The labels of buttons that send a form, in lower case.
+const SENDING_LABELS: &str = "send|submit|sign in|sign up|log in|login|register|subscribe|create account|place order|\
+    senden|absenden|anmelden|enviar|entrar|envoyer|invia|verzenden|wyślij|отправить|войти|提交|登录|发送|送信";
+/// The labels of buttons that do something beside a form.
+const AUXILIARY_LABELS: &str = "show|hide|reveal|toggle|cancel|close|back|previous|clear|refresh|reload|another|new code|\
+    audio|listen|help|copy|preview|browse|menu|cookies|more|search|abbrechen|cancelar|annuler|отмена|取消|刷新";
+
+/// What the live probe collects, and its limits.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(export))]
+#[serde(rename_all = "camelCase")]
+pub struct Plan<'a> {
+    /// Selectors of what matters on any page.
+    elements: Vec<&'a str>,
+    /// Selectors that are looked for only once something else is found.
+    details: Vec<&'a str>,
+    /// Selectors that matter only on a page that is not content.
+    short_page_elements: Vec<&'a str>,
+    /// Selectors of elements whose text and controls are a captcha's own.
+    widgets: Vec<&'a str>,
+    /// Selectors of fields that get a token or an answer.
+    tokens: Vec<&'a str>,
+    /// Selectors of pictures that an answer is read from.
+    pictures: Vec<&'a str>,
+    /// Selectors of containers that are still loading while they are empty.
+    placeholders: Vec<&'a str>,
+    /// Patterns for frames' addresses.
+    frames: Vec<&'a str>,
+    /// Patterns for scripts' addresses, forms' actions and refresh targets.
+    resources: Vec<&'a str>,
+    /// Patterns for the inline scripts of a short page.
+    scripts: Vec<&'a str>,
+    /// The only values of a widget's field or settings that may be reported.
+    state_words: Vec<&'a str>,
+    sending_labels: Vec<&'a str>,
+    auxiliary_labels: Vec<&'a str>,
+    limits: Limits,
+}
+
+/// The live probe's thresholds. Sizes are in CSS pixels, and lengths of text in characters.
+#[derive(Clone, Copy, Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(export))]
+#[serde(rename_all = "camelCase")]
+pub struct Limits {
+    /// A page with this much visible text is content.
+    content_text: u32,
+    /// A layer with less text than this holds little else than its captcha.
+    little_text: u32,
+    max_marks: u32,
+    /// How many elements each selector for a short page may mark.
+    max_alike: u32,
+    max_depth: u32,
+    max_script: u32,
+    max_frames: u32,
+    /// How many controls are counted to find which of them belong together.
+    max_controls: u32,
+    /// How much is kept of the answer to a request that was turned down.
+    max_body: u32,
+    /// Anything smaller does not show.
+    min_size: u32,
+    /// An empty line of text is not as tall as this, and every widget is.
+    min_widget_height: u32,
+    /// Narrower than this, it is the icon beside a picture captcha.
+    min_picture_width: u32,
+    /// A layer covers the page if it has this share of its width and height, and a form is page-wide with this
+    /// share of its elements.
+    covering_percent: u32,
+    /// How long a frame has to answer.
+    frame_timeout_ms: u32,
+    /// The same, once the document around it has shown a captcha.
+    short_frame_timeout_ms: u32,
+    /// A document with no captcha that reports no change is read afresh after this long, since styles report none.
+    reuse_ms: u32,
+    /// The same for a frame, whose reading costs a round trip.
+    frame_reuse_ms: u32,
+    /// While a call is held, the least time between two looks at a changing page.
+    watch_interval_ms: u32,
+}
+
+const LIMITS: Limits = Limits {
+    content_text: CONTENT_TEXT,
+    little_text: 600,
+    max_marks: MAX_MARKS as u32,
+    max_alike: MAX_ALIKE as u32,
+    max_depth: MAX_DEPTH as u32,
+    max_script: MAX_SCRIPT as u32,
+    max_frames: 200,
+    max_controls: 2000,
+    max_body: 8192,
+    min_size: 8,
+    min_widget_height: 40,
+    min_picture_width: 50,
+    covering_percent: 80,
+    frame_timeout_ms: 1500,
+    short_frame_timeout_ms: 400,
+    reuse_ms: 500,
+    frame_reuse_ms: 5000,
+    watch_interval_ms: 25,
+};
 
 /// Whether the sign can matter on a page that is content. The rest are not looked for there, which saves time.
 pub fn matters_on_content(sign: &Sign) -> bool {
@@ -14,52 +117,105 @@ pub fn is_widget(sign: &Sign) -> bool {
     matches!(sign.meaning, Meaning::Widget | Meaning::Container | Meaning::Picture)
 }
 
-/// Says something only about a widget that another sign has found.
+/// Says something only about a widget that another sign has found. An answer box is a widget by itself.
 fn is_detail(sign: &Sign) -> bool {
-    matches!(sign.meaning, Meaning::Token | Meaning::Solved | Meaning::Backing | Meaning::Invisible)
+    match sign.meaning {
+        Meaning::Token => sign.provider != PICTURE,
+        Meaning::Solved | Meaning::Backing | Meaning::Invisible => true,
+        _ => false,
+    }
 }
 
-type Filter = fn(&Sign) -> bool;
+fn patterns<'a>(signs: &[Sign<'a>], place: Place, wanted: fn(&Sign) -> bool) -> Vec<&'a str> {
+    let mut listed = Vec::new();
+    for sign in signs {
+        if sign.place == place && wanted(sign) && !listed.contains(&sign.pattern) {
+            listed.push(sign.pattern);
+        }
+    }
+    listed
+}
+
+impl<'a> Plan<'a> {
+    pub fn new(signs: &[Sign<'a>]) -> Self {
+        let selectors = |wanted| patterns(signs, Place::Element, wanted);
+        let mut details = selectors(is_detail);
+        let mut tokens = selectors(|sign| sign.meaning == Meaning::Token);
+        for (signal, selector) in signals::selectors() {
+            details.push(selector);
+            if signal == Signal::TokenField {
+                tokens.push(selector);
+            }
+        }
+        Self {
+            elements: selectors(|sign| matters_on_content(sign) && !is_detail(sign)),
+            details,
+            short_page_elements: selectors(|sign| !matters_on_content(sign)),
+            widgets: selectors(|sign| sign.meaning == Meaning::Widget),
+            tokens,
+            pictures: selectors(|sign| sign.meaning == Meaning::Picture),
+            placeholders: signals::PLACEHOLDERS.split('|').collect(),
+            frames: patterns(signs, Place::Frame, |_| true),
+            resources: patterns(signs, Place::Resource, |_| true),
+            scripts: patterns(signs, Place::Script, |_| true),
+            state_words: signals::words().collect(),
+            sending_labels: SENDING_LABELS.split('|').collect(),
+            auxiliary_labels: AUXILIARY_LABELS.split('|').collect(),
+            limits: LIMITS,
+        }
+    }
+}
 
 pub fn write(signs: &[Sign]) -> String {
-    let lists: [(&str, Place, Filter); 9] = [
-        ("widgets", Place::Element, |sign| sign.meaning == Meaning::Widget),
-        ("tokens", Place::Element, |sign| sign.meaning == Meaning::Token),
-        ("elements", Place::Element, |sign| matters_on_content(sign) && !is_detail(sign)),
-        ("details", Place::Element, is_detail),
-        ("shortPageElements", Place::Element, |sign| matches!(sign.meaning, Meaning::Wall | Meaning::ErrorPage)),
-        ("barePageElements", Place::Element, |sign| matches!(sign.meaning, Meaning::BareWall | Meaning::Cue(_))),
-        ("frames", Place::Frame, |_| true),
-        ("resources", Place::Resource, |_| true),
-        ("scripts", Place::Script, |_| true),
-    ];
-    let limits = [
-        ("contentText", CONTENT_TEXT as usize),
-        ("bareText", BARE_TEXT as usize),
-        ("maxMarks", MAX_MARKS),
-        ("maxAlike", MAX_ALIKE),
-        ("maxDepth", MAX_DEPTH),
-        ("maxScript", MAX_SCRIPT),
-    ];
+    let plan = Plan::new(signs);
     let mut json = String::from("{");
-    for (key, limit) in limits {
-        let _ = write!(json, r#""{key}":{limit},"#);
-    }
-    for (key, place, wanted) in lists {
+    for (key, list) in [
+        ("elements", plan.elements),
+        ("details", plan.details),
+        ("shortPageElements", plan.short_page_elements),
+        ("widgets", plan.widgets),
+        ("tokens", plan.tokens),
+        ("pictures", plan.pictures),
+        ("placeholders", plan.placeholders),
+        ("frames", plan.frames),
+        ("resources", plan.resources),
+        ("scripts", plan.scripts),
+        ("stateWords", plan.state_words),
+        ("sendingLabels", plan.sending_labels),
+        ("auxiliaryLabels", plan.auxiliary_labels),
+    ] {
         let _ = write!(json, r#""{key}":["#);
-        let mut listed = Vec::new();
-        for sign in signs.iter().filter(|sign| sign.place == place && wanted(sign)) {
-            if !listed.contains(&sign.pattern) {
-                json.push_str(if listed.is_empty() { "" } else { "," });
-                push_string(&mut json, sign.pattern);
-                listed.push(sign.pattern);
-            }
+        for (index, pattern) in list.iter().enumerate() {
+            json.push_str(if index == 0 { "" } else { "," });
+            push_string(&mut json, pattern);
         }
         json.push_str("],");
     }
+    json.push_str(r#""limits":{"#);
+    for (key, limit) in [
+        ("contentText", plan.limits.content_text),
+        ("littleText", plan.limits.little_text),
+        ("maxMarks", plan.limits.max_marks),
+        ("maxAlike", plan.limits.max_alike),
+        ("maxDepth", plan.limits.max_depth),
+        ("maxScript", plan.limits.max_script),
+        ("maxFrames", plan.limits.max_frames),
+        ("maxControls", plan.limits.max_controls),
+        ("maxBody", plan.limits.max_body),
+        ("minSize", plan.limits.min_size),
+        ("minWidgetHeight", plan.limits.min_widget_height),
+        ("minPictureWidth", plan.limits.min_picture_width),
+        ("coveringPercent", plan.limits.covering_percent),
+        ("frameTimeoutMs", plan.limits.frame_timeout_ms),
+        ("shortFrameTimeoutMs", plan.limits.short_frame_timeout_ms),
+        ("reuseMs", plan.limits.reuse_ms),
+        ("frameReuseMs", plan.limits.frame_reuse_ms),
+        ("watchIntervalMs", plan.limits.watch_interval_ms),
+    ] {
+        let _ = write!(json, r#""{key}":{limit},"#);
+    }
     json.pop();
-    json.push('}');
-    json
+    json + "}}"
 }
 
 fn push_string(json: &mut String, text: &str) {

@@ -1,14 +1,18 @@
 //! Sorts marks into widgets, and gives each token to the widget that it belongs to.
 
-use super::Shown;
+use super::facts::MAX_MARKS;
 use super::hits::{Case, Hit, Hits};
 use super::judge::weight;
+use super::live::path::{is_same, is_within, shared_levels};
+use super::live::signals::{self, Signal};
 use super::plan::is_widget;
-use super::rules::{Meaning, NO_VENDOR, Place};
+use super::sign::{Meaning, NO_VENDOR, PICTURE, Place};
+use super::{Mark, Shown, WidgetState};
 
 /// A field further than this many levels above a widget's outermost part is not its own.
 const FIELD_REACH: usize = 3;
 
+#[derive(Default)]
 pub struct Widget<'a> {
     pub case: Case<'a>,
     /// `Hidden` also for an idle invisible widget.
@@ -16,19 +20,25 @@ pub struct Widget<'a> {
     pub covers: bool,
     pub solved: bool,
     pub token_mark: Option<u32>,
+    pub has_token_field: bool,
+    /// The field that a person types the answer in.
+    pub answer_box: Option<&'a Mark>,
+    /// The path of its innermost part.
+    pub core: &'a [u32],
+    pub form: Option<u32>,
+    /// It is of the kind that shows nothing until it has to.
+    pub is_invisible: bool,
+    pub signals: Vec<Signal>,
 }
 
-fn shared_levels(one: &[u32], other: &[u32]) -> usize {
-    one.iter().zip(other).take_while(|(one, other)| one == other).count()
-}
-
-/// Paths share long beginnings, so the end is compared first.
-fn is_within(inner: &[u32], outer: &[u32]) -> bool {
-    inner.get(..outer.len()).is_some_and(|start| start.last() == outer.last() && start == outer)
-}
-
-fn is_same(one: &[u32], other: &[u32]) -> bool {
-    one.len() == other.len() && is_within(one, other)
+impl Widget<'_> {
+    /// The state that the widget itself displays.
+    pub fn own_state(&self) -> Option<WidgetState> {
+        self.signals.iter().find_map(|signal| match signal {
+            Signal::State(state) => Some(*state),
+            _ => None,
+        })
+    }
 }
 
 /// A field that marks a widget stands for its parent, whose closed shadow root holds the frame.
@@ -40,21 +50,67 @@ fn place<'a>(hit: &Hit<'a>) -> &'a [u32] {
     hit.path().split_last().filter(|_| is_field(hit)).map_or(hit.path(), |(_, parent)| parent)
 }
 
+fn is_answer_box(hit: &Hit) -> bool {
+    hit.means(Meaning::Token) && hit.sign.provider == PICTURE
+}
+
 pub fn find<'a>(hits: &Hits<'a>) -> Vec<Widget<'a>> {
-    // The innermost parts. A wrapper around two widgets is a part of both.
-    let mut cores: Vec<&Hit> = Vec::new();
-    for part in hits.all.iter().filter(|hit| hit.mark.is_some() && is_widget(&hit.sign)) {
-        let path = place(part);
-        if !cores.iter().any(|core| is_within(place(core), path)) {
-            cores.retain(|core| !is_within(path, place(core)));
-            cores.push(part);
-        }
-    }
+    let cores = cores(hits);
     let fields: Vec<(&Hit, &[u32])> = (hits.all.iter())
         .filter(|hit| hit.means(Meaning::Token))
         .filter_map(|field| Some((field, owner(field, &cores)?)))
         .collect();
-    cores.iter().map(|core| assemble(hits, place(core), &fields)).filter(|widget| widget.case.score > 0).collect()
+    let mut widgets: Vec<Widget> = cores.iter().map(|core| assemble(hits, place(core), &fields)).collect();
+    widgets.retain(|widget| widget.case.score > 0);
+    add_answer_boxes(hits, &mut widgets);
+    widgets
+}
+
+/// The innermost parts. A wrapper around two widgets is a part of both.
+fn cores<'a, 'b>(hits: &'b Hits<'a>) -> Vec<&'b Hit<'a>> {
+    let parts = || hits.all.iter().filter(|hit| hit.mark.is_some() && is_widget(&hit.sign));
+    let drawn: Vec<&[u32]> = parts().filter(|part| part.means(Meaning::Widget)).map(Hit::path).collect();
+    let mut cores: Vec<&Hit> = Vec::new();
+    for part in parts() {
+        let path = place(part);
+        let is_decoration = part.means(Meaning::Picture) && drawn.iter().any(|widget| is_within(path, widget));
+        if !is_decoration && !cores.iter().any(|core| is_within(place(core), path)) {
+            cores.retain(|core| !is_within(path, place(core)));
+            cores.push(part);
+        }
+    }
+    cores
+}
+
+/// Gives each answer box to the nearest picture in its form. One that is named as such and has no picture is a
+/// widget by itself: its question may be in words, or in a picture with no name.
+fn add_answer_boxes<'a>(hits: &Hits<'a>, widgets: &mut Vec<Widget<'a>>) {
+    let named = hits.all.iter().filter(|hit| is_answer_box(hit)).filter_map(|hit| Some((hit.mark?, Some(hit))));
+    let marks = hits.facts.marks.iter().take(MAX_MARKS);
+    let unnamed = marks.filter(|mark| mark.edits.is_some() && signals::of(&[mark]).contains(&Signal::AnswerBox));
+    for (field, name) in named.chain(unnamed.map(|mark| (mark, None))) {
+        let is_taken = |widget: &Widget| {
+            is_within(field.levels(), widget.core) || widget.answer_box.is_some_and(|own| std::ptr::eq(own, field))
+        };
+        if field.shown == Shown::Hidden || widgets.iter().any(is_taken) {
+            continue;
+        }
+        let pictures = widgets.iter_mut().filter(|widget| {
+            widget.case.provider == Some(PICTURE) && widget.answer_box.is_none() && widget.form == field.form
+        });
+        let nearest = pictures
+            .max_by_key(|picture| (picture.shown != Shown::Hidden, shared_levels(picture.core, field.levels())));
+        if let Some(picture) = nearest {
+            picture.answer_box = Some(field);
+            picture.shown = picture.shown.max(field.shown);
+        } else if name.is_some() {
+            let mut case = Case::about(PICTURE);
+            case.add(weight::CONTAINER + weight::SUPPORT, name);
+            let Mark { shown, covers, form, .. } = *field;
+            let (core, answer_box) = (field.levels(), Some(field));
+            widgets.push(Widget { case, shown, covers, form, core, answer_box, ..Widget::default() });
+        }
+    }
 }
 
 /// The nearest widget. Among siblings, it is the last one before the field.
@@ -62,12 +118,14 @@ fn owner<'a>(field: &Hit, cores: &[&Hit<'a>]) -> Option<&'a [u32]> {
     let position = |hit: &Hit| hit.mark.map(std::ptr::from_ref);
     let nearness = |core: &&&Hit| {
         let before = Some(position(core)).filter(|&at| at <= position(field));
-        (shared_levels(place(core), field.path()), core.sign.provider == field.sign.provider, before)
+        // The icon that refreshes a picture is often named like one.
+        let is_icon = core.means(Meaning::Picture) && core.is_hidden();
+        (!is_icon, shared_levels(place(core), field.path()), core.sign.provider == field.sign.provider, before)
     };
     cores.iter().max_by_key(nearness).map(|core| place(core))
 }
 
-fn assemble<'a>(hits: &Hits<'a>, core: &[u32], fields: &[(&Hit<'a>, &[u32])]) -> Widget<'a> {
+fn assemble<'a>(hits: &Hits<'a>, core: &'a [u32], fields: &[(&Hit<'a>, &[u32])]) -> Widget<'a> {
     let related = |hit: &&Hit| hit.mark.is_some() && (is_within(core, place(hit)) || is_within(hit.path(), core));
     let members: Vec<&Hit> = hits.all.iter().filter(related).collect();
     let parts = || members.iter().copied().filter(|hit| is_widget(&hit.sign));
@@ -92,18 +150,45 @@ fn assemble<'a>(hits: &Hits<'a>, core: &[u32], fields: &[(&Hit<'a>, &[u32])]) ->
     }
     let case = providers.iter().map(|id| weigh(hits, id, &members, &own)).fold(Case::default(), Case::or_stronger);
 
-    own.retain(|field| Some(field.sign.provider) == case.provider);
+    own.retain(|field| Some(field.sign.provider) == case.provider && !is_answer_box(field));
     let nearest = own.iter().map(|field| nearness(field)).max();
-    let token_mark = (own.iter().filter(|field| Some(nearness(field)) == nearest))
-        .find_map(|field| field.mark.filter(|mark| !mark.dotted)?.value_hash);
-    let shows_success = |hit: &&Hit| hit.means(Meaning::Solved) && !hit.is_hidden();
-    Widget {
+    own.retain(|field| Some(nearness(field)) == nearest);
+
+    // A state may show on any element of the widget, and a token in a field beside the frame.
+    let container = parts().filter(|part| part.sign.provider != NO_VENDOR).map(place).min_by_key(|path| path.len());
+    let is_own = |mark: &&Mark| {
+        is_within(mark.levels(), core)
+            || parts().any(|part| is_same(part.path(), mark.levels()))
+            || container.is_some_and(|container| is_within(mark.levels(), container))
+                && signals::of(&[mark]).contains(&Signal::TokenField)
+    };
+    let mut marks: Vec<&Mark> = own.iter().filter_map(|field| field.mark).collect();
+    let answer_box = marks.iter().copied().find(|field| field.edits.is_some() && field.shown != Shown::Hidden);
+    marks.extend(hits.facts.marks.iter().take(MAX_MARKS).filter(is_own));
+    let signals = signals::of(&marks);
+
+    let is_token = |mark: &&&Mark| !mark.dotted && mark.edits.is_none();
+    let mut widget = Widget {
         shown: shown(hits, &members, case.provider.unwrap_or_default()),
         covers: parts().any(|part| part.mark.is_some_and(|mark| mark.covers)),
-        solved: token_mark.is_some() || members.iter().any(shows_success),
-        token_mark,
+        token_mark: marks.iter().filter(is_token).find_map(|mark| mark.value_hash),
+        has_token_field: !own.is_empty() || signals.contains(&Signal::TokenField),
+        form: marks.iter().find_map(|mark| mark.form),
+        is_invisible: members.iter().any(|hit| hit.means(Meaning::Invisible)),
+        solved: false,
+        answer_box,
+        core,
+        signals,
         case,
-    }
+    };
+    widget.is_invisible &= widget.shown == Shown::Hidden;
+    let shows_success = members.iter().any(|hit| hit.means(Meaning::Solved) && !hit.is_hidden());
+    // A widget may keep a token that it knows to be stale.
+    widget.solved = match widget.own_state() {
+        Some(state) => state == WidgetState::Solved,
+        None => widget.token_mark.is_some() || shows_success,
+    };
+    widget
 }
 
 fn weigh<'a>(hits: &Hits<'a>, provider: &'a str, members: &[&Hit<'a>], fields: &[&Hit<'a>]) -> Case<'a> {

@@ -10,8 +10,6 @@ pub struct ResponseFacts {
     pub status: u16,
     /// One `name: value` a line, without cookies.
     pub headers: String,
-    /// Scripts have since replaced most of the document's text.
-    pub rewritten: bool,
 }
 
 /// A `fetch` or `XMLHttpRequest` of the page's own that was turned down.
@@ -102,7 +100,7 @@ pub enum Control {
 #[cfg_attr(test, derive(ts_rs::TS), ts(export))]
 #[serde(rename_all = "snake_case")]
 pub enum Label {
-    /// Such as "Send" or "Sign in".
+    /// Such as "Send" or "Sign in". Also any submit button.
     Sends,
     /// Such as "Show password" or "Cancel". Also a button that resets, toggles or opens something.
     Auxiliary,
@@ -118,7 +116,8 @@ pub struct Container {
     pub fields: u32,
     /// Submit buttons, and other buttons that are not auxiliary.
     pub buttons: u32,
-    pub submits: u32,
+    /// Submit buttons, and other buttons whose label says that they send.
+    pub senders: u32,
     /// It is a part of the page with a purpose of its own, such as the navigation.
     pub landmark: bool,
     /// It is a form around nearly the whole page.

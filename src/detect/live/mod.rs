@@ -1,33 +1,58 @@
 //! Turns the facts of a live page into what the gate needs: widgets and their states, targets, and readiness.
 
 mod facts;
+pub mod path;
+mod relation;
 mod sighting;
+pub mod signals;
+mod status;
 
 pub use facts::{Container, DeniedRequest, ResponseFacts, TargetFacts};
+use relation::Position;
 pub use sighting::{Proof, Readiness, RefusedRequest, Relation, SeenWidget, Sighting, Starts, WidgetState};
 
-use super::facts::{FORMAT, MAX_MARKS};
+use super::data::judge_answer;
+use super::facts::{CONTENT_TEXT, FORMAT, MAX_MARKS};
 use super::hits::{Envelope, Hit, Hits};
-use super::rules::{NO_VENDOR, Sign};
+use super::judge::{self, Judgement};
+use super::sign::{Cue, PICTURE, Sign};
 use super::widgets::Widget;
-use super::{DetectionKind, ProbeFacts, Shown, judge};
+use super::{Detection, DetectionKind, Mark, ProbeFacts, Shown};
+
+/// No adapter reports more tabs, requests or targets than this, and a report may come from anywhere.
+const MAX_ITEMS: usize = 64;
+const FEW_LINKS: u32 = 10;
 
 pub fn judge(signs: &[Sign], facts: &ProbeFacts, min_confidence: f64) -> Sighting {
-    let envelope = Envelope { url: facts.url.as_deref(), ..Envelope::default() };
-    sighting(&Hits::find(signs, facts, &envelope), min_confidence)
-}
+    let hits = hits(signs, facts);
+    let Judgement { mut detection, widgets, mut hidden, puzzles } = judge::weigh(&hits, min_confidence);
+    // Small pictures that are named like captchas are icons.
+    hidden.retain(|widget| widget.case.provider != Some(PICTURE));
 
-pub fn sighting(hits: &Hits, min_confidence: f64) -> Sighting {
-    let facts = hits.facts;
-    let judgement = judge::weigh(hits, min_confidence);
-    let mut widgets: Vec<SeenWidget> = judgement.widgets.iter().map(seen).collect();
-    reopen(&mut widgets, &judgement.puzzles);
+    let mut seen: Vec<SeenWidget> = widgets.iter().map(status::seen).collect();
+    let mut positions: Vec<Position> = widgets.iter().map(position).collect();
+    for puzzle in &puzzles {
+        let provider = puzzle.sign.provider;
+        if !seen.iter().any(|widget| widget.provider == provider) {
+            seen.push(SeenWidget { provider: provider.into(), ..SeenWidget::default() });
+            positions.push(Position { path: puzzle.path(), ..Position::default() });
+        }
+        for widget in seen.iter_mut().filter(|widget| widget.provider == provider) {
+            status::reopen(widget, puzzle);
+        }
+    }
+    positions.extend(hidden.iter().map(position));
+
+    if has_unread_frame(facts) {
+        detection.partial = Some(true);
+    }
     let readiness = readiness(facts);
+    let targets = facts.targets.iter().take(MAX_ITEMS);
     Sighting {
-        interactive: judgement.detection.kind == DetectionKind::Challenge && !widgets.is_empty(),
-        detection: judgement.detection,
-        widgets,
-        hidden: judgement.hidden.iter().map(seen).collect(),
+        interactive: detection.kind == DetectionKind::Challenge && is_interactive(&hits, &seen, &puzzles),
+        detection,
+        widgets: seen,
+        hidden: hidden.iter().map(status::seen).collect(),
         url: facts.url.clone(),
         tab: facts.tab.clone(),
         document: facts.document.clone(),
@@ -35,14 +60,70 @@ pub fn sighting(hits: &Hits, min_confidence: f64) -> Sighting {
         unsettled: readiness != Readiness::Read,
         readiness,
         blank: is_blank(facts),
-        targets: vec![None; facts.targets.len()],
-        ..Sighting::default()
+        wall_in_other_tab: facts.others.iter().take(MAX_ITEMS).find_map(|tab| wall(signs, tab, min_confidence)),
+        refused_request: refused_request(signs, facts, min_confidence),
+        targets: targets.map(|target| relation::relations(target, &positions, &facts.containers)).collect(),
     }
+}
+
+fn hits<'a>(signs: &[Sign<'a>], facts: &'a ProbeFacts) -> Hits<'a> {
+    let mut envelope = Envelope { url: facts.url.as_deref(), ..Envelope::default() };
+    // A wall that clears within its document still has the status and headers of a wall.
+    if let Some(response) = &facts.response
+        && !facts.rewritten
+    {
+        envelope.status = Some(response.status);
+        envelope.headers = &response.headers;
+    }
+    Hits::find(signs, facts, &envelope)
+}
+
+fn wall(signs: &[Sign], facts: &ProbeFacts, min_confidence: f64) -> Option<Detection> {
+    let detection = judge::weigh(&hits(signs, facts), min_confidence).detection;
+    matches!(detection.kind, DetectionKind::Challenge | DetectionKind::Blocked).then_some(detection)
+}
+
+fn refused_request(signs: &[Sign], facts: &ProbeFacts, min_confidence: f64) -> Option<RefusedRequest> {
+    facts.denied_requests.iter().rev().take(MAX_ITEMS).find_map(|request| {
+        let envelope = Envelope { status: Some(request.status), headers: &request.headers, ..Envelope::default() };
+        let Detection { kind, provider, .. } = judge_answer(signs, &request.body, &envelope, min_confidence);
+        (kind == DetectionKind::Challenge).then_some(RefusedRequest { provider, serial: request.serial })
+    })
+}
+
+fn position<'a>(widget: &Widget<'a>) -> Position<'a> {
+    Position {
+        path: widget.core,
+        form: widget.form,
+        is_hidden: widget.shown == Shown::Hidden,
+        answer_box: widget.answer_box.map(Mark::levels),
+    }
+}
+
+fn is_interactive(hits: &Hits, widgets: &[SeenWidget], puzzles: &[Hit]) -> bool {
+    if !puzzles.is_empty() {
+        // DataDome's device check is drawn like its puzzle, and clears by itself.
+        return puzzles.iter().any(|puzzle| !puzzle.sign.pattern.ends_with("/interstitial"));
+    }
+    if !widgets.is_empty() {
+        return widgets.iter().any(status::needs_person);
+    }
+    let shows = |cue| hits.showing(cue).is_some();
+    // In a site's own header and footer, a button is likely to be the site's.
+    let has_own_button = shows(Cue::Button) && hits.facts.links <= FEW_LINKS;
+    has_own_button || shows(Cue::PuzzleControl) || shows(Cue::CaptchaFrame) || !hits.facts.overlay_text.is_empty()
 }
 
 /// A page of pictures has no text either, but the probe does not call it incomplete.
 fn is_blank(facts: &ProbeFacts) -> bool {
-    facts.incomplete && facts.text_length == 0 && facts.marks.iter().all(|mark| mark.shown == Shown::Hidden)
+    let shows_nothing = facts.text_length == 0 && facts.marks.iter().all(|mark| mark.shown == Shown::Hidden);
+    facts.incomplete && shows_nothing && !facts.dialog
+}
+
+/// On a page with content of its own, a slow frame is taken for an advert unless it covers the page.
+fn has_unread_frame(facts: &ProbeFacts) -> bool {
+    let mut unread = facts.marks.iter().filter(|mark| mark.unread && mark.shown == Shown::InView);
+    unread.any(|frame| frame.covers || facts.text_length < CONTENT_TEXT)
 }
 
 fn readiness(facts: &ProbeFacts) -> Readiness {
@@ -52,35 +133,9 @@ fn readiness(facts: &ProbeFacts) -> Readiness {
         Readiness::ErrorPage
     } else if facts.closed || is_blank(facts) {
         Readiness::Blank
-    } else if facts.incomplete || facts.marks.len() > MAX_MARKS || facts.probe != FORMAT {
+    } else if facts.incomplete || facts.marks.len() > MAX_MARKS || facts.probe != FORMAT || has_unread_frame(facts) {
         Readiness::Partial
     } else {
         Readiness::Read
-    }
-}
-
-fn seen(widget: &Widget) -> SeenWidget {
-    SeenWidget {
-        provider: widget.case.provider.unwrap_or(NO_VENDOR).into(),
-        solved: widget.solved,
-        in_view: widget.shown == Shown::InView,
-        token_mark: widget.token_mark,
-        state: if widget.solved { WidgetState::Solved } else { WidgetState::Unsolved },
-        ..SeenWidget::default()
-    }
-}
-
-/// An open puzzle outranks its provider's tokens, and is something to operate even with no checkbox.
-fn reopen(seen: &mut Vec<SeenWidget>, puzzles: &[Hit]) {
-    for puzzle in puzzles {
-        let provider = puzzle.sign.provider;
-        if !seen.iter().any(|widget| widget.provider == provider) {
-            seen.push(SeenWidget { provider: provider.into(), ..SeenWidget::default() });
-        }
-        for widget in seen.iter_mut().filter(|widget| widget.provider == provider) {
-            widget.solved = false;
-            widget.state = WidgetState::Unsolved;
-            widget.in_view |= puzzle.mark.is_some_and(|mark| mark.shown == Shown::InView);
-        }
     }
 }

@@ -1,0 +1,81 @@
+// What a tab's responses say: what its document was served with, and which of its own requests were turned down.
+
+import { withTimeout } from "../common/abort.js";
+import type { DeniedRequest } from "../generated/DeniedRequest.js";
+
+export interface DriverRequest {
+  url(): string;
+  method(): string;
+  frame(): unknown;
+  resourceType(): string;
+  isNavigationRequest(): boolean;
+  response(): DriverResponse | null | Promise<DriverResponse | null>;
+}
+
+export interface DriverResponse {
+  status(): number;
+  headers(): Record<string, string>;
+  request(): DriverRequest;
+  text(): Promise<string>;
+}
+
+export interface Served {
+  url: string;
+  status: number;
+  headers: string;
+}
+
+const MAX_DENIED = 4;
+const MAX_HEADER = 512;
+/** A longer answer is no captcha's, and isn't fetched from the browser. */
+const MAX_BODY_BYTES = 262_144;
+const BODY_TIMEOUT_MS = 500;
+
+export const withoutFragment = (url: string): string => url.split("#")[0] ?? "";
+
+/** `Retry-After` may be a date, which the core compares with the `date` line. */
+function headerLines(response: DriverResponse): string {
+  const headers = Object.entries({ date: new Date().toUTCString(), ...response.headers() });
+  const kept = headers.filter(([name]) => !/cookie|authorization/i.test(name));
+  return kept.map(([name, value]) => `${name}: ${value.slice(0, MAX_HEADER).replaceAll("\n", ", ")}`).join("\n");
+}
+
+export function servedBy(response: DriverResponse): Served {
+  return { url: withoutFragment(response.request().url()), status: response.status(), headers: headerLines(response) };
+}
+
+/** AWS WAF asks for its check with a 202. */
+const isDenial = (status: number) => status === 202 || (status >= 400 && status !== 404);
+
+/** The page's latest `fetch` and `XMLHttpRequest` calls that were turned down, and have not succeeded since. */
+export class DeniedRequests {
+  #serial = 0;
+  #denied: { call: string; facts: DeniedRequest; read: Promise<unknown> }[] = [];
+
+  note(response: DriverResponse): void {
+    const request = response.request();
+    if (!/^(fetch|xhr)$/.test(request.resourceType())) return;
+    const call = `${request.method()} ${request.url()}`;
+    const status = response.status();
+    this.#denied = this.#denied.filter((earlier) => earlier.call !== call);
+    if (!isDenial(status)) return;
+    const facts = { serial: ++this.#serial, status, headers: headerLines(response), body: "" };
+    const isLong = Number(response.headers()["content-length"]) > MAX_BODY_BYTES;
+    const readBody = async () => {
+      facts.body = isLong ? "" : await response.text().catch(() => "");
+    };
+    const read = withTimeout(BODY_TIMEOUT_MS, new AbortController().signal, readBody);
+    this.#denied = [...this.#denied, { call, facts, read }].slice(-MAX_DENIED);
+  }
+
+  clear(): void {
+    this.#denied = [];
+  }
+
+  async list(maxBody: number): Promise<DeniedRequest[]> {
+    const denied = this.#denied;
+    await Promise.all(denied.map(({ read }) => read));
+    for (const { facts } of denied) facts.body = facts.body.slice(0, maxBody);
+    return denied.map(({ facts }) => facts);
+  }
+}

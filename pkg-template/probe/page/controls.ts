@@ -1,0 +1,114 @@
+// What kind of control an element is, and which controls stand together. src/detect/live/relation.rs weighs this.
+
+import type { Container } from "../../generated/Container.js";
+import type { Control } from "../../generated/Control.js";
+import type { Label } from "../../generated/Label.js";
+import type { Plan } from "../../generated/Plan.js";
+import type { TargetElement } from "../../generated/TargetElement.js";
+import { ancestorsOf, call, formOf, get, isDisplayed, matches, type Notes, rootsOf, select, styleOf } from "./dom.js";
+import { isSearchBox } from "./shape.js";
+
+const CONTROLS = "a,button,input,select,textarea,[contenteditable],[role=button],[onclick]";
+const OPENS_OR_TOGGLES = "[type=reset i],[aria-pressed],[aria-expanded],[aria-haspopup],[popovertarget],[role=tab]";
+const LANDMARKS =
+  "nav,aside,search,dialog,[role=navigation],[role=search],[role=dialog],[role=banner],[role=contentinfo]," +
+  ":is(header,footer):not(:is(main,article,section,dialog,[role=dialog]) *)";
+/** A form with none of these is only a form, however much of its page it takes up. */
+const PAGE_PARTS = "a[href],h1,nav,header,main,footer,[name=__VIEWSTATE]";
+/** Longer text than this is no label. */
+const MAX_LABEL = 60;
+
+/** The list that has the first known word of the element's label. */
+function labelOf(element: Element, plan: Plan): Label | undefined {
+  const names = ["aria-label", "title", "alt"].map((name) => call(element, "getAttribute", name) ?? "");
+  const own = matches(element, "input") ? (element as HTMLInputElement).value : (get(element, "textContent") ?? "");
+  if (own.trim().length > MAX_LABEL) return undefined;
+  const text = ` ${[own, ...names]
+    .join(" ")
+    .toLowerCase()
+    .replace(/\P{L}+/gu, " ")} `;
+  // Chinese and Japanese put no spaces between words.
+  const place = (word: string) => text.indexOf(word < "\u3000" ? ` ${word} ` : word);
+  const first = (words: string[]) => Math.min(text.length, ...words.map(place).filter((at) => at >= 0));
+  const sending = first(plan.sendingLabels);
+  const auxiliary = first(plan.auxiliaryLabels);
+  if (sending < auxiliary) return "sends";
+  return auxiliary < sending || matches(element, OPENS_OR_TOGGLES) ? "auxiliary" : undefined;
+}
+
+function kindOf(element: Element): Control {
+  const field = element as HTMLInputElement;
+  if (matches(element, "a[href]")) {
+    return /^\s*(#!?\/?|javascript:.*)?\s*$/is.test(element.getAttribute("href") ?? "") ? "button" : "link";
+  }
+  if (matches(element, "button,input")) {
+    if (/submit|image/.test(field.type)) return field.form ? "submit" : "button";
+    if (/button|reset/.test(field.type)) return "button";
+    if (/checkbox|radio|range|color/.test(field.type)) return "choice";
+    if (field.type === "file") return "other";
+    return isSearchBox(field) ? "search" : "field";
+  }
+  if (matches(element, "select")) return "choice";
+  if (matches(element, "textarea") || get(element as HTMLElement, "isContentEditable")) return "text_area";
+  return matches(element, "a,[role=button],[onclick]:not(body,form)") ? "button" : "other";
+}
+
+function classify(element: Element, plan: Plan): { control: Control; label?: Label } {
+  const control = kindOf(element);
+  if (control === "submit") return { control, label: "sends" };
+  return { control, label: control === "button" ? labelOf(element, plan) : undefined };
+}
+
+/** Describes the control that an action on `aimed` reaches: the button around an icon, or the field of a label. */
+export function describeTarget(aimed: Element, plan: Plan, notes: Notes): { element: Element; facts: TargetElement } {
+  const around = ancestorsOf(aimed).find((at) => matches(at, `${CONTROLS},label,summary,iframe,frame`));
+  const labelled = around && matches(around, "label") ? (around as HTMLLabelElement).control : undefined;
+  const element = labelled ?? around ?? aimed;
+  const kind = classify(element, plan);
+  if (!around && !matches(aimed, "html,body,form")) {
+    // No listener can be seen from here, so a plain element counts as a button if it looks like one.
+    const label = labelOf(aimed, plan);
+    const isLeaf = !select(aimed, CONTROLS)[0];
+    if (isLeaf && (label === "sends" || styleOf(aimed).cursor === "pointer")) {
+      kind.control = "button";
+      kind.label = label;
+    }
+  }
+  const form = formOf(element);
+  return { element, facts: { path: notes.pathOf(element), form: form && notes.numberOf(form), ...kind } };
+}
+
+/** Counts the displayed controls in each ancestor of these elements. */
+export function containersOf(page: Document, elements: Element[], plan: Plan, notes: Notes): Container[] {
+  const { maxControls, coveringPercent } = plan.limits;
+  const size = (root: Element) => call(root, "getElementsByTagName", "*").length;
+  const byNumber: Record<number, Container> = {};
+  const containers: Container[] = [];
+  for (const at of elements.flatMap(ancestorsOf)) {
+    const element = notes.numberOf(at);
+    if (byNumber[element]) continue;
+    const isWide = matches(at, "form") && 100 * size(at) >= coveringPercent * (size(get(page, "body") ?? at) - 1);
+    const pageWide = isWide && select(at, PAGE_PARTS).length > 0;
+    const container = { element, fields: 0, buttons: 0, senders: 0, landmark: matches(at, LANDMARKS), pageWide };
+    byNumber[element] = container;
+    containers.push(container);
+  }
+
+  const widgets = plan.widgets.join();
+  const controls = rootsOf(page).flatMap((root) => select(root, CONTROLS).filter((at) => kindOf(at) !== "link"));
+  for (const element of controls.slice(0, maxControls).filter(isDisplayed)) {
+    const ancestors = ancestorsOf(element);
+    if (ancestors.some((at) => matches(at, widgets))) continue;
+    const { control, label } = classify(element, plan);
+    // A button may stand outside the form that it names.
+    const form = formOf(element);
+    for (const at of form && !ancestors.includes(form) ? [...ancestors, form] : ancestors) {
+      const container = byNumber[notes.numberOf(at)];
+      if (!container) continue;
+      if (/field|search|text_area/.test(control)) container.fields++;
+      if (label === "sends") container.senders++;
+      if (label === "sends" || (control === "button" && !label)) container.buttons++;
+    }
+  }
+  return containers;
+}

@@ -1,0 +1,28 @@
+// Makes the report that the gate judges.
+
+import type { ProbeFacts } from "../generated/ProbeFacts.js";
+import type { DocumentFacts } from "./page/collect.js";
+import { hash } from "./page/dom.js";
+
+/** The facts of a tab that shows nothing which can be read. */
+export const emptyFacts = (): ProbeFacts => ({
+  probe: 1,
+  title: "",
+  text: "",
+  textLength: 0,
+  links: 0,
+  fields: 0,
+  scriptFiles: 0,
+  incomplete: true,
+  resources: [],
+  scripts: [],
+  marks: [],
+});
+
+/** Leaves out what only the reader needs. */
+export function toReport({ hasCaptcha, hosts, servedFrom, ...facts }: DocumentFacts): ProbeFacts {
+  return facts;
+}
+
+/** The property of a document that holds its probe. Two plans, or two releases, get a probe each. */
+export const probeKey = (plan: string, script = ""): string => `__captchaGate${hash(plan)}_${hash(script)}`;
