@@ -16,6 +16,7 @@ class Site {
   log = [];
   #changes = new EventEmitter();
   #passed = false;
+  #cued = once(this.#changes, "cue");
 
   constructor() {
     // For what happens inside a page: `fetch("/note/ticked")`.
@@ -23,6 +24,16 @@ class Site {
       this.note(params.what);
       response.sendStatus(204);
     });
+    this.app.get("/cue", (_, response) => this.#cued.then(() => response.sendStatus(204)));
+  }
+
+  /** Markup that runs `script` in the page when `cue` is called, so that a job decides the moment. */
+  onCue(script) {
+    return `<script>fetch("/cue").then(() => { ${script} })</script>`;
+  }
+
+  cue() {
+    this.#changes.emit("cue");
   }
 
   note(entry) {

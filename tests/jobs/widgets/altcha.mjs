@@ -20,6 +20,7 @@ export function altcha(options = {}) {
   const configuration = { minDuration: 0, ...(cookie && { setCookie: { name: field, path: "/" } }) };
   const widget = {
     failures: options.failures ?? 0,
+    lifeMs,
     routes: Router(),
     html: () => `<script async type="module" src="/altcha/widget.js"></script>
       <altcha-widget challenge="/altcha/challenge" auto="${auto}" display="${display}" name="${field}"
@@ -46,7 +47,7 @@ export function altcha(options = {}) {
     await sleep(workMs);
     if (widget.failures-- > 0) return response.sendStatus(503);
     const work = { algorithm: "PBKDF2/SHA-256", cost: 10, counter: 20 };
-    const expiresAt = lifeMs && Math.ceil((Date.now() + lifeMs) / 1000);
+    const expiresAt = widget.lifeMs && Math.ceil((Date.now() + widget.lifeMs) / 1000);
     response.json(await createChallenge({ ...work, expiresAt, deriveKey, hmacSignatureSecret }));
   });
   return widget;
