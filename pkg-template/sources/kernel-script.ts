@@ -1,14 +1,13 @@
 // Sends commands to kernel-remote.ts. Kernel keeps one process for a session's scripts, so that code is sent once.
 
 import runnerSource from "inline:./kernel-remote.ts";
-import { playwrightProbeCode } from "../probe/remote.js";
+import { builtInPlan } from "../generated/builtInPlan.js";
+import { readerSource } from "../probe/remote.js";
 import { execute, type KernelClient } from "./kernel-client.js";
 import type { Command } from "./kernel-remote.js";
+import { pack } from "./pack.js";
 
 const NOT_INSTALLED = "captcha-gate is not installed";
-
-const toBase64 = (bytes: ArrayBuffer) =>
-  btoa(Array.from(new Uint8Array(bytes), (b) => String.fromCharCode(b)).join(""));
 
 interface Installer {
   /** An expression for the place that holds the runner. */
@@ -18,14 +17,12 @@ interface Installer {
 }
 
 async function installerFor(plan: string): Promise<Installer> {
-  const source = `return ${runnerSource}(async(page)=>{${playwrightProbeCode(plan)}},"")`;
+  // As an object, the plan needs no escapes.
+  const source = `return ${runnerSource}(${readerSource},JSON.stringify(${plan}))`;
   // Gates with other rules, or of another version, may share the session.
-  const digest = toBase64(await crypto.subtle.digest("SHA-256", new TextEncoder().encode(source)));
-  const slot = `page.context()[Symbol.for("captcha-gate ${digest.slice(0, 16)}")]`;
-  const gzipped = new Blob([source]).stream().pipeThrough(new CompressionStream("gzip"));
-  const base64 = toBase64(await new Response(gzipped).arrayBuffer());
-  const stream = `new Blob([Buffer.from("${base64}","base64")]).stream().pipeThrough(new DecompressionStream("gzip"))`;
-  return { slot, install: `${slot}??=Function(await new Response(${stream}).text())();` };
+  const digest = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(source));
+  const slot = `page.context()[Symbol.for("captcha-gate ${new BigUint64Array(digest)[0]?.toString(36)}")]`;
+  return { slot, install: `${slot}??=Function(await ${await pack(source)})();` };
 }
 
 export class KernelScript {
@@ -42,7 +39,7 @@ export class KernelScript {
   }
 
   /** One API call, or two if Kernel's process has restarted since the last. `plan` defaults to the last one. */
-  async run(command: Command, signal: AbortSignal, plan = this.#installer?.plan ?? "{}"): Promise<unknown> {
+  async run(command: Command, signal: AbortSignal, plan = this.#installer?.plan ?? builtInPlan): Promise<unknown> {
     if (this.#installer?.plan !== plan) {
       this.#installer = { plan, ready: installerFor(plan) };
       if (this.#sendCode === "no") this.#sendCode = "next";
