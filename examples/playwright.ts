@@ -1,15 +1,16 @@
-// A plain Playwright script that pauses while a person completes the form's captcha.
+// A plain Playwright script. The click waits while a person completes the form's captcha.
 import { createGate, humanHandoff } from "captcha-gate";
-import { playwrightPage } from "captcha-gate/playwright";
+import { gatePage, playwrightPage } from "captcha-gate/playwright";
 import type { Page } from "playwright-core";
 
-export async function subscribe(page: Page, url: string, email: string): Promise<void> {
-  const gate = createGate({ page: playwrightPage(page), policy: "callback", handler: humanHandoff() });
+export async function subscribe(raw: Page, url: string, email: string): Promise<void> {
+  const gate = createGate({ page: playwrightPage(raw), handler: humanHandoff() });
+  const page: Page = gatePage(raw, gate);
   try {
-    await gate.run(() => page.goto(url), { action: "navigate" });
+    await page.goto(url);
     await page.getByLabel("Email").fill(email);
     // Throws a CaptchaError, and doesn't click, if nobody completes the captcha in time.
-    await gate.run(() => page.getByRole("button", { name: "Subscribe" }).click());
+    await page.getByRole("button", { name: "Subscribe" }).click();
   } finally {
     gate.close();
   }

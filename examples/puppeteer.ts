@@ -1,9 +1,10 @@
-// A plain Puppeteer script that pauses while a person completes the form's captcha.
+// A plain Puppeteer script. The click waits while a person completes the form's captcha.
 import { createGate, humanHandoff } from "captcha-gate";
-import { puppeteerPage } from "captcha-gate/puppeteer";
+import { gatePage, puppeteerPage } from "captcha-gate/puppeteer";
 import type { Page } from "puppeteer-core";
 
-export async function submit(page: Page): Promise<void> {
-  using gate = createGate({ page: puppeteerPage(page), handler: humanHandoff() });
-  await gate.run(() => page.click("#submit"));
+export async function submit(raw: Page): Promise<void> {
+  using gate = createGate({ page: puppeteerPage(raw), handler: humanHandoff() });
+  const page: Page = gatePage(raw, gate);
+  await Promise.all([page.waitForNavigation(), page.click("#submit")]);
 }
