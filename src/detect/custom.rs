@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::DetectionKind;
-use super::rules::{Meaning, Place, Sign};
 use super::selector::Selector;
+use super::sign::{Meaning, Place, Sign};
 
 /// A user's own entry for the rule table. Any one marker is enough. Except in selectors, markers are substrings in
 /// any letter case, and `*` skips any text.

@@ -1,8 +1,9 @@
 //! Joins the facts of a page to the signs of the table.
 
 use super::facts::{CONTENT_TEXT, MAX_DEPTH, MAX_MARKS};
-use super::rules::{Cue, Meaning, Place, Sign};
+use super::retry_after::retry_after_ms;
 use super::scan::{Haystack, contains};
+use super::sign::{Cue, Meaning, Place, Sign};
 use super::{Evidence, Mark, ProbeFacts, Shown, data, wording};
 
 /// What came with the page.
@@ -42,6 +43,9 @@ pub struct Hits<'a> {
     pub all: Vec<Hit<'a>>,
     pub facts: &'a ProbeFacts,
     pub status: Option<u16>,
+    pub retry_after_ms: Option<u32>,
+    /// The page's text is JSON.
+    pub is_json: bool,
 }
 
 /// No real element matches more patterns, and a report may come from anywhere.
@@ -59,8 +63,11 @@ impl<'a> Hits<'a> {
         } else {
             Default::default()
         };
-        let (title, text) = (Haystack::new(&title), Haystack::new(&text));
-        let json = if is_short && data::is_json(&facts.text) { data::compact(&facts.text) } else { String::new() };
+        let title_parts = wording::title_parts(&title);
+        let overlay = wording::fold(&facts.overlay_text);
+        let (title, text, overlay) = (Haystack::new(&title), Haystack::new(&text), Haystack::new(&overlay));
+        let is_json = data::is_json(&facts.text);
+        let json = if is_short && is_json { data::compact(&facts.text) } else { String::new() };
         let url = envelope.url.and_then(|url| url.split(['?', '#']).next()).unwrap_or_default().to_ascii_lowercase();
         let headers = envelope.headers.to_ascii_lowercase();
 
@@ -75,8 +82,10 @@ impl<'a> Hits<'a> {
                 }
                 Place::Resource => listed(&facts.resources),
                 Place::Script => listed(&facts.scripts),
-                Place::Title => is_short && title.contains(sign.pattern),
-                Place::Text => is_short && text.contains(sign.pattern),
+                Place::Title => is_short && title.has_phrase(sign.pattern),
+                Place::TitlePart => title_parts.contains(&sign.pattern),
+                Place::OverlayText => !facts.overlay_text.is_empty() && overlay.has_phrase(sign.pattern),
+                Place::Text => is_short && text.has_phrase(sign.pattern),
                 Place::Json => contains(&json, sign.pattern),
                 Place::Url => contains(&url, sign.pattern),
                 Place::Header => {
@@ -88,7 +97,7 @@ impl<'a> Hits<'a> {
                 all.push(Hit { sign, mark: None });
             }
         }
-        Self { all, facts, status: envelope.status }
+        Self { all, facts, status: envelope.status, retry_after_ms: retry_after_ms(envelope.headers), is_json }
     }
 
     pub fn first(&self, meaning: Meaning) -> Option<&Hit<'a>> {
@@ -105,7 +114,11 @@ impl<'a> Hits<'a> {
     }
 
     pub fn showing(&self, cue: Cue) -> Option<&Hit<'a>> {
-        self.all.iter().find(|hit| hit.means(Meaning::Cue(cue)) && !hit.is_hidden())
+        self.with_cue(cue).find(|hit| !hit.is_hidden())
+    }
+
+    pub fn with_cue(&self, cue: Cue) -> impl Iterator<Item = &Hit<'a>> {
+        self.all.iter().filter(move |hit| hit.means(Meaning::Cue(cue)))
     }
 
     /// A sign of the provider's that is not an element: its script, say.
@@ -140,14 +153,16 @@ impl<'a> Case<'a> {
         let Some(Hit { sign, .. }) = hit else { return };
         // A phrase is the page's own text, so it is named by what it means.
         let rule = match (sign.meaning, sign.place) {
-            (Meaning::Cue(cue), _) => wording::cue_name(cue),
-            (_, Place::Text | Place::Title | Place::Json) => "wording",
+            (Meaning::Cue(cue), _) => cue.name(),
+            (_, Place::Text | Place::Title | Place::TitlePart | Place::OverlayText | Place::Json) => "wording",
             // Nor may anything in a trace look like a query string.
             _ => sign.pattern.split('?').next().unwrap_or_default(),
         };
-        let owner = if matches!(sign.meaning, Meaning::Cue(_)) { "general" } else { sign.provider };
+        let owner = if matches!(sign.meaning, Meaning::Cue(_) | Meaning::Overlay) { "general" } else { sign.provider };
         let list = match sign.place {
-            Place::Text | Place::Title | Place::Json => &mut self.evidence.text_hits,
+            Place::Text | Place::Title | Place::TitlePart | Place::OverlayText | Place::Json => {
+                &mut self.evidence.text_hits
+            }
             Place::Element | Place::Script => &mut self.evidence.selector_hits,
             Place::Frame | Place::Resource => &mut self.evidence.iframe_src_hits,
             Place::Header | Place::Url => &mut self.evidence.url_hits,

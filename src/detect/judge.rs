@@ -3,9 +3,9 @@
 use super::facts::{CONTENT_TEXT, MAX_MARKS};
 use super::hits::{Case, Hit, Hits};
 use super::providers::FALLBACKS;
-use super::rules::{Cue, Meaning, NO_VENDOR, Place};
+use super::sign::{Cue, Meaning, NO_VENDOR, Place};
 use super::widgets::{self, Widget};
-use super::{Detection, DetectionKind, Shown, data, general};
+use super::{Detection, DetectionKind, Reason, Shown, data, general};
 
 /// In hundredths, so that sums are exact.
 pub mod weight {
@@ -52,8 +52,12 @@ pub fn weigh<'a>(hits: &Hits<'a>, min_confidence: f64) -> Judgement<'a> {
         (DetectionKind::Challenge, vendor_case(hits, &|hit| is_open_puzzle(hits, hit))),
         (DetectionKind::Challenge, data::captcha_demand(hits)),
         (DetectionKind::Challenge, general::wall(hits, leading)),
+        (DetectionKind::Challenge, general::overlay(hits, leading)),
+        (DetectionKind::Challenge, general::queue(hits)),
         (DetectionKind::Blocked, general::refusal(hits)),
         (DetectionKind::Widget, leading.map(|widget| widget.case.clone()).unwrap_or_default()),
+        // Last, since a form that answers too many attempts with a captcha can still be sent.
+        (DetectionKind::Blocked, general::by_status(hits)),
     ];
     let mut detection = match readings.iter().find(|(_, case)| passes(case)) {
         Some((kind, case)) => report(*kind, case.clone()),
@@ -71,8 +75,24 @@ pub fn weigh<'a>(hits: &Hits<'a>, min_confidence: f64) -> Judgement<'a> {
     detection.partial = is_partial.then_some(true);
     shown.retain(|widget| passes(&widget.case));
     let is_challenge = detection.kind == DetectionKind::Challenge;
-    let puzzles = hits.all.iter().filter(|hit| is_challenge && is_open_puzzle(hits, hit)).copied().collect();
+    let puzzles: Vec<Hit> = hits.all.iter().filter(|hit| is_challenge && is_open_puzzle(hits, hit)).copied().collect();
+    let has_captcha = !puzzles.is_empty() || shown.iter().any(|widget| !widget.solved);
+    detection.reason = reason(hits, detection.kind, has_captcha);
+    if is_challenge || detection.kind == DetectionKind::Blocked {
+        detection.retry_after_ms = hits.retry_after_ms;
+    }
     Judgement { detection, widgets: shown, hidden: idle, puzzles }
+}
+
+fn reason(hits: &Hits, kind: DetectionKind, has_captcha: bool) -> Option<Reason> {
+    let is_limited = hits.status == Some(429) || hits.retry_after_ms.is_some() || hits.has(&[Cue::LimitsRate]);
+    // A waiting room may have a captcha at its door.
+    let is_queued = hits.has(&[Cue::InQueue, Cue::QueueTitle]) && !has_captcha;
+    match kind {
+        DetectionKind::Blocked if is_limited => Some(Reason::RateLimit),
+        DetectionKind::Challenge if is_queued => Some(Reason::Queue),
+        _ => None,
+    }
 }
 
 fn report(kind: DetectionKind, case: Case) -> Detection {

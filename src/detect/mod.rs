@@ -10,6 +10,7 @@ mod judge;
 mod live;
 mod plan;
 mod providers;
+mod retry_after;
 mod rules;
 mod scan;
 mod selector;

@@ -4,8 +4,8 @@ use std::rc::Rc;
 use std::sync::OnceLock;
 
 use super::hits::{Envelope, Hits};
-use super::providers::{FALLBACKS, VENDORS};
-pub(super) use super::sign::{Cue, Meaning, NO_VENDOR, PICTURE, Place, Provider, Sign};
+use super::providers::built_in;
+use super::sign::{NO_VENDOR, Sign};
 use super::{CustomRule, Detection, ProbeFacts, Sighting, data, html, judge, live, plan};
 
 /// Bytes of JSON that are read. Any that is longer is content.
@@ -15,10 +15,6 @@ const MAX_JSON: usize = 32_768;
 #[derive(Clone, Debug, Default)]
 pub struct Rules {
     custom: Option<Rc<[CustomRule]>>,
-}
-
-fn built_in() -> impl Iterator<Item = &'static Provider> {
-    VENDORS.iter().chain(FALLBACKS)
 }
 
 static BUILT_IN: OnceLock<Vec<Sign>> = OnceLock::new();

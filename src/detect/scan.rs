@@ -5,6 +5,18 @@ pub fn contains(text: &str, pattern: &str) -> bool {
     pattern.split('*').try_fold(text, |rest, part| rest.get(rest.find(part)? + part.len()..)).is_some()
 }
 
+/// The most bytes that a `~` skips.
+const MAX_GAP: usize = 32;
+
+/// Whether `text` starts with `phrase`, where each `~` skips a few words within a sentence.
+fn starts_with_phrase(text: &[u8], phrase: &str) -> bool {
+    let Some((first, more)) = phrase.split_once('~') else { return text.starts_with(phrase.as_bytes()) };
+    let Some(rest) = text.strip_prefix(first.as_bytes()) else { return false };
+    let gaps = (0..=MAX_GAP).map_while(|gap| rest.get(gap..));
+    gaps.take_while(|after| !matches!(after, [b'.' | b'!' | b'?', b' ', ..]))
+        .any(|after| starts_with_phrase(after, more))
+}
+
 const SLOT_BITS: u32 = 15;
 
 /// A text to search for hundreds of patterns. It knows which runs of three bytes it holds, and that rules out
@@ -34,13 +46,30 @@ impl<'a> Haystack<'a> {
     }
 
     pub fn contains(&self, pattern: &str) -> bool {
+        self.may_contain(pattern) && contains(self.text, pattern)
+    }
+
+    /// As `contains`, and a built-in phrase may have `~` in place of `*`.
+    pub fn has_phrase(&self, phrase: &str) -> bool {
+        if !self.may_contain(phrase) {
+            return false;
+        }
+        // Each gap multiplies the work, and a user's phrase may have any number of them.
+        let has_gaps = matches!(phrase.bytes().filter(|&byte| byte == b'~').count(), 1 | 2);
+        let text = self.text.as_bytes();
+        let mut starts = (0..text.len()).filter(|&at| text.get(at) == phrase.as_bytes().first());
+        contains(self.text, phrase)
+            || has_gaps && starts.any(|at| starts_with_phrase(text.get(at..).unwrap_or_default(), phrase))
+    }
+
+    fn may_contain(&self, pattern: &str) -> bool {
         let (mut recent, mut run) = (0, 0);
         for &byte in pattern.as_bytes() {
-            run = if byte == b'*' { 0 } else { run + 1 };
+            run = if matches!(byte, b'*' | b'~') { 0 } else { run + 1 };
             if self.triples.get(slot(&mut recent, byte)) == Some(&false) && run >= 3 {
                 return false;
             }
         }
-        contains(self.text, pattern)
+        true
     }
 }

@@ -12,8 +12,12 @@ pub enum Place {
     /// An inline script, on a page that is not content.
     Script,
     Title,
+    /// The whole title, or a whole part of it, as in `Blocked - Example`.
+    TitlePart,
     /// The title or visible text of a page that is not content.
     Text,
+    /// The text of a layer that covers the page.
+    OverlayText,
     /// A short body that is JSON, without its spaces and backslashes.
     Json,
     /// A `name: value` line, from its start.
@@ -33,6 +37,8 @@ pub enum Meaning {
     WallIfDenied,
     /// A wall or an open puzzle wherever it shows.
     Puzzle,
+    /// A wall if it is in a layer that covers the page.
+    Overlay,
     /// A wall on any page, even where layout is unknown.
     CertainWall,
     /// A refusal, even if the page also looks like a wall.
@@ -61,30 +67,128 @@ pub enum Meaning {
     Cue(Cue),
 }
 
+/// What the general rules look for. None decides alone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cue {
+    /// Words that ask the visitor to show that they are a person.
     AsksForProof,
+    /// Those of them that say what to do, or that a check is running.
+    SetsTask,
+    /// Words such as "to continue".
+    BarsTheWay,
+    MentionsCaptcha,
+    OneTimeCode,
+    /// A title with words that walls use.
     WallTitle,
+    /// A title that is only the name of a check.
+    CheckTitle,
     Refuses,
+    RefusalTitle,
+    /// The words of a plain 403.
+    Forbids,
+    /// A refusal of this visitor.
+    Bans,
+    LimitsRate,
     BlamesAutomation,
+    /// A sign-in, a country or a law.
+    OtherCause,
+    /// What to do if the refusal is a mistake.
+    Advises,
+    /// An incident's id, or the visitor's address.
     Reference,
+    /// The visitor is told that they are in a queue.
+    InQueue,
+    /// Other words of a waiting room.
+    QueueTalk,
+    QueueTitle,
     WallAddress,
-    WallMachinery,
+    /// A form or redirect that is named as a captcha's.
+    CaptchaForm,
     CaptchaBox,
     CaptchaFrame,
     PuzzleControl,
     Button,
+    Image,
+    /// A field that no captcha has.
+    PersonalField,
+    /// The site's header, navigation or footer.
+    Landmark,
+    /// A script whose address names a check.
+    CheckScript,
+    /// The code of a large site's own check.
+    KnownCheck,
+    ProvesWork,
     SetsCookie,
     Reloads,
     Redirects,
     Scripted,
+    /// Obfuscated code, hashing, or a test for automation.
     Computes,
     Refreshes,
     NoIndex,
+    /// An article, an app's mount point, or a canonical address.
     OwnContent,
+    Article,
+    /// A description for search engines, or a manifest.
+    Described,
+    /// JSON that has the word.
     NamesCaptcha,
+    /// JSON with an error code that asks for one.
     DemandsCaptcha,
+    /// JSON that says that none is needed.
     CaptchaIsOff,
+}
+
+impl Cue {
+    /// Its name in a detection's evidence.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::AsksForProof => "asks-for-proof",
+            Self::SetsTask => "sets-task",
+            Self::BarsTheWay => "bars-the-way",
+            Self::MentionsCaptcha => "mentions-captcha",
+            Self::OneTimeCode => "one-time-code",
+            Self::WallTitle => "wall-title",
+            Self::CheckTitle => "check-title",
+            Self::Refuses => "refuses",
+            Self::RefusalTitle => "refusal-title",
+            Self::Forbids => "forbids",
+            Self::Bans => "bans",
+            Self::LimitsRate => "limits-rate",
+            Self::BlamesAutomation => "blames-automation",
+            Self::OtherCause => "other-cause",
+            Self::Advises => "advises",
+            Self::Reference => "incident-reference",
+            Self::InQueue => "in-queue",
+            Self::QueueTalk => "queue-talk",
+            Self::QueueTitle => "queue-title",
+            Self::WallAddress => "wall-address",
+            Self::CaptchaForm => "wall-machinery",
+            Self::CaptchaBox => "captcha-box",
+            Self::CaptchaFrame => "captcha-frame",
+            Self::PuzzleControl => "puzzle-control",
+            Self::Button => "button",
+            Self::Image => "image",
+            Self::PersonalField => "personal-field",
+            Self::Landmark => "landmark",
+            Self::CheckScript => "check-script",
+            Self::KnownCheck => "known-check",
+            Self::ProvesWork => "proof-of-work",
+            Self::SetsCookie => "sets-cookie",
+            Self::Reloads => "reloads",
+            Self::Redirects => "redirects",
+            Self::Scripted => "scripted",
+            Self::Computes => "computes",
+            Self::Refreshes => "refreshes",
+            Self::NoIndex => "no-index",
+            Self::OwnContent => "own-content",
+            Self::Article => "article",
+            Self::Described => "described",
+            Self::NamesCaptcha => "names-captcha",
+            Self::DemandsCaptcha => "demands-captcha",
+            Self::CaptchaIsOff => "captcha-is-off",
+        }
+    }
 }
 
 pub struct Provider {

@@ -1,62 +1,144 @@
 //! What walls and refusals say. No phrase decides alone. Phrases are written as `fold` leaves them, and a space
-//! at either end stands for the edge of a word.
+//! at either end stands for the edge of a word. `~` skips a few words within a sentence.
 
 use super::facts::CONTENT_TEXT;
-use super::rules::Cue;
 
 // One string a list, split at `|`, is far smaller in the binary than an array of strings.
 
-pub const ASKS_FOR_PROOF: &str = "\
-    not a robot|not a bot|are you a robot|are you a bot|are you human|are you a human|you are human|you're human|\
-    you are a human|you're a human|you are a real person|you're a real person|human or a bot|robot or human|bot or not|\
-    human verification|prove your humanity|checking your browser|verifying your browser|verify your browser|\
-    browser verification|checking your connection|verifying your connection|request is being verified|\
-    complete the security check|complete the captcha|solve the captcha|solve this captcha|complete the challenge|\
-    characters you see|code is in the image|press & hold|press and hold|slide to verify|bot verification|\
-    you were a bot|complete the following challenge|made by a human|browser is being checked|site connection is secure|\
-    kein roboter|kein bot|ein mensch sind|ein mensch bist|pas un robot|êtes humain|êtes un humain|êtes bien un humain|\
-    vérification de votre navigateur|no eres un robot|no soy un robot|no es un robot|eres humano|eres un humano|\
-    ser humano o|não é um robô|não sou um robô|você é humano|você é um humano|non sei un robot|non sono un robot|\
-    sei un essere umano|geen robot|een mens bent|nie jesteś robotem|jesteś człowiekiem|nejste robot|nie ste robot|\
-    nem robot|nu ești robot|inte är en robot|ikke er en robot|et ole robotti|robot olmadiğ|insan olduğunuzu|\
-    bukan robot|không phải là robot|không phải là người máy|δεν είστε ρομπότ|не робот|не бот|что вы человек|\
-    проверка браузера|проверяем ваш браузер|символы с картинки|що ви людина|لست روبوت|أنك إنسان|ربات نیستید|\
-    לא רובוט|रोबोट नहीं|ไม่ใช่หุ่นยนต์|ไม่ใช่บอท|人机验证|人機驗證|安全验证|安全驗證|不是机器人|不是機器人|是真人|完成验证|\
-    开始验证|拖动滑块|滑动验证|ロボットではない|ロボットではあり|人間であること|로봇이 아|사람인지|자동입력 방지";
+/// Asks whether the visitor is a person.
+pub const HUMAN_OR_ROBOT: &str = "\
+    not a robot|not a bot|are you a robot|are you a bot|are you human|are you a human|you are human|\
+    you're human|you are a human|you're a human|you are a real |you're a real |human or a bot|robot or human|\
+    bot or not|person or a robot|not robots|aren't a robot|aren't a bot|human verification|\
+    prove your humanity|bot verification|you were a bot|made by a human|i am human|i'm human|\
+    and not a script|anti-robot|human touch|kein roboter|kein bot|ein mensch sind|ein mensch bist|\
+    pas un robot|êtes~ humain|no eres un robot|no soy un robot|no es un robot|eres~ humano|usted es~ humano|\
+    ser humano o|não é um robô|não sou um robô|você é~ humano|non sei un robot|non sono un robot|\
+    sei un essere umano|geen robot|een mens bent|nie jesteś robotem|jesteś człowiekiem|nejste robot|\
+    nie ste robot|niste robot|nem robot|nu ești robot|inte är en robot|ikke er en robot|et ole robotti|\
+    robot olmadiğ|insan olduğunuzu|bukan robot|anda~ manusia|không phải là robot|không phải là người máy|\
+    δεν είστε ρομπότ|не робот|не бот|что вы человек|вы робот|що ви людина|не сте робот|لست روبوت|أنك إنسان|\
+    ربات نیستید|לא רובוט|रोबोट नहीं|ไม่ใช่หุ่นยนต์|ไม่ใช่บอท|人机验证|人机认证|人机识别|人机身份|人機驗證|安全验证|安全驗證|不是机器人|不是機器人|\
+    是真人|是人类|正常行为|ロボットではない|ロボットではあり|人間であること|로봇이 아|사람인지|자동입력 방지";
 
-pub const WALL_TITLES: &str = " captcha |\
-    just a moment|one moment|security check|security verification|robot check|bot check|ddos|\
-    attention required|verification required|pardon our interruption|checking device|checking your|anti-bot|antibot|\
-    client challenge|sicherheitsüberprüfung|vérification de sécurité|verificación de seguridad|\
+/// Sets the visitor a task, or says that a check is running.
+pub const TASKS: &str = "\
+    checking your browser|verifying your browser|verify your browser|browser verification|\
+    checking your connection|verifying your connection|request is being verified|browser is being checked|\
+    site connection is secure|connection needs to be verified|wait for verification|\
+    wait while we verify your browser|complete~ security check|complete~ captcha|solve~ captcha|\
+    pass~ captcha|complete the challenge|complete the following challenge|solve the~ challenge|\
+    characters you see|code is in the image|press & hold|press and hold|\
+    enable javascript and cookies to continue|browser wird überprüft|vérification de votre navigateur|\
+    verificando~ navegador|comprobando~ navegador|проверка браузера|проверяем ваш браузер|перевірка браузера|\
+    пройдите проверку|пройти проверку|символы с картинки|код с картинки|完成验证|开始验证|协助验证|验证码校验|验证后继续|检查您的浏览器|\
+    보안 확인을 완료";
+
+pub const PUZZLE_INSTRUCTIONS: &str = "\
+    slide to verify|swipe to verify|slider~ verif|drag~ puzzle piece|slid~ the puzzle|drag~ the puzzle|\
+    select all~ images|select all squares|verify to continue|deslice~ verificar|arraste~ quebra-cabeça|\
+    glisse~ puzzle|передвиньте ползунок|滑块~验证|滑块~拼图|拖动滑块|滑动验证|依次点击|完成拼图|安全验证";
+
+/// Says that the rest of the site lies behind the page.
+pub const BARS_THE_WAY: &str = "\
+    to continue|to proceed|before you continue|before continuing|one last step|one more step|to access th|\
+    um fortzufahren|pour continuer|para continuar|per continuare|чтобы продолжить|以继续|继续访问";
+
+pub const WALL_TITLES: &str = "\
+    just a moment|one moment|security check|security verification|robot check|bot check|ddos| captcha |\
+    attention required|verification required|pardon our interruption|checking device|checking your|anti-bot|\
+    antibot|client challenge|sicherheitsüberprüfung|vérification de sécurité|verificación de seguridad|\
     verificação de segurança|капча|проверка безопасности|验证码|访问验证|验证中心|보안 확인";
+
+/// A title, or a part of one, that says nothing else.
+pub const CHECK_TITLES: &str = "\
+    captcha|captcha challenge|captcha page|security check|security challenge|security verification|\
+    robot check|bot check|browser check|bot protection|ddos protection|anti-ddos|antibot|anti-bot|\
+    antibot challenge page|client challenge|challenge validation|pardon our interruption|sina visitor system|\
+    капча|проверка безопасности|验证中心|访问验证|验证码中间页|滑动验证页面|安全检查";
 
 /// Said of a visitor, and so also a sign that the refusal is about automation.
 pub const BANS: &str = "\
-    you have been blocked|you've been blocked|your request has been blocked|your request was blocked|\
-    ip has been blocked|ip address has been blocked|ip has been banned|ip address has been banned|banned your ip|\
-    the request is blocked|blocked by network security|your access to this site has been limited|ip被封|ip已被";
+    you have been~ blocked|you've been~ blocked|you are~ blocked|you're~ blocked|you have been~ banned|\
+    your request~ blocked|your request~ been denied|your ip~ blocked|your ip~ banned|your ip~ blacklist|\
+    your ip~ restricted|ip has been blocked|ip address has been blocked|ip address is blocked|\
+    ip has been banned|ip address has been banned|banned your ip|blocked your ip|blocked your request|\
+    your access~ blocked|your access to this site has been limited|the request is blocked|\
+    this request~ blocked|blocked by network security|browsing activity has been paused|ihre ip~ gesperrt|\
+    ip-bereich~ gesperrt|ihre anfrage~ blockiert|votre~ ip~ bloquée|vous avez été bloqué|tu ip~ bloqueada|\
+    su ip~ bloqueada|seu ip~ bloqueado|ваш ip~ заблокирован|проблема с ip|ваш запрос~ заблокирован|ip被封|ip已被|\
+    ip存在风险|请求~被拦截|请求~被阻断|访问请求被拒绝";
+
+pub const RATE_LIMITS: &str = "\
+    too many requests|rate limited|rate limit exceeded|exceeded~ rate limit|rate threshold exceeded|\
+    zu viele anfragen|trop de requêtes|demasiadas solicitudes|muitas solicitações|muitas requisições|\
+    troppe richieste|слишком много запросов|过于频繁|访问太频繁|リクエストが多すぎ|너무 많은 요청";
 
 pub const REFUSES: &str = "\
-    access denied|access is denied|access blocked|access restricted|has been denied|been blocked|was blocked|\
-    web page blocked|not acceptable!|\
-    request blocked|temporarily blocked|temporarily restricted|request rejected|url was rejected|rate limited|\
-    too many requests|has banned|are banned|permission to access|zugriff verweigert|zugriff blockiert|wurde gesperrt|\
-    wurde blockiert|accès refusé|accès bloqué|été bloqué|acceso denegado|sido bloquead|acesso negado|acesso bloqueado|\
-    accesso negato|toegang geweigerd|odmowa dostępu|erişim engellendi|akses ditolak|доступ ограничен|доступ запрещ|\
-    заблокирован|доступ заборонено|访问被拒绝|拒绝访问|访问受限|被拦截|被阻断|アクセスが拒否|アクセスが制限|접근이 차단|접근이 제한";
+    access denied|access is denied|access~ blocked|access restricted|has been denied|been blocked|\
+    was blocked|web page blocked|not acceptable!|request blocked|request denied|temporarily blocked|\
+    temporarily restricted|request rejected|url was rejected|has banned|are banned|not allowed to access|\
+    zugriff verweigert|zugriff blockiert|wurde gesperrt|wurde blockiert|accès refusé|accès bloqué|été bloqué|\
+    acceso denegado|acceso bloqueado|sido bloquead|acesso negado|acesso bloqueado|accesso negato|\
+    accesso bloccato|toegang geweigerd|odmowa dostępu|dostęp~ zablokowan|přístup odepřen|erişim~ engellen|\
+    erişim reddedildi|akses ditolak|truy cập bị từ chối|доступ~ ограничен|доступ~ запрещ|заблокирован|\
+    доступ заборонено|تم حظر|访问被拒绝|拒绝访问|禁止访问|访问受限|被拦截|被阻断|アクセスが拒否|アクセスが制限|アクセスを制限|접근이 차단|접근이~제한|접속이~제한|\
+    접속이~차단";
+
+/// What a server says of any file that it will not serve.
+pub const FORBIDS: &str = "\
+    forbidden|permission to access";
+
+pub const REFUSAL_TITLES: &str = "\
+    blocked|access denied|access blocked|access restricted|request blocked|request rejected|request denied|\
+    zugriff verweigert|accès refusé|acceso denegado|acesso negado|доступ ограничен|доступ запрещен|访问被拒绝|\
+    访问受限";
+
+/// Reasons for a refusal that have nothing to do with automation.
+pub const OTHER_CAUSES: &str = "\
+    sign in|log in|logged in|signed in|credentials|password|not authorized|privilege| role |the owner|\
+    accessdenied| server at |your country|your region|your location|gdpr|european| court |government|\
+    regulation|ihrem land|anmelden|votre pays|tu país|seu país|вашей стран|вашем регион|законодательств|\
+    по решению|登录|权限|地区";
 
 pub const BLAMES_AUTOMATION: &str = "\
-    unusual traffic|unusual activity|suspicious activity|suspicious traffic|automated access|automated request|\
-    automated queries|automated traffic|automated tool|automated process|automation tools|you were a bot|\
-    you are a bot|bot traffic|bot activity|bot detect|bot protection|web application firewall|\
-    security policy|security reasons|automatisierte|ungewöhnliche aktivität|activité inhabituelle|trafic inhabituel|\
-    actividad inusual|tráfico inusual|atividade incomum|автоматическ|подозрительн|异常访问|访问异常|异常流量|访问过于频繁|\
-    安全威胁|不正なアクセス|비정상적인";
+    unusual traffic|unusual activity|unusual behavio|abnormal traffic|abnormal activity|suspicious activity|\
+    suspicious traffic|suspicious behavio|flagged as~ suspicious|request looks suspicious|\
+    unauthorized activity|malicious activities|automated access|automated request|automated queries|\
+    automated traffic|automated tool|automated process|automated software|automated script|automated behavio|\
+    automation tools|you were a bot|you are a bot|be a bot|be a robot|bot traffic|bot activity|bot detect|\
+    bot protection|anti-bot|anti-ddos|anti-scraping|web application firewall|website firewall|\
+    website protection|security policy|security rule|security reasons|security service|security system|\
+    automatisierte|ungewöhnliche aktivität|verdächtige aktivität|activité inhabituelle|activité suspecte|\
+    trafic inhabituel|actividad inusual|actividad sospechosa|tráfico inusual|atividade incomum|\
+    atividade suspeita|tráfego incomum|attività insolita|attività sospett|nietypow~ ruch|olağan dişi|\
+    автоматическ~ запрос|похож~ на автоматическ|подозрительн|异常访问|访问异常|异常流量|异常请求|环境异常|行为异常|安全威胁|风控|不正なアクセス|\
+    비정상적인";
+
+/// What a refusal tells a person who was taken for a program.
+pub const ADVICE: &str = "\
+    if you believe|if you think|if you feel| vpn|user-agent|user agent|unblock";
 
 pub const REFERENCES: &str = "\
-    ray id|request id|reference id|reference #|reference number|reference code|error reference|incident id|support id|\
-    event id|trace id|transaction id|block id|your ip|client ip|ip address:| ip: |ip-adresse|adresse ip|dirección ip|\
-    ваш ip|ip-адрес|id запроса|请求id";
+    ray id|request id|request-id|reference id|reference #|reference number|reference code|error reference|\
+    incident id|incident number|support id|event id|trace id|transaction id|block id|your ip|client ip|\
+    ip address:| ip:|ip-adresse|adresse ip|dirección ip|ваш ip|ip-адрес|id запроса|инцидент:|请求id|事件id|您的ip";
+
+pub const IN_QUEUE: &str = "\
+    you are~ in line|you're~ in line|you are~ in the queue|you're~ in the queue|you are~ in a~ queue|\
+    your place in~ line|your place in~ queue|your position in~ queue|your position in line|\
+    your number in line|placed in~ queue|you are~ waiting room|you're~ waiting room|ahead of you in|\
+    sie~ in der warteschlange|vous~ file d'attente|votre~ file d'attente|estás en la fila|estás en la cola|\
+    você está na fila|sei in coda|staat in de wachtrij|jesteś w kolejce|вы в очереди|正在排队|排队中|順番待ち|접속 대기";
+
+pub const QUEUE_TALK: &str = "\
+    waiting room|estimated wait|wait time|ahead of you|your turn|high demand|high volume|virtual queue|\
+    wartezeit|temps d'attente|tiempo de espera|tempo de espera|tempo di attesa|wachttijd|время ожидания|预计等待|\
+    待ち時間|대기시간";
+
+/// A second factor is asked for in much the same words as a captcha.
+pub const ONE_TIME_CODE: &str = "\
+    we sent|sent to|authenticator| sms |one-time|your phone|смс|短信|手机|邮箱";
 
 /// Lower case, one kind of apostrophe, and single spaces, also at both ends.
 pub fn fold(text: &str) -> String {
@@ -81,29 +163,8 @@ pub fn fold(text: &str) -> String {
     folded
 }
 
-pub fn cue_name(cue: Cue) -> &'static str {
-    match cue {
-        Cue::AsksForProof => "asks-for-proof",
-        Cue::WallTitle => "wall-title",
-        Cue::Refuses => "refuses",
-        Cue::BlamesAutomation => "blames-automation",
-        Cue::Reference => "incident-reference",
-        Cue::WallAddress => "wall-address",
-        Cue::WallMachinery => "wall-machinery",
-        Cue::CaptchaBox => "captcha-box",
-        Cue::CaptchaFrame => "captcha-frame",
-        Cue::PuzzleControl => "puzzle-control",
-        Cue::Button => "button",
-        Cue::SetsCookie => "sets-cookie",
-        Cue::Reloads => "reloads",
-        Cue::Redirects => "redirects",
-        Cue::Scripted => "scripted",
-        Cue::Computes => "computes",
-        Cue::Refreshes => "refreshes",
-        Cue::NoIndex => "no-index",
-        Cue::OwnContent => "own-content",
-        Cue::NamesCaptcha => "names-captcha",
-        Cue::DemandsCaptcha => "demands-captcha",
-        Cue::CaptchaIsOff => "captcha-is-off",
-    }
+/// Sites put their name before or after a page's own title.
+pub fn title_parts(title: &str) -> Vec<&str> {
+    let parts = title.split(['|', ':', '·', '–', '—', '_']).flat_map(|part| part.split(" - "));
+    parts.map(|part| part.trim_matches([' ', '.', '!', '…'])).collect()
 }

@@ -3,8 +3,8 @@
 use super::tag::Tag;
 use crate::detect::facts::MAX_ALIKE;
 use crate::detect::plan::matters_on_content;
-use crate::detect::rules::{Meaning, Place, Sign};
 use crate::detect::selector::{Operator, Selector};
+use crate::detect::sign::{Meaning, Place, Sign};
 
 const BUCKETS: usize = 1024;
 const MAX_CLASSES: usize = 128;
@@ -54,13 +54,15 @@ impl<'a> Matcher<'a> {
     }
 
     /// Adds the patterns that match, and says whether one of them is a token field's.
-    pub fn find(&mut self, tag: &Tag, is_short: bool, matched: &mut Vec<String>) -> bool {
+    pub fn find(&mut self, tag: &Tag, is_short: bool, in_layer: bool, matched: &mut Vec<String>) -> bool {
         let mut is_token = false;
         let mut try_word = |word: &[u8]| {
             let mut at = self.buckets.get(bucket(word)).copied().flatten();
             while let Some(entry) = at.and_then(|index| self.entries.get_mut(index as usize)) {
                 at = entry.next;
-                if entry.allowance.is_none_or(|left| is_short && left > 0) && matches(&entry.selector, tag) {
+                let can_matter = entry.allowance.is_none_or(|left| is_short && left > 0)
+                    && (in_layer || entry.sign.meaning != Meaning::Overlay);
+                if can_matter && matches(&entry.selector, tag) {
                     is_token |= entry.sign.meaning == Meaning::Token;
                     if !matched.iter().any(|pattern| pattern == entry.sign.pattern) {
                         entry.allowance = entry.allowance.map(|left| left - 1);

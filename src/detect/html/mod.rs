@@ -1,13 +1,15 @@
 //! Collects from markup the facts that the live probe collects from a page. There is no layout, so only what
 //! an element's own attributes hide counts as hidden.
 
+mod layer;
 mod matcher;
 mod page;
+mod scope;
 mod tag;
 mod tokens;
 
 use super::ProbeFacts;
-use super::rules::Sign;
+use super::sign::Sign;
 
 /// Bytes of markup that are read.
 pub const MAX_HTML: usize = 4 << 20;

@@ -2,31 +2,20 @@
 
 use html5gum::State;
 
+use super::layer::Layer;
 use super::matcher::Matcher;
+use super::scope::{Scope, is_filled_in, is_icon, is_void, name_hash};
 use super::tag::{Tag, push_up_to};
 use crate::detect::facts::{CONTENT_TEXT, MAX_DEPTH, MAX_MARKS, MAX_SCRIPT};
-use crate::detect::rules::{Meaning, Place, Sign};
 use crate::detect::scan::{Haystack, contains};
+use crate::detect::sign::{Meaning, Place, Sign};
 use crate::detect::{Mark, ProbeFacts, Shown};
 
 const MAX_TITLE: usize = 1024;
-const MIN_PICTURE_WIDTH: u32 = 50;
+/// Of a header, navigation and footer. More than this is menus, which a style sheet hides.
+const MAX_LANDMARK_TEXT: u32 = 2000;
 /// An end tag closes no more than this many open elements.
 const MAX_UNCLOSED: usize = 64;
-
-/// What an element passes on to those inside it.
-#[derive(Clone, Copy, Default)]
-struct Scope {
-    name: u32,
-    number: u32,
-    no_text: bool,
-    hidden: bool,
-    /// Its style puts it on top of the page.
-    raised: bool,
-    in_svg: bool,
-    in_noscript: bool,
-    in_template: bool,
-}
 
 #[derive(Clone, Copy, PartialEq)]
 enum Reading {
@@ -44,6 +33,8 @@ pub struct Page<'a> {
     elements: u32,
     /// As in a browser, a form lasts until its end tag, whatever closes around it.
     in_form: bool,
+    /// The last layer that was opened, until an element outside it starts.
+    layer: Option<Layer>,
     reading: Reading,
     title: Vec<u8>,
     text: Vec<u8>,
@@ -52,10 +43,6 @@ pub struct Page<'a> {
     /// The start of each script that runs, to search for a wall's machinery.
     code: Vec<u8>,
     addresses: Vec<u8>,
-}
-
-fn name_hash(name: &[u8]) -> u32 {
-    name.iter().fold(0, |sum, &byte| sum.wrapping_mul(31).wrapping_add(byte.into()))
 }
 
 fn lower_case(mut bytes: Vec<u8>) -> String {
@@ -73,6 +60,7 @@ impl<'a> Page<'a> {
             open: Vec::new(),
             elements: 0,
             in_form: false,
+            layer: None,
             reading: Reading::Text,
             title: Vec::new(),
             text: Vec::new(),
@@ -86,6 +74,16 @@ impl<'a> Page<'a> {
         self.facts.text_length < CONTENT_TEXT
     }
 
+    fn scope(&self) -> Scope {
+        self.open.last().copied().unwrap_or_default()
+    }
+
+    fn end_layer(&mut self) {
+        if let Some(layer) = self.layer.take() {
+            layer.end(&mut self.facts);
+        }
+    }
+
     /// Says how the element's content is to be tokenised, if not as markup.
     pub fn open(&mut self, tag: &Tag) -> Option<State> {
         let name = tag.name.as_slice();
@@ -95,7 +93,14 @@ impl<'a> Page<'a> {
         }
         self.elements += 1;
         self.in_form |= name == b"form";
-        let scope = enter(self.open.last().copied().unwrap_or_default(), tag, self.elements);
+        let parent = self.scope();
+        let scope = parent.enter(tag, self.elements);
+        if !parent.in_layer {
+            self.end_layer();
+            if scope.in_layer {
+                self.layer = Some(Layer::new(self.facts.marks.len()));
+            }
+        }
         // What a visitor without scripts is sent to, or made to load, is not what the page does.
         let is_fallback = scope.in_noscript && name != b"img";
         if !scope.in_template && !is_fallback {
@@ -152,13 +157,26 @@ impl<'a> Page<'a> {
                 }
             }
             Reading::Title => push_up_to(&mut self.title, MAX_TITLE, text),
-            Reading::Text if self.is_short() => {
-                let scope = self.open.last().copied().unwrap_or_default();
-                if !scope.no_text {
-                    self.push_text(text, !scope.in_noscript);
-                }
-            }
+            Reading::Text if self.is_short() || self.layer.is_some() => self.visible_text(text),
             _ => {}
+        }
+    }
+
+    fn visible_text(&mut self, text: &[u8]) {
+        let scope = self.scope();
+        if scope.no_text {
+            return;
+        }
+        if let Some(layer) = self.layer.as_mut().filter(|_| scope.in_layer && !scope.in_noscript) {
+            layer.add_text(text);
+        }
+        if scope.in_landmark && self.facts.landmarks.text_length >= MAX_LANDMARK_TEXT {
+            return;
+        }
+        let before = self.facts.text_length;
+        self.push_text(text, !scope.in_noscript);
+        if scope.in_landmark {
+            self.facts.landmarks.text_length += self.facts.text_length - before;
         }
     }
 
@@ -175,7 +193,7 @@ impl<'a> Page<'a> {
 
     fn inspect(&mut self, tag: &Tag, scope: Scope) {
         let mut matched = Vec::new();
-        let is_token = self.matcher.find(tag, self.is_short(), &mut matched);
+        let is_token = self.matcher.find(tag, self.is_short(), scope.in_layer, &mut matched);
         let address = match tag.name.as_slice() {
             b"script" => tag.get("src").inspect(|_| self.facts.script_files += 1),
             b"form" => tag.get("action"),
@@ -188,10 +206,15 @@ impl<'a> Page<'a> {
             }
             b"a" => {
                 self.facts.links += u32::from(!scope.no_text);
+                self.facts.landmarks.links += u32::from(!scope.no_text && scope.in_landmark);
                 None
             }
-            b"input" | b"textarea" | b"select" => {
-                self.facts.fields += u32::from(!scope.hidden && !is_token && is_filled_in(tag));
+            b"input" | b"textarea" | b"select" if !scope.hidden && !is_token && is_filled_in(tag) => {
+                self.facts.fields += 1;
+                self.facts.landmarks.fields += u32::from(scope.in_landmark);
+                if let Some(layer) = self.layer.as_mut() {
+                    layer.add_field();
+                }
                 None
             }
             _ => None,
@@ -214,7 +237,8 @@ impl<'a> Page<'a> {
         }
     }
 
-    pub fn finish(self) -> ProbeFacts {
+    pub fn finish(mut self) -> ProbeFacts {
+        self.end_layer();
         let is_script = |sign: &Sign| sign.place == Place::Script;
         let code = if self.is_short() { self.code } else { Vec::new() };
         let mut scripts = patterns_in(code, self.signs, &is_script);
@@ -236,71 +260,4 @@ fn patterns_in(texts: Vec<u8>, signs: &[Sign], wanted: &dyn Fn(&Sign) -> bool) -
     let all = Haystack::new(&texts);
     let found = |pattern| all.contains(pattern) && texts.split('\0').any(|text| contains(text, pattern));
     signs.iter().filter(|sign| wanted(sign) && found(sign.pattern)).map(|sign| sign.pattern.into()).collect()
-}
-
-fn enter(parent: Scope, tag: &Tag, number: u32) -> Scope {
-    let mut scope = Scope { name: name_hash(&tag.name), number, ..parent };
-    let mut hides = false;
-    for (name, value) in tag.attributes() {
-        match name {
-            b"hidden" => hides = true,
-            b"style" => {
-                let style: Vec<u8> = value.iter().filter(|byte| **byte > b' ').map(u8::to_ascii_lowercase).collect();
-                for rule in style.split(|&byte| byte == b';') {
-                    match rule.strip_suffix(b"!important").unwrap_or(rule) {
-                        b"display:none" | b"visibility:hidden" => hides = true,
-                        b"position:fixed" | b"visibility:visible" => scope.raised = true,
-                        _ => {}
-                    }
-                }
-            }
-            _ => {}
-        }
-    }
-    scope.hidden |= hides;
-    scope.no_text |= hides;
-    match tag.name.as_slice() {
-        // Sites hide the whole page until their scripts have run.
-        b"html" | b"body" => (scope.hidden, scope.no_text) = (false, false),
-        // A form that is hidden as a whole is a dialog or a tab, and its captcha is there when it opens.
-        b"form" => scope.hidden = scope.in_noscript,
-        b"svg" => (scope.in_svg, scope.no_text) = (true, true),
-        b"select" => scope.no_text = true,
-        b"noscript" => (scope.hidden, scope.in_noscript) = (true, true),
-        b"template" if tag.get("shadowrootmode").is_none() => (scope.in_template, scope.no_text) = (true, true),
-        _ => {}
-    }
-    scope
-}
-
-/// The icon beside a picture captcha is often named like it.
-fn is_icon(tag: &Tag) -> bool {
-    let width = || str::from_utf8(tag.get("width")?).ok()?.trim_end_matches("px").parse::<u32>().ok();
-    matches!(tag.name.as_slice(), b"img" | b"svg" | b"canvas") && width().is_some_and(|width| width < MIN_PICTURE_WIDTH)
-}
-
-fn is_void(name: &[u8]) -> bool {
-    matches!(
-        name,
-        b"area"
-            | b"base"
-            | b"br"
-            | b"col"
-            | b"embed"
-            | b"hr"
-            | b"img"
-            | b"input"
-            | b"link"
-            | b"meta"
-            | b"param"
-            | b"source"
-            | b"track"
-            | b"wbr"
-    )
-}
-
-/// Buttons, tick boxes and a site's search box are on walls too.
-fn is_filled_in(tag: &Tag) -> bool {
-    !tag.is_one_of("type", &["hidden", "submit", "button", "image", "reset", "checkbox", "radio", "range", "search"])
-        && !tag.is_one_of("name", &["q", "s", "search", "query"])
 }

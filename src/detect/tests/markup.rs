@@ -3,9 +3,9 @@
 use super::{article, assert_kind, detect, in_form};
 use crate::detect::DetectionKind::{Challenge, None, Passive, Widget};
 use crate::detect::MAX_HTML;
-use crate::detect::providers::{FALLBACKS, VENDORS};
-use crate::detect::rules::{Meaning, Place};
+use crate::detect::providers::built_in;
 use crate::detect::selector::Selector;
+use crate::detect::sign::{Meaning, Place};
 
 const WIDGET: &str = "<altcha-widget></altcha-widget>";
 
@@ -80,7 +80,7 @@ fn deep_nesting_and_floods_hide_no_widget() {
 
 #[test]
 fn the_table_holds_only_patterns_that_can_match() {
-    for &(meaning, place, patterns) in VENDORS.iter().chain(FALLBACKS).flat_map(|provider| provider.signs) {
+    for &(meaning, place, patterns) in built_in().flat_map(|provider| provider.signs) {
         for pattern in patterns.split('|') {
             let is_usable = match place {
                 Place::Element => meaning == Meaning::Token || Selector::parse(pattern).is_some(),

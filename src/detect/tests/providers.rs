@@ -2,7 +2,7 @@
 
 use super::{article, detect, in_form, respond};
 use crate::detect::DetectionKind::{self, Blocked, Challenge, Passive, Widget};
-use crate::detect::providers::VENDORS;
+use crate::detect::providers::vendors;
 
 /// A wall or a refusal is the whole page. A widget is put in a form, and a passive check in an article.
 #[rustfmt::skip]
@@ -57,6 +57,10 @@ const PAGES: &[(&str, DetectionKind, &str)] = &[
     ("arkose", Challenge, "<iframe src=https://client-api.arkoselabs.com/v2/enforcement.html></iframe>"),
     ("arkose", Widget, "<div id=FunCaptcha></div>"),
     ("geetest", Challenge, "<div class=geetest_captcha><div class=geetest_box></div></div>"),
+    ("queue-it", Challenge, "<span id=MainPart_lbUsersInLineAheadOfYou>12</span>"),
+    ("queue-it", Passive, "<script src=//static.queue-it.net/script/queueclient.min.js></script>"),
+    ("datadome", Blocked, "<body data-dd-response-page=hard-block><div class=captcha__human></div>"),
+    ("turnstile", Challenge, "<script>var c={\"verifyEndpoint\":\"https://www.bing.com/challenge/verify?a\"}</script>"),
     ("yidun", Widget, "<div class=yidun><div class=yidun_control></div></div>"),
     ("yidun", Challenge, "<div class=yidun_popup><div class=yidun_modal></div></div>"),
     ("friendly", Widget, "<div id=mount><iframe class=frc-i-widget></iframe></div>"),
@@ -107,7 +111,7 @@ fn each_page_gives_its_kind_and_provider() {
 #[test]
 fn every_provider_has_a_page_and_a_row_in_the_manual() {
     let manual = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/detection.md")).unwrap();
-    for vendor in VENDORS {
+    for vendor in vendors() {
         assert!(PAGES.iter().any(|(provider, ..)| *provider == vendor.id), "{} has no page", vendor.id);
         assert!(manual.contains(&format!("| `{}` |", vendor.id)), "{} is not in docs/detection.md", vendor.id);
     }

@@ -4,16 +4,15 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
-use crate::detect::rules::{Meaning, detect_by};
+use crate::detect::rules::detect_by;
+use crate::detect::sign::Meaning;
 use crate::detect::{DetectionKind, Envelope, Rules};
 
 #[test]
+#[ignore = "needs the saved pages: set CAPTCHA_GATE_PAGES to their folder, and add --ignored"]
 fn most_saved_walls_are_found_with_every_vendors_wall_rule_off() {
-    let beside = || PathBuf::from(concat!(env!("CARGO_MANIFEST_DIR"), "/../shared/pages"));
-    let folder = std::env::var_os("CAPTCHA_GATE_PAGES").map_or_else(beside, PathBuf::from);
-    let Ok(manifest) = std::fs::read_to_string(folder.join("manifest.jsonl")) else {
-        return eprintln!("skipped: no saved pages in {}; set CAPTCHA_GATE_PAGES to their folder", folder.display());
-    };
+    let folder = PathBuf::from(std::env::var_os("CAPTCHA_GATE_PAGES").expect("CAPTCHA_GATE_PAGES is not set"));
+    let manifest = std::fs::read_to_string(folder.join("manifest.jsonl")).unwrap();
     let rules = Rules::default();
     let mut signs = rules.signs();
     signs.retain(|sign| {

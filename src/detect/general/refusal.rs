@@ -1,0 +1,76 @@
+//! Refusals, which leave nothing to clear.
+
+use super::{BRIEF_TEXT, FEW_LINKS, TERSE_TEXT, has_bare_middle, is_bare, is_denied, main_links, main_text};
+use crate::detect::facts::CONTENT_TEXT;
+use crate::detect::hits::{Case, Hit, Hits};
+use crate::detect::judge::weight::{CONTAINER, DECISIVE, KEYWORD, SUPPORT};
+use crate::detect::sign::Cue::*;
+use crate::detect::sign::Meaning;
+
+/// An article may use a refusal's words. A refusal of that length names the incident, or says what to do about it.
+fn is_article(hits: &Hits) -> bool {
+    let advises = hits.has(&[Bans]) && hits.has(&[Advises]) && main_links(hits.facts) <= FEW_LINKS;
+    let is_refusal = hits.has(&[Reference, NoIndex]) || advises || hits.has(&[RefusalTitle]);
+    let is_own_page = hits.has(&[Article]) || hits.has(&[OwnContent]) && !advises;
+    // An app may have all of its text in a `<noscript>`, which is searched but not counted.
+    let searched = (hits.facts.text.chars().count() as u32).saturating_sub(hits.facts.landmarks.text_length);
+    is_own_page && searched >= BRIEF_TEXT || !is_refusal && main_text(hits.facts) >= BRIEF_TEXT
+}
+
+pub fn refusal<'a>(hits: &Hits<'a>) -> Case<'a> {
+    let facts = hits.facts;
+    let is_denied = is_denied(hits);
+    let is_bare = is_bare(facts) || has_bare_middle(facts) && hits.has(&[Bans]);
+    // Anyone may quote a vendor's words, but not its markup.
+    let trusts_words = is_bare && (is_denied || !hits.is_json && !is_article(hits));
+    let fits = |page: &&Hit| trusts_words || page.mark.is_some() && facts.text_length < CONTENT_TEXT;
+    let mut case = match hits.all.iter().filter(|hit| hit.means(Meaning::ErrorPage)).find(fits) {
+        Some(page) => {
+            let mut case = Case::about(page.sign.provider);
+            case.add(CONTAINER, Some(page));
+            case
+        }
+        None if trusts_words => return by_wording(hits),
+        None => return Case::default(),
+    };
+    case.add(KEYWORD, hits.cue(&[Refuses, Forbids]));
+    case.add(KEYWORD, hits.cue(&[BlamesAutomation]));
+    if is_denied {
+        case.add_status(KEYWORD);
+    }
+    case
+}
+
+fn by_wording<'a>(hits: &Hits<'a>) -> Case<'a> {
+    let mut case = Case::default();
+    let is_blamed = hits.has(&[BlamesAutomation]);
+    // A page that wants a sign-in, or is closed to a country, refuses people and programs alike.
+    let has_other_cause = hits.is_json || hits.has(&[OtherCause]);
+    if !is_blamed && (has_other_cause || !hits.has(&[Refuses, Forbids])) {
+        return case;
+    }
+    case.add_structure(SUPPORT, "bare-page");
+    case.add(KEYWORD, hits.cue(&[Refuses, Forbids]));
+    case.add(KEYWORD, hits.cue(&[BlamesAutomation]));
+    case.add(SUPPORT, hits.cue(&[Reference]));
+    // "403 Forbidden" says only what its status does.
+    if is_blamed || hits.has(&[Refuses]) {
+        let is_terse = hits.facts.text_length < TERSE_TEXT && hits.facts.links == 0 && !hits.has(&[OwnContent]);
+        let title = hits.cue(&[RefusalTitle]).filter(|_| is_terse);
+        case.add(SUPPORT, title.or(hits.cue(&[Advises])));
+        if is_denied(hits) {
+            case.add_status(KEYWORD);
+        }
+    }
+    case
+}
+
+/// These statuses are refusals whatever comes with them. LinkedIn's is 999.
+pub fn by_status<'a>(hits: &Hits<'a>) -> Case<'a> {
+    let mut case = Case::default();
+    if matches!(hits.status, Some(429 | 999)) {
+        case.add_status(DECISIVE);
+        case.add(KEYWORD, hits.cue(&[LimitsRate]));
+    }
+    case
+}

@@ -1,0 +1,204 @@
+//! Walls that can be cleared: a captcha alone on its page, a check, a layer over the page, and a queue.
+
+use super::script_check::script_check;
+use super::{BRIEF_TEXT, FEW_LINKS, TERSE_TEXT};
+use super::{add_status, has_bare_middle, is_bare, is_denied, is_small, main_links, main_text};
+use crate::detect::Shown;
+use crate::detect::facts::CONTENT_TEXT;
+use crate::detect::hits::{Case, Hit, Hits};
+use crate::detect::judge::weight::{CONTAINER, DECISIVE, KEYWORD, SUPPORT};
+use crate::detect::live::path::is_within;
+use crate::detect::sign::Cue::*;
+use crate::detect::sign::{Meaning, PICTURE};
+use crate::detect::widgets::Widget;
+
+/// In bytes, which evens out scripts that say more with each character.
+const EXPLANATION: usize = 60;
+
+pub fn wall<'a>(hits: &Hits<'a>, widget: Option<&Widget<'a>>) -> Case<'a> {
+    if hits.is_json || widget.is_some_and(|widget| widget.solved || widget.shown == Shown::OutOfView) {
+        return Case::default();
+    }
+    if let Some(widget) = widget.filter(|widget| widget.covers) {
+        let mut case = widget.case.clone();
+        case.add_structure(SUPPORT, "covers-page");
+        return case;
+    }
+    let certain_widget = widget.filter(|widget| widget.case.score >= DECISIVE);
+    let has_answer_box = has_unnamed_answer_box(hits, widget);
+    if !(is_bare(hits.facts) || has_answer_box || has_feedback_box(hits) || is_in_site_frame(hits, certain_widget)) {
+        return Case::default();
+    }
+
+    let mut case = match certain_widget {
+        Some(widget) => lone_captcha(hits, widget),
+        None if has_answer_box => {
+            let mut case = Case::about(PICTURE);
+            case.add_structure(KEYWORD, "picture-and-answer-box");
+            case
+        }
+        None => unknown_captcha(hits).or_else(|| script_check(hits)).unwrap_or_default(),
+    };
+    if case.score > 0 {
+        case.add(KEYWORD, hits.cue(&[AsksForProof, BlamesAutomation, WallTitle, Refuses]));
+        case.add(SUPPORT, hits.cue(&[WallAddress, NoIndex]));
+        case.add(SUPPORT, hits.cue(&[Reference]));
+        case.add(SUPPORT, hits.cue(&[Refreshes]).filter(|_| !hits.has(&[OwnContent])));
+    } else {
+        case = by_wording(hits);
+    }
+    if case.score > 0 {
+        case.add_structure(SUPPORT, "bare-page");
+        add_status(&mut case, hits);
+        case.provider = hits.first(Meaning::ErrorPage).map(|page| page.sign.provider).or(case.provider);
+    }
+    case
+}
+
+/// The page's only field is for what a picture shows.
+fn has_unnamed_answer_box(hits: &Hits, widget: Option<&Widget>) -> bool {
+    let is_named = hits.all.iter().any(|hit| hit.means(Meaning::Token) && hit.sign.provider == PICTURE);
+    let has_picture = widget.is_some_and(|widget| widget.case.provider == Some(PICTURE))
+        || widget.is_none() && hits.showing(Image).is_some() && hits.has(&[MentionsCaptcha]);
+    hits.facts.fields == 1
+        && is_small(hits.facts)
+        && has_picture
+        && !is_named
+        && hits.has(&[AsksForProof, BlamesAutomation, CheckTitle])
+        && hits.showing(PersonalField).is_none()
+        && !hits.has(&[OneTimeCode])
+}
+
+/// The page's only field is for writing to the site about the incident.
+fn has_feedback_box(hits: &Hits) -> bool {
+    hits.facts.fields == 1
+        && is_small(hits.facts)
+        && hits.has(&[AsksForProof, BlamesAutomation])
+        && hits.has(&[Reference])
+        && !hits.has(&[OneTimeCode])
+}
+
+fn is_in_landmark(hits: &Hits, path: &[u32]) -> bool {
+    hits.with_cue(Landmark).any(|landmark| is_within(path, landmark.path()))
+}
+
+/// A wall between the header and footer of its site. Where those are not marked up, the wording must make up for it.
+fn is_in_site_frame(hits: &Hits, widget: Option<&Widget>) -> bool {
+    let facts = hits.facts;
+    match widget {
+        Some(widget) if is_in_landmark(hits, widget.core) => false,
+        Some(_) if has_bare_middle(facts) => true,
+        Some(_) => {
+            let is_confirmed = hits.has(&[BlamesAutomation, WallTitle, BarsTheWay]) || is_denied(hits);
+            facts.text_length < CONTENT_TEXT
+                && facts.fields <= facts.landmarks.fields
+                && hits.has(&[AsksForProof])
+                && is_confirmed
+                && !hits.has(&[Article])
+        }
+        None => has_bare_middle(facts) && hits.has(&[AsksForProof]) && !hits.has(&[Article]),
+    }
+}
+
+fn lone_captcha<'a>(hits: &Hits<'a>, widget: &Widget<'a>) -> Case<'a> {
+    let facts = hits.facts;
+    let mut case = Case { score: 0, ..widget.case.clone() };
+    case.add_structure(KEYWORD, "lone-captcha");
+    case.add(SUPPORT, hits.cue(&[CaptchaForm]));
+    // With no button, passing the captcha is all that the page can be for.
+    let prose = facts.text.len().saturating_sub(facts.landmarks.text_length as usize);
+    let has_prose = prose >= EXPLANATION && main_text(facts) > 0;
+    let has_button = hits.with_cue(Button).any(|button| !button.is_hidden() && !is_in_landmark(hits, button.path()));
+    if has_prose && main_links(facts) <= FEW_LINKS && !has_button && !hits.has(&[OwnContent]) {
+        case.add_structure(SUPPORT, "explains-itself");
+    }
+    case
+}
+
+/// A captcha that is not drawn yet, or that is known only by its name.
+fn unknown_captcha<'a>(hits: &Hits<'a>) -> Option<Case<'a>> {
+    let drawn_by = hits.all.iter().find(|hit| hit.mark.is_none() && hit.means(Meaning::Backing));
+    let is_own_page = hits.has(&[OwnContent]);
+    // An invisible check has boxes and frames of its own.
+    let has_invisible = hits.first(Meaning::Invisible).is_some();
+    let is_worded = hits.has(&[AsksForProof, BlamesAutomation]) || hits.has(&[WallTitle]) && !has_invisible;
+    let frame = hits.showing(CaptchaFrame).filter(|_| !has_invisible);
+
+    let mut case = Case { provider: drawn_by.map(|script| script.sign.provider), ..Case::default() };
+    if !is_own_page {
+        case.add(CONTAINER, hits.cue(&[CaptchaForm]).or(frame.filter(|_| drawn_by.is_none())));
+    }
+    if is_worded || drawn_by.is_some() && !has_invisible && !is_own_page {
+        case.add(KEYWORD, hits.showing(CaptchaBox).or(frame).or(drawn_by.filter(|_| is_worded && !is_own_page)));
+    }
+    // Vendors' background scripts have such names too, and are on refusals as well.
+    let has_vendors_script = drawn_by.is_some() || hits.first(Meaning::Present).is_some();
+    if case.score == 0 && is_worded && !is_own_page && !has_vendors_script {
+        case.add(KEYWORD, hits.cue(&[CheckScript]));
+    }
+    (case.score > 0).then_some(case)
+}
+
+/// The hit for words that ask the visitor to pass a check, or that say why there is a captcha.
+fn request_for_proof<'a, 'b>(hits: &'b Hits<'a>) -> Option<&'b Hit<'a>> {
+    let explanation = hits.cue(&[BlamesAutomation]).filter(|_| hits.has(&[MentionsCaptcha]));
+    hits.cue(&[AsksForProof]).or(explanation)
+}
+
+/// An article about captchas has the same words, but it runs no check, and it wants to be found and read.
+fn by_wording<'a>(hits: &Hits<'a>) -> Case<'a> {
+    let facts = hits.facts;
+    let mut case = Case::default();
+    // A check may carry the text that it shows on failure. A refusal sets no task.
+    if hits.has(&[Refuses]) && !hits.has(&[SetsTask]) {
+        return case;
+    }
+    let request = request_for_proof(hits);
+    case.add(KEYWORD, request.or(hits.cue(&[WallTitle])));
+    let is_brief = main_text(facts) < BRIEF_TEXT;
+    let machinery = hits.cue(&[Scripted, Refreshes]).or(hits.showing(Button).filter(|_| is_brief));
+    let is_article = hits.has(&[OwnContent]) && !hits.has(&[NoIndex]);
+    if case.score == 0 || machinery.is_none() || is_article {
+        return case;
+    }
+    case.add(SUPPORT, hits.cue(&[Refreshes, Reloads]));
+    case.add(SUPPORT, hits.cue(&[Reference]));
+    if request.is_some() {
+        let is_all_it_says = is_brief || hits.has(&[WallTitle]);
+        let blame = hits.cue(&[BlamesAutomation]).filter(|_| hits.has(&[SetsTask]) && facts.links <= FEW_LINKS);
+        case.add(SUPPORT, hits.cue(&[NoIndex]).or(machinery.filter(|_| is_all_it_says)).or(blame));
+    } else if facts.text_length < TERSE_TEXT && hits.first(Meaning::Invisible).is_none() && !hits.has(&[OneTimeCode]) {
+        case.add(SUPPORT, hits.cue(&[CheckTitle]).or(hits.cue(&[BlamesAutomation])));
+    }
+    case
+}
+
+/// A puzzle in a layer over the page, known by what it says or by what it is called.
+pub fn overlay<'a>(hits: &Hits<'a>, widget: Option<&Widget<'a>>) -> Case<'a> {
+    let mut case = Case::default();
+    if widget.is_some_and(|widget| widget.covers) {
+        return case;
+    }
+    let covers = |hit: &&Hit| hit.means(Meaning::Overlay) && hit.mark.is_none_or(|mark| mark.covers);
+    if let Some(hit) = hits.all.iter().find(covers) {
+        case.add(CONTAINER, Some(hit));
+        case.add_structure(SUPPORT, "covers-page");
+    }
+    case
+}
+
+/// A waiting room tells visitors their place, and loads itself again.
+pub fn queue<'a>(hits: &Hits<'a>) -> Case<'a> {
+    let mut case = Case::default();
+    let is_bare = is_bare(hits.facts) || has_bare_middle(hits.facts);
+    let title = hits.cue(&[QueueTitle]).filter(|_| hits.has(&[Refreshes, Reloads]));
+    case.add(KEYWORD, hits.cue(&[InQueue]).or(title));
+    if case.score == 0 || !is_bare || hits.has(&[Article]) {
+        return Case::default();
+    }
+    case.add_structure(SUPPORT, "bare-page");
+    case.add(SUPPORT, hits.cue(&[Refreshes, Reloads]));
+    case.add(SUPPORT, hits.cue(&[QueueTalk]));
+    add_status(&mut case, hits);
+    case
+}
