@@ -27,11 +27,15 @@ const MEANINGS: Record<DetectionKind, string> = {
   none: "no captcha",
 };
 
-function describe({ kind, provider, confidence, evidence, partial }: Detection): string {
+const REASONS = { rate_limit: "a rate limit", queue: "a waiting room" };
+
+function describe({ kind, provider, reason, retryAfterMs, confidence, evidence, partial }: Detection): string {
   const rules = Object.values(evidence).flat();
   return [
     `kind        ${kind} (${MEANINGS[kind]})`,
     ...(provider ? [`provider    ${provider}`] : []),
+    ...(reason ? [`reason      ${REASONS[reason]}`] : []),
+    ...(retryAfterMs === undefined ? [] : [`retry after ${retryAfterMs / 1000} s`]),
     `confidence  ${confidence}`,
     ...rules.map((rule, index) => `${index === 0 ? "evidence" : ""}`.padEnd(12) + rule),
     ...(partial ? ["partial     the page is past a limit, and was not read whole"] : []),

@@ -1,7 +1,10 @@
+import { anyValue, checkArgument, checkOptions, type OptionRule } from "../common/options.js";
+import { hasMethod } from "../common/values.js";
 import type { CustomRule } from "../generated/CustomRule.js";
 import type { Detection } from "../generated/Detection.js";
 import { markupWasm } from "../wasm/markup.js";
-import { decodeHtml } from "./decode.js";
+import { checkRules } from "./check-rules.js";
+import { decodeHtml, decodeText } from "./decode.js";
 
 export interface DetectOptions {
   /** Your own additions to the rule table. */
@@ -11,7 +14,7 @@ export interface DetectOptions {
 }
 
 export interface DetectInput extends DetectOptions {
-  /** Bytes are decoded in the charset that they, or the headers, declare. Only the first 4 MiB are read. */
+  /** Markup, or JSON. Bytes are decoded in the charset that they, or the headers, declare. Only the first 4 MiB are read. */
   html?: string | Uint8Array | null;
   status?: number | null;
   headers?:
@@ -21,45 +24,54 @@ export interface DetectInput extends DetectOptions {
   url?: string | URL | null;
 }
 
-export const OPTION_KEYS = ["rules", "minConfidence"];
-const INPUT_KEYS = ["html", "status", "headers", "url", ...OPTION_KEYS];
+const orNull = ([takes, accepts]: OptionRule): OptionRule => [takes, (value) => value === null || accepts(value)];
 
-/** @internal */
-export function checkKeys(value: unknown, known: string[], what: string): void {
-  if (typeof value !== "object" || value === null || Array.isArray(value)) {
-    throw new TypeError(`${what} must be an object with ${known.join(", ")}`);
-  }
-  const unknown = Object.keys(value).find((key) => !known.includes(key));
-  if (unknown !== undefined) throw new TypeError(`${what} has no "${unknown}"; it takes ${known.join(", ")}`);
-}
+const OPTIONS = {
+  rules: anyValue,
+  minConfidence: orNull(["a number from 0 to 1", (value) => typeof value === "number" && value >= 0 && value <= 1]),
+};
+const INPUT = {
+  html: orNull(["a string or a Uint8Array", (value) => typeof value === "string" || value instanceof Uint8Array]),
+  status: orNull([
+    "a whole number up to 999",
+    (value) => typeof value === "number" && Number.isInteger(value) && value >= 0 && value <= 999,
+  ]),
+  headers: ["Headers, a plain object or [name, value] pairs", (value) => typeof value === "object"],
+  url: orNull(["a string or a URL", (value) => typeof value === "string" || value instanceof URL]),
+  ...OPTIONS,
+} satisfies Record<keyof DetectInput, OptionRule>;
+
+/** The mail headers that a browser's "Webpage, Single File" starts with. */
+const MHTML = /^(?:[\w-]+:.*\r?\n(?:[ \t].*\r?\n)*)+content-type:\s*multipart\/related/i;
 
 function headerLines(headers: DetectInput["headers"]): string {
   if (headers == null) return "";
-  if (typeof headers !== "object") throw new TypeError("headers must be Headers or a plain object");
-  const entries = Symbol.iterator in headers ? Array.from(headers) : Object.entries(headers);
+  // A `Retry-After` date counts from the response's `Date`, which comes first if there is one.
+  const received = ["date", new Date().toUTCString()];
+  const entries = [...(Symbol.iterator in headers ? headers : Object.entries(headers)), received];
   const line = (name: string, value: unknown) => `${name}: ${String(value).trim()}`.replace(/\n/g, " ");
   return entries
     .flatMap((entry) => {
-      if (!Array.isArray(entry)) throw new TypeError("headers must be Headers, a plain object or [name, value] pairs");
+      checkArgument(Array.isArray(entry), "detect", `option "headers" takes ${INPUT.headers[0]}`);
       return [entry[1] ?? []].flat().map((value) => line(entry[0], value));
     })
     .join("\n");
 }
 
-function utf8Of(html: DetectInput["html"], headers: string): { bytes: Uint8Array; isCut: boolean } {
-  const limit = markupWasm().maxHtmlBytes();
-  const text =
-    html instanceof Uint8Array
-      ? decodeHtml(html.subarray(0, limit), /^content-type:.*/im.exec(headers)?.[0])
-      : (html ?? "");
-  if (typeof text !== "string") throw new TypeError("html must be a string or a Uint8Array");
+function utf8Of(text: string, limit: number): { bytes: Uint8Array; isCut: boolean } {
   const bytes = new Uint8Array(Math.min(limit, 3 * text.length));
   const { read, written } = new TextEncoder().encodeInto(text, bytes);
-  return { bytes: bytes.subarray(0, written), isCut: read < text.length || (html?.length ?? 0) > limit };
+  return { bytes: bytes.subarray(0, written), isCut: read < text.length };
 }
 
 /** Judges a page from its markup and response, with no browser. */
 export function detect(input: DetectInput, options: DetectOptions = {}): Detection {
+  checkArgument(!hasMethod(input, "clone"), "detect", "for a Response, use detectResponse");
+  checkOptions("detect", input, INPUT);
+  const { html, status, headers } = input;
+  checkArgument(html != null || status != null || headers != null, "detect", "needs html, status or headers");
+  const start = html instanceof Uint8Array ? decodeText(html.subarray(0, 4096)) : (html ?? "").slice(0, 4096);
+  checkArgument(!MHTML.test(start.trimStart()), "detect", "this is an MHTML archive; save the page as HTML instead");
   return detectStart(input, false, options);
 }
 
@@ -68,65 +80,22 @@ export function detect(input: DetectInput, options: DetectOptions = {}): Detecti
  * @internal
  */
 export function detectStart(input: DetectInput, hasMore: boolean, options: DetectOptions = {}): Detection {
-  if (typeof (input as Response | undefined)?.clone === "function")
-    throw new TypeError("For a Response, use detectResponse");
-  checkKeys(input, INPUT_KEYS, "The input of detect");
-  checkKeys(options, OPTION_KEYS, "The options argument");
-  const { html, status, url } = input;
+  checkOptions("detect", options, OPTIONS);
   const rules = options.rules ?? input.rules ?? [];
-  const minConfidence = options.minConfidence ?? input.minConfidence;
-  if (html == null && status == null && input.headers == null)
-    throw new TypeError("detect needs html, status or headers");
-  if (status != null && !(Number.isInteger(status) && status >= 0 && status <= 999)) {
-    throw new TypeError("status must be a whole number up to 999");
-  }
-  if (url != null && typeof url !== "string" && !(url instanceof URL))
-    throw new TypeError("url must be a string or a URL");
-  if (minConfidence != null && !(typeof minConfidence === "number" && minConfidence >= 0 && minConfidence <= 1)) {
-    throw new TypeError("minConfidence must be a number from 0 to 1");
-  }
   checkRules(rules);
+  const minConfidence = options.minConfidence ?? input.minConfidence;
   const headers = headerLines(input.headers);
-  const { bytes, isCut } = utf8Of(html, headers);
+  const html = input.html ?? "";
+  const limit = markupWasm().maxHtmlBytes();
+  const contentType = /^content-type:.*/im.exec(headers)?.[0];
+  const text = typeof html === "string" ? html : decodeHtml(html.subarray(0, limit), contentType);
+  const { bytes, isCut } = utf8Of(text, limit);
+  const isPartial = hasMore || isCut || html.length > limit;
   try {
-    return markupWasm().detect(bytes, isCut || hasMore, status, headers, url?.toString(), rules, minConfidence);
+    return markupWasm().detect(bytes, isPartial, input.status, headers, input.url?.toString(), rules, minConfidence);
   } catch (fault) {
     throw typeof fault === "string" ? new TypeError(fault) : fault;
   }
 }
 
-const isText = (value: unknown) => typeof value === "string";
-const isList = (value: unknown) => Array.isArray(value) && value.every(isText);
-const LIST: [string, typeof isList] = ["an array of strings", isList];
-const RULE_FIELDS: Record<keyof CustomRule, [string, (value: unknown) => boolean]> = {
-  provider: ["a string", isText],
-  name: ["a string", isText],
-  kind: [
-    "challenge, blocked, widget or passive",
-    (value) => /^(challenge|blocked|widget|passive)$/.test(String(value)),
-  ],
-  selectors: LIST,
-  frames: LIST,
-  resources: LIST,
-  text: LIST,
-  headers: LIST,
-  tokenField: ["a string", isText],
-  tokenLifetimeMs: ["a whole number of milliseconds", (value) => typeof value === "number" && value >>> 0 === value],
-};
-
-/**
- * The core checks what a rule says. This checks its shape, because decoding would pass over a misspelt key, and
- * would not name a field of the wrong type.
- * @internal
- */
-export function checkRules(rules: unknown): void {
-  if (!Array.isArray(rules)) throw new TypeError("rules must be an array");
-  for (const [index, rule] of rules.entries()) {
-    checkKeys(rule, Object.keys(RULE_FIELDS), `rules[${index}]`);
-    for (const [key, [takes, fits]] of Object.entries(RULE_FIELDS)) {
-      if ((rule[key] !== undefined || key === "provider") && !fits(rule[key])) {
-        throw new TypeError(`rules[${index}].${key} must be ${takes}`);
-      }
-    }
-  }
-}
+export { checkRules };

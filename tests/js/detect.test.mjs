@@ -42,16 +42,16 @@ test("wrong input is refused by name", async () => {
     ["<html>", /must be an object/],
     [{}, /needs html/],
     [new Response(""), /use detectResponse/],
-    [{ body: "" }, /has no "body"/],
-    [{ html: 1 }, /html must be/],
-    [{ html: "", status: "403" }, /status must be/],
-    [{ html: "", headers: "a: b" }, /headers must be/],
-    [{ html: "", headers: ["a", "b"] }, /headers must be/],
-    [{ html: "", url: 1 }, /url must be/],
-    [{ html: "", minConfidence: Number.NaN }, /minConfidence must be/],
-    [{ html: "", rules: {} }, /rules must be an array/],
-    [{ html: "", rules: [{ provider: "a", selector: "#a" }] }, /rules\[0\] has no "selector"/],
-    [{ html: "", rules: [{ provider: "a", frames: "a" }] }, /rules\[0\].frames must be/],
+    [{ body: "" }, /unknown option "body"/],
+    [{ html: 1 }, /"html" takes/],
+    [{ html: "", status: "403" }, /"status" takes/],
+    [{ html: "", headers: "a: b" }, /"headers" takes/],
+    [{ html: "", headers: ["a", "b"] }, /"headers" takes/],
+    [{ html: "", url: 1 }, /"url" takes/],
+    [{ html: "", minConfidence: Number.NaN }, /"minConfidence" takes/],
+    [{ html: "", rules: {} }, /rules: must be an array/],
+    [{ html: "", rules: [{ provider: "a", selector: "#a" }] }, /rules\[0\]: unknown option "selector"/],
+    [{ html: "", rules: [{ provider: "a", frames: "a" }] }, /rules\[0\]: option "frames" takes/],
     [{ html: "", rules: [{ provider: "a", selectors: ["a > b"] }] }, /rules\[0\]: "a > b"/],
   ]) {
     assert.throws(() => detect(input), { name: "TypeError", message: cause });
@@ -167,7 +167,7 @@ test("the command reads standard input, and names what is wrong", () => {
   for (const [args, cause] of [
     [["missing.html"], /no such file.*missing.html/],
     [[], /empty/],
-    [["--status", "high"], /status must be/],
+    [["--status", "high"], /"status" takes/],
     [["https://example.test/"], /saved page/],
   ]) {
     const { status, stderr } = command(args, "");
