@@ -6,6 +6,7 @@ interface Command {
 }
 
 const commands: Record<string, { summary: string; load(): Promise<Command> }> = {
+  desk: { summary: "Let people reach the tabs of waiting agents", load: () => import("./desk.js") },
   detect: { summary: "Judge a saved page", load: () => import("./detect.js") },
   mcp: { summary: "Serve @playwright/mcp with the gate in front", load: () => import("./mcp.js") },
   replay: { summary: "Run a recorded trace and print its timeline", load: () => import("./replay.js") },

@@ -1,0 +1,113 @@
+// A live view of a waiting tab, for a person's phone, and a list of all that wait.
+
+import { aDuration, checkArgument, checkOptions, type OptionRule } from "../common/options.js";
+import { DeskClient } from "../desk/agent/client.js";
+import { DeskRefusal, dial } from "../desk/agent/dial.js";
+import { aSecret, newSecret } from "../desk/secrets.js";
+import { asBase } from "../desk/server/address.js";
+import { DEFAULT_MAX_SESSIONS } from "../desk/server/limits.js";
+import { DeskServer } from "../desk/server/server.js";
+import { httpUrl } from "../handlers/delivery.js";
+import type { LiveView } from "../handlers/live-view.js";
+
+export interface DeskOptions {
+  /** Default 0, which takes any free port. */
+  port?: number;
+  /** The address to listen on. Default `127.0.0.1`. */
+  host?: string;
+  /** The address of a tunnel or a proxy in front of the desk, which links then use. It may have a path. */
+  publicUrl?: string | URL;
+  /** Lets agents in other processes use this desk, through `connectDesk`. */
+  secret?: string;
+  /** Keeps the list's address the same after a restart. Default: random. */
+  listSecret?: string;
+  /** How many sessions may wait at once. Default 2,000. */
+  maxSessions?: number;
+}
+
+export interface ConnectOptions {
+  /** The desk's `secret`. */
+  secret: string;
+  /** How long a waiting agent tries to reach a desk that it has lost, before its handler fails. Default 20,000. */
+  reconnectTimeoutMs?: number;
+}
+
+export interface DeskConnection extends LiveView {
+  /** Fails the handoffs that still wait, so that their chains go on. */
+  close(): Promise<void>;
+}
+
+export interface Desk extends DeskConnection {
+  /** The list of who is waiting. It leads to every waiting tab, so treat it as a password. */
+  readonly url: string;
+}
+
+const RECONNECT_TIMEOUT_MS = 20_000;
+const MIN_SECRET_LENGTH = 16;
+
+const wholeNumber = (min: number, max: number): OptionRule => [
+  `a whole number from ${min} to ${max}`,
+  (value) => Number.isInteger(value) && Number(value) >= min && Number(value) <= max,
+];
+
+const DESK_RULES: Record<keyof DeskOptions, OptionRule> = {
+  port: wholeNumber(0, 65_535),
+  host: ["a host name or an IP address", (value) => typeof value === "string" && value !== ""],
+  publicUrl: ["an http or https URL", (value) => httpUrl(value) !== undefined],
+  secret: aSecret,
+  listSecret: aSecret,
+  maxSessions: wholeNumber(1, 1_000_000),
+};
+
+/** Runs a desk in this process, until `close()`. Give it to `humanHandoff` as `view`. */
+export async function openDesk(options: DeskOptions = {}): Promise<Desk> {
+  checkOptions("openDesk", options, DESK_RULES);
+  const { port = 0, host = "127.0.0.1", maxSessions = DEFAULT_MAX_SESSIONS } = options;
+  const { secret = newSecret(), listSecret = newSecret() } = options;
+  checkArgument(
+    secret !== listSecret,
+    "openDesk",
+    '"listSecret" must differ from "secret", or any agent could open the list',
+  );
+  if (Math.min(secret.length, listSecret.length) < MIN_SECRET_LENGTH) {
+    console.warn(
+      `[captcha-gate] A secret of the desk is shorter than ${MIN_SECRET_LENGTH} characters, so it may be guessed. ` +
+        "Make one with: openssl rand -base64 32",
+    );
+  }
+
+  const publicUrl = httpUrl(options.publicUrl);
+  const server = await DeskServer.listen({ port, host, publicUrl, agentSecret: secret, listSecret, maxSessions });
+  // This process's agents connect as any other does, so there is one path to trust.
+  const client = new DeskClient({ url: server.address.local, secret, reconnectTimeoutMs: RECONNECT_TIMEOUT_MS });
+  return {
+    url: server.listUrl,
+    open: (context, timeLeftMs) => client.open(context, timeLeftMs),
+    async close() {
+      await client.close();
+      await server.close();
+    },
+  };
+}
+
+/**
+ * Uses a desk in another process. The agent dials out for each handoff, and needs no open port.
+ * Rejects if the desk refuses the secret. A desk that is down draws only a warning, since it may be back when needed.
+ */
+export async function connectDesk(url: string | URL, options: ConnectOptions): Promise<DeskConnection> {
+  const address = httpUrl(url);
+  checkArgument(address, "connectDesk", "the first argument must be the desk's http or https URL");
+  checkOptions("connectDesk", options ?? {}, { secret: aSecret, reconnectTimeoutMs: aDuration });
+  checkArgument(options?.secret, "connectDesk", 'it needs the option "secret"');
+  const { secret, reconnectTimeoutMs = RECONNECT_TIMEOUT_MS } = options;
+  const settings = { url: asBase(address), secret, reconnectTimeoutMs };
+  try {
+    (await dial(settings)).close();
+  } catch (error) {
+    const { message } = error as Error;
+    if (error instanceof DeskRefusal) throw new Error(`connectDesk: ${message}`);
+    console.warn(`[captcha-gate] connectDesk: ${message}. Each handoff will try again.`);
+  }
+  const client = new DeskClient(settings);
+  return { open: (context, timeLeftMs) => client.open(context, timeLeftMs), close: () => client.close() };
+}

@@ -1,0 +1,85 @@
+// Streams a tab's pictures. Chromium sends one only when the page has changed, and a slow viewer gets only the newest.
+
+import type { Box } from "../../contracts.js";
+import type { Cdp } from "./driver.js";
+
+interface ScreencastFrame {
+  data: string;
+  sessionId: number;
+  metadata: {
+    deviceWidth: number;
+    deviceHeight: number;
+    pageScaleFactor: number;
+    scrollOffsetX: number;
+    scrollOffsetY: number;
+  };
+}
+
+const FORMAT = { format: "jpeg", quality: 70, maxWidth: 1920, maxHeight: 1920 };
+/** Two, so that the next is on its way while the viewer confirms one. */
+const MAX_UNCONFIRMED_FRAMES = 2;
+/** An animated page would otherwise cost a phone 60 pictures a second. */
+const MIN_FRAME_GAP_MS = 33;
+
+export class Screencast {
+  readonly #cdp: Cdp;
+  readonly #show: (jpeg: Buffer, viewport: Box) => void;
+  #running = false;
+  #newest: ScreencastFrame | undefined;
+  #lastSent: string | undefined;
+  #unconfirmed = 0;
+  #gapTimer: NodeJS.Timeout | undefined;
+
+  /** `viewport` is the part of the document that the picture shows, in CSS pixels. */
+  constructor(cdp: Cdp, show: (jpeg: Buffer, viewport: Box) => void) {
+    this.#cdp = cdp;
+    this.#show = show;
+    cdp.on("Page.screencastFrame", (frame: ScreencastFrame) => {
+      // At once: Chromium drops frames while it waits, and the dropped one may be the last.
+      cdp.send("Page.screencastFrameAck", { sessionId: frame.sessionId }).catch(() => {});
+      if (!this.#running) return;
+      this.#newest = frame;
+      this.#sendNewest();
+    });
+  }
+
+  async start(): Promise<void> {
+    if (this.#running) return;
+    this.#running = true;
+    this.#unconfirmed = 0;
+    this.#lastSent = undefined;
+    await this.#cdp.send("Page.startScreencast", FORMAT);
+  }
+
+  stop(): void {
+    if (!this.#running) return;
+    this.#running = false;
+    this.#newest = undefined;
+    this.#cdp.send("Page.stopScreencast").catch(() => {});
+  }
+
+  /** The viewer has shown a frame. */
+  confirm(): void {
+    this.#unconfirmed = Math.max(0, this.#unconfirmed - 1);
+    this.#sendNewest();
+  }
+
+  #sendNewest(): void {
+    if (!this.#newest || this.#gapTimer || this.#unconfirmed >= MAX_UNCONFIRMED_FRAMES) return;
+    const { data, metadata } = this.#newest;
+    this.#newest = undefined;
+    if (data === this.#lastSent) return;
+    this.#lastSent = data;
+    this.#unconfirmed++;
+    this.#gapTimer = setTimeout(() => {
+      this.#gapTimer = undefined;
+      this.#sendNewest();
+    }, MIN_FRAME_GAP_MS);
+    this.#show(Buffer.from(data, "base64"), {
+      x: metadata.scrollOffsetX,
+      y: metadata.scrollOffsetY,
+      width: metadata.deviceWidth / metadata.pageScaleFactor,
+      height: metadata.deviceHeight / metadata.pageScaleFactor,
+    });
+  }
+}

@@ -1,0 +1,68 @@
+// All that a viewer can do to a tab. The desk and the agent each check it, so neither has to trust the other.
+
+import { isRecord } from "../common/values.js";
+
+export interface PointerInput {
+  kind: "pointer";
+  /** `cancel` lets go without a click. */
+  phase: "down" | "move" | "up" | "cancel";
+  x: number;
+  y: number;
+  touch: boolean;
+}
+
+export interface KeyInput {
+  kind: "key";
+  phase: "down" | "up";
+  /** One character, or one of `NAMED_KEYS`. There are no modifiers, and so no shortcuts. */
+  key: string;
+}
+
+export type Input =
+  | PointerInput
+  | KeyInput
+  | { kind: "wheel"; x: number; y: number; deltaX: number; deltaY: number }
+  | { kind: "text"; text: string };
+
+/** Each with its Windows virtual key code, by which Chromium picks what a key does. */
+export const NAMED_KEYS = new Map([
+  ["Backspace", 8],
+  ["Tab", 9],
+  ["Enter", 13],
+  ["Escape", 27],
+  ["PageUp", 33],
+  ["PageDown", 34],
+  ["End", 35],
+  ["Home", 36],
+  ["ArrowLeft", 37],
+  ["ArrowUp", 38],
+  ["ArrowRight", 39],
+  ["ArrowDown", 40],
+  ["Delete", 46],
+]);
+
+export const MAX_TEXT_LENGTH = 200;
+const MAX_PIXELS = 100_000;
+
+export const isKey = (key: unknown): key is string =>
+  typeof key === "string" && (NAMED_KEYS.has(key) || /^\P{Cc}$/u.test(key));
+
+const isPixels = (value: unknown): value is number => typeof value === "number" && Math.abs(value) <= MAX_PIXELS;
+
+/** A copy with the known fields only, or `undefined` if `value` is no valid input. */
+export function readInput(value: unknown): Input | undefined {
+  if (!isRecord(value)) return undefined;
+  const { kind, phase, x, y, deltaX, deltaY, key, text } = value;
+  const isPress = phase === "down" || phase === "up";
+  if (kind === "pointer" && (isPress || phase === "move" || phase === "cancel") && isPixels(x) && isPixels(y)) {
+    return { kind, phase, x, y, touch: value.touch === true };
+  }
+  if (kind === "wheel" && isPixels(x) && isPixels(y) && isPixels(deltaX) && isPixels(deltaY)) {
+    return { kind, x, y, deltaX, deltaY };
+  }
+  if (kind === "key" && isPress && isKey(key)) return { kind, phase, key };
+  if (kind === "text" && typeof text === "string" && [...text].length <= MAX_TEXT_LENGTH && /^\P{Cc}+$/u.test(text)) {
+    return { kind, text };
+  }
+  return undefined;
+}

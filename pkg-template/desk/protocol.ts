@@ -1,0 +1,117 @@
+// The messages between an agent, the desk and a person's browser. Each is JSON, except a frame, which is a bare JPEG.
+// An agent opens one socket for each handoff, so it has no way to name another agent's tab.
+
+import type { Box } from "../contracts.js";
+import type { Input } from "./input.js";
+
+/** The WebSocket subprotocol. A browser offers its secrets as further subprotocols, which keeps them out of URLs. */
+export const PROTOCOL = "captcha-gate.1";
+
+/** The desk sends `heartbeat` this often, and the other side takes three missed ones as a lost connection. */
+export const HEARTBEAT_MS = 5000;
+
+/** Why the desk closed a socket. */
+export const CLOSE = {
+  invalid: 4400,
+  /** Another browser has taken over. */
+  taken: 4403,
+  /** The link or the secret is wrong, or no longer valid. */
+  unknown: 4404,
+  /** The same browser has opened the link again. */
+  replaced: 4409,
+  /** Too many messages, or too much left unread. */
+  flooded: 4429,
+  /** Too many sessions or viewers. */
+  full: 4503,
+} as const;
+
+/** What a person is shown of a handoff. */
+export interface Description {
+  site: string;
+  page?: string;
+  provider?: string;
+  run?: string;
+}
+
+export interface Registration extends Description {
+  /** The link is derived from it, so a link outlives a restart of the desk, and its holder can't pose as the agent. */
+  key: string;
+  /** Equal for tabs that share cookies and show the same site's wall. */
+  group?: string;
+  /** The agent can stream this tab. */
+  hasPicture: boolean;
+  /** The hosted browser's own live view, for a tab with no picture. */
+  vendorUrl?: string;
+  waitedMs: number;
+  timeLeftMs: number;
+  /** Present when the agent has reconnected: what the desk had told it. */
+  resumes?: { announced: boolean; owner?: string };
+}
+
+/** Where things are in the tab's viewport, in its CSS pixels. */
+export interface Layout {
+  width: number;
+  height: number;
+  captcha?: Box;
+  /** Goes up when `captcha` is a new thing to zoom to, and not when the page has only scrolled. */
+  captchaSerial: number;
+  /** Text fields. A phone opens its keyboard only during a tap, so the viewer must know them beforehand. */
+  fields: Box[];
+}
+
+export type AgentMessage =
+  | { type: "register"; registration: Registration }
+  | { type: "time"; timeLeftMs: number }
+  | { type: "layout"; layout: Layout }
+  | { type: "still-showing" }
+  | { type: "left-site" }
+  | { type: "reloaded"; reloaded: boolean }
+  | { type: "end"; end: string };
+
+export type MessageToAgent =
+  | { type: "registered"; url: string; announce: boolean }
+  | { type: "taken"; owner: string }
+  | { type: "watch"; watching: boolean }
+  | { type: "input"; input: Input }
+  | { type: "announce" | "frame-shown" | "done" | "decline" | "reload" | "heartbeat" };
+
+export type ViewerMessage =
+  | { type: "watch"; watching: boolean }
+  | { type: "input"; input: Input }
+  | { type: "take" | "frame-shown" | "done" | "decline" | "reload-others" | "decline-others" };
+
+export interface Summary extends Description {
+  /** The secret part of the link. */
+  token: string;
+  status: "waiting" | "taken" | "agent-offline" | "left-site" | "ended";
+  /** Times by the desk's clock. */
+  since: number;
+  deadline: number;
+  endedAt?: number;
+  /** An `EpisodeEnd`, or `lost` if the agent never came back. */
+  end?: string;
+  /** Once it has ended: how many tabs of its group still wait. */
+  others: number;
+}
+
+export type Reloads = { type: "reloads"; reloaded: number; skipped: number };
+
+export interface ViewerState {
+  type: "state";
+  now: number;
+  summary: Summary;
+  /** This viewer's browser has taken over. */
+  taken: boolean;
+  hasPicture: boolean;
+  vendorUrl?: string;
+}
+
+export type MessageToViewer =
+  ViewerState | { type: "layout"; layout: Layout } | Reloads | { type: "still-showing" | "heartbeat" };
+
+export type ListMessage = { type: "reload-others"; token: string };
+
+export type MessageToList =
+  | { type: "list"; now: number; complete: boolean; changed: Summary[]; removed: string[] }
+  | Reloads
+  | { type: "heartbeat" };

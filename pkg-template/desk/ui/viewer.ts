@@ -1,0 +1,214 @@
+// The page on which a person completes one tab's captcha.
+
+import type { Input } from "../input.js";
+import { CLOSE, type MessageToViewer, type ViewerMessage, type ViewerState } from "../protocol.js";
+import { type Card, CONNECTING, endCard, INVITATION, LEFT_SITE, LOADING, NO_PICTURE, REFUSALS } from "./cards.js";
+import { byId, clock, plural, reloadsSentence, setText, showConnection, toast } from "./dom.js";
+import { Gestures } from "./gestures.js";
+import { Keyboard } from "./keyboard.js";
+import { Picture } from "./picture.js";
+import { DeskSocket, linkSecret } from "./socket.js";
+
+/** A desk that has just restarted doesn't know a link until its agent is back. */
+const RESTART_MS = 30_000;
+const LITTLE_TIME_MS = 45_000;
+
+/** Tells this browser from others. Without storage it lasts until the page is reloaded. */
+function browserKey(): string {
+  const fresh = crypto.getRandomValues(new Uint32Array(4)).join("-");
+  try {
+    const key = localStorage.getItem("captcha-gate") ?? fresh;
+    localStorage.setItem("captcha-gate", key);
+    return key;
+  } catch {
+    return fresh;
+  }
+}
+
+class Viewer {
+  readonly #socket: DeskSocket<ViewerMessage, MessageToViewer>;
+  readonly #picture: Picture;
+  readonly #keyboard: Keyboard;
+  #state: ViewerState | undefined;
+  /** By this browser's clock. */
+  #deadline = 0;
+  #connected = false;
+  #unknownSince: number | undefined;
+  #refusal: Card | undefined;
+  #hasFrame = false;
+  #answered = false;
+  #actedOnOthers = false;
+
+  constructor() {
+    const surface = byId("surface");
+    const send = (input: Input) => this.#sendInput(input);
+    this.#picture = new Picture(surface, byId("picture"), (zoomed) => {
+      setText(byId("zoom-label"), zoomed ? "Whole page" : "Zoom in");
+    });
+    this.#keyboard = new Keyboard(byId("keys"), send);
+    new Gestures(surface, this.#picture, send, (point) => this.#keyboard.focus(this.#picture.selectField(point)));
+    this.#socket = new DeskSocket("viewer", [linkSecret(), browserKey()], {
+      message: (message) => this.#receive(message),
+      frame: (jpeg) => this.#show(jpeg),
+      closed: (code) => this.#closed(code),
+    });
+    this.#bindButtons();
+    document.addEventListener("visibilitychange", () => this.#watch());
+    setInterval(() => this.#renderTime(), 250);
+    this.#render();
+  }
+
+  #bindButtons(): void {
+    const ask = (message: ViewerMessage) =>
+      this.#socket.send(message) || toast("There is no connection. Try again in a moment.");
+    byId("take").onclick = () => ask({ type: "take" });
+    byId("decline").onclick = () => ask({ type: "decline" });
+    byId("done").onclick = () => {
+      this.#answered = true;
+      ask({ type: "done" });
+    };
+    byId("others").onclick = () => {
+      this.#actedOnOthers =
+        ask({ type: this.#state?.summary.end === "cleared" ? "reload-others" : "decline-others" }) === true;
+      this.#render();
+    };
+    byId("zoom").onclick = () => this.#picture.toggleZoom();
+    byId("keyboard").onclick = () => this.#keyboard.focus(!this.#keyboard.isShown);
+    // The hidden field keeps the focus, so that typing goes on.
+    byId("tools").onmousedown = (event) => event.preventDefault();
+  }
+
+  #sendInput(input: Input): void {
+    if (input.kind === "key" || input.kind === "text") this.#answered = true;
+    if (this.#state?.summary.status === "taken") this.#socket.send({ type: "input", input });
+  }
+
+  #watch(): void {
+    if (this.#state?.taken) this.#socket.send({ type: "watch", watching: !document.hidden });
+  }
+
+  #receive(message: MessageToViewer): void {
+    if (message.type === "state") this.#setState(message);
+    else if (message.type === "layout") this.#picture.setLayout(message.layout);
+    else if (message.type === "reloads") setText(byId("note"), reloadsSentence(message));
+    else if (message.type === "still-showing") {
+      this.#answered = false;
+      toast("The captcha is still showing. Please complete it first.");
+    }
+  }
+
+  #setState(state: ViewerState): void {
+    const wasWatching = this.#connected && this.#state?.taken;
+    this.#state = state;
+    this.#deadline = performance.now() + state.summary.deadline - state.now;
+    this.#connected = true;
+    this.#refusal = undefined;
+    this.#unknownSince = undefined;
+    if (!wasWatching) this.#watch();
+    this.#render();
+  }
+
+  async #show(jpeg: Blob): Promise<void> {
+    await this.#picture.draw(jpeg);
+    this.#socket.send({ type: "frame-shown" });
+    if (this.#hasFrame) return;
+    this.#hasFrame = true;
+    this.#render();
+    this.#keyboard.focus(false);
+  }
+
+  /** Returns whether to connect again. */
+  #closed(code: number): boolean {
+    this.#connected = false;
+    const hasEnded = this.#state?.summary.status === "ended";
+    if (code === CLOSE.unknown) this.#unknownSince ??= performance.now();
+    const mayBeRestart = code === CLOSE.unknown && performance.now() - (this.#unknownSince ?? 0) < RESTART_MS;
+    if (!hasEnded && !(mayBeRestart && this.#state)) this.#refusal = REFUSALS.get(code);
+    this.#render();
+    if (hasEnded) return this.#others() > 0 && !REFUSALS.has(code);
+    return mayBeRestart || code === CLOSE.full || !REFUSALS.has(code);
+  }
+
+  /** How many tabs the person can still reload or decline together. */
+  #others(): number {
+    const summary = this.#state?.summary;
+    const canAct = this.#state?.taken && !this.#actedOnOthers;
+    return canAct && (summary?.end === "cleared" || summary?.end === "declined") ? summary.others : 0;
+  }
+
+  /** `undefined` while the picture shows. */
+  #card(): Card | undefined {
+    if (this.#refusal) return this.#refusal;
+    if (!this.#state) return CONNECTING;
+    const { summary, taken, hasPicture } = this.#state;
+    if (summary.status === "ended") return endCard(summary, this.#answered);
+    if (summary.status === "left-site") return LEFT_SITE;
+    if (!taken) return INVITATION;
+    if (!hasPicture) return NO_PICTURE;
+    return this.#hasFrame ? undefined : LOADING;
+  }
+
+  #render(): void {
+    const state = this.#refusal ? undefined : this.#state;
+    const status = state?.summary.status;
+    const isOpen = state !== undefined && status !== "ended" && status !== "left-site";
+    const isLive = this.#connected && status !== "agent-offline";
+    this.#renderCard(this.#card(), isOpen);
+    this.#renderTime();
+
+    setText(byId("site"), state?.summary.site ?? "captcha-gate");
+    setText(byId("run"), state?.summary.run ? `Run ${state.summary.run}` : "");
+    byId("connection").hidden = !isOpen;
+    if (!this.#connected) showConnection("Reconnecting", "held");
+    else if (!isLive) showConnection("Agent offline", "held");
+    else showConnection(state?.taken ? "Live" : "Connected", "good");
+    byId("surface").classList.toggle("stale", !isLive);
+
+    byId("actions").hidden = !isOpen;
+    byId("take").hidden = state?.taken === true;
+    byId("done").hidden = !state?.taken;
+    for (const id of ["take", "done", "decline"]) byId<HTMLButtonElement>(id).disabled = !isLive;
+  }
+
+  #renderCard(card: Card | undefined, isOpen: boolean): void {
+    byId("card").hidden = !card;
+    byId("live").hidden = card !== undefined;
+    if (!isOpen) this.#picture.clear();
+    if (!card) return;
+    byId("card").dataset.icon = card.icon;
+    setText(byId("title"), card.title);
+    setText(byId("text"), card.text);
+    byId("details").hidden = card !== INVITATION;
+    setText(byId("page"), this.#state?.summary.page ?? "unknown");
+    setText(byId("provider"), this.#state?.summary.provider ?? "unknown");
+
+    const vendorUrl = card === NO_PICTURE ? this.#state?.vendorUrl : undefined;
+    byId("vendor").hidden = !vendorUrl;
+    byId<HTMLAnchorElement>("vendor").href = vendorUrl ?? "";
+
+    const others = this.#others();
+    const verb = this.#state?.summary.end === "cleared" ? "Reload" : "Decline";
+    byId("others").hidden = others === 0;
+    setText(byId("others"), `${verb} ${plural(others, "other tab")}`);
+    if (others > 0) setText(byId("note"), "More tabs of this browser are waiting at the same site.");
+    else if (this.#actedOnOthers && verb === "Decline") setText(byId("note"), "");
+  }
+
+  #renderTime(): void {
+    const left = this.#deadline - performance.now();
+    const element = byId("time");
+    element.hidden = !this.#state || this.#state.summary.status === "ended" || this.#refusal !== undefined;
+    element.className = `pill ${left < LITTLE_TIME_MS ? "bad" : "plain"}`;
+    setText(element, `${clock(left)} left`);
+  }
+}
+
+export default function main(): void {
+  // On iOS the keyboard covers the page without resizing it.
+  const viewport = window.visualViewport;
+  viewport?.addEventListener("resize", () => {
+    document.body.style.height = `${viewport.height * viewport.scale}px`;
+    scrollTo(0, 0);
+  });
+  new Viewer();
+}

@@ -1,0 +1,94 @@
+// Plays the person at the desk's viewer, on an emulated phone. It touches only the viewer, and never the agent's tab.
+import { setTimeout as sleep } from "node:timers/promises";
+
+export const PHONE = { viewport: { width: 390, height: 740 }, deviceScaleFactor: 2, isMobile: true, hasTouch: true };
+export const DESKTOP = { viewport: { width: 1280, height: 800 } };
+
+const between = (from, to, share) => ({ x: from.x + (to.x - from.x) * share, y: from.y + (to.y - from.y) * share });
+
+class Phone {
+  #cdp;
+
+  constructor(page, cdp) {
+    this.page = page;
+    this.#cdp = cdp;
+    this.picture = page.getByRole("img", { name: "Live page" });
+  }
+
+  button(name) {
+    return this.page.getByRole("button", { name });
+  }
+
+  sees(text) {
+    return this.page.getByText(text).waitFor();
+  }
+
+  async takeOver(link) {
+    await this.page.goto(link);
+    await this.button("Take over").click();
+    await this.picture.waitFor();
+  }
+
+  /** Where the middle of `box`, in the agent's viewport, is on this screen, and at what scale. It must be in view. */
+  async find(box) {
+    const point = await this.picture.evaluate((picture, { x, y, width = 0, height = 0 }) => {
+      const shown = picture.getBoundingClientRect();
+      const scale = shown.width / picture.offsetWidth;
+      const at = { x: shown.x + (x + width / 2) * scale, y: shown.y + (y + height / 2) * scale };
+      return document.elementFromPoint(at.x, at.y) === picture && { ...at, scale };
+    }, box);
+    if (!point) throw new Error(`the viewer does not show ${JSON.stringify(box)}`);
+    return point;
+  }
+
+  /** Sets where the fingers are. `type` is Start, Move or End. */
+  touch(type, ...points) {
+    const touchPoints = points.map(({ x, y }, id) => ({ x, y, id }));
+    return this.#cdp.send("Input.dispatchTouchEvent", { type: `touch${type}`, touchPoints });
+  }
+
+  async tap(box) {
+    const point = await this.find(box);
+    await Promise.all([this.touch("Start", point), this.touch("End")]);
+  }
+
+  async hold(box, ms) {
+    await this.touch("Start", await this.find(box));
+    await sleep(ms);
+    await this.touch("End");
+  }
+
+  /** Each path is one finger's `[from, to]` on this screen. */
+  async swipe(...paths) {
+    const at = (share) => paths.map(([from, to]) => between(from, to, share));
+    // Sent together, or a busy machine would turn the swipe into a long press.
+    await Promise.all([this.touch("Start", ...at(0)), this.touch("Move", ...at(1 / 8))]);
+    for (let step = 2; step <= 8; step++) await this.touch("Move", ...at(step / 8));
+    await this.touch("End");
+  }
+
+  /** `distance` is in the agent's pixels. */
+  async dragRight(box, distance) {
+    const from = await this.find(box);
+    await this.swipe([from, { x: from.x + distance * from.scale, y: from.y }]);
+  }
+
+  /** As Android's keyboards type: a word that grows and is then committed, with no key events. */
+  async compose(...drafts) {
+    for (const text of drafts) {
+      await this.#cdp.send("Input.imeSetComposition", { text, selectionStart: text.length, selectionEnd: text.length });
+    }
+    await this.#cdp.send("Input.insertText", { text: drafts.at(-1) });
+  }
+
+  close() {
+    return this.page.context().close();
+  }
+}
+
+/** `browser` is Playwright's. */
+export async function openPhone(browser, device = PHONE) {
+  const context = await browser.newContext(device);
+  const page = await context.newPage();
+  return new Phone(page, await context.newCDPSession(page));
+}
