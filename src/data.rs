@@ -1,12 +1,7 @@
 //! A read-only view of a host's value, so that the core can check input field by field and name what is wrong.
 
+use crate::decode::DecodeError;
 use serde::de::DeserializeOwned;
-
-/// Milliseconds on the gate's own clock, which starts at 0. Every value that enters is a JavaScript safe
-/// integer, so sums cannot overflow.
-pub type Ms = i64;
-
-pub const MAX_SAFE_INTEGER: i64 = (1 << 53) - 1;
 
 /// Longer text is not copied out of the host.
 pub const MAX_TEXT: usize = 8192;
@@ -36,7 +31,7 @@ pub trait Data: Sized {
     /// As much of `TooLong` text as is allowed.
     fn start_of_text(&self) -> String;
 
-    fn decode<T: DeserializeOwned>(&self) -> Result<T, String> {
+    fn decode<T: DeserializeOwned>(&self) -> Result<T, DecodeError> {
         crate::decode::decode(self)
     }
 
@@ -69,9 +64,4 @@ pub trait Data: Sized {
             _ => None,
         }
     }
-}
-
-/// A time or a duration, if the number can be one.
-pub fn whole(number: f64) -> Option<i64> {
-    (0.0..=MAX_SAFE_INTEGER as f64).contains(&number).then_some(number.ceil() as i64)
 }

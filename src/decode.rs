@@ -3,7 +3,8 @@
 //! Unlike serde-wasm-bindgen's reader it survives throwing getters, bounds its work and names the field at fault.
 //! It also hands structs over as sequences and never formats a number, which saves about 25 KB of gzipped wasm.
 
-use crate::data::{Data, Value, whole};
+use crate::data::{Data, Value};
+use crate::model::whole;
 use serde::de::{self, DeserializeOwned, DeserializeSeed, Expected, IntoDeserializer, Unexpected, Visitor};
 use std::cell::Cell;
 use std::fmt::{self, Display};
@@ -11,8 +12,13 @@ use std::fmt::{self, Display};
 /// Values, and text in units of 64 bytes, that one input may hold. Shared objects count each time they are met.
 const BUDGET: usize = 1_000_000;
 
-pub fn decode<T: DeserializeOwned>(data: &impl Data) -> Result<T, String> {
-    T::deserialize(Reader { data, budget: &Cell::new(BUDGET) }).map_err(|error| error.to_string())
+/// Names the field at fault, and what is wrong with it.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct DecodeError(String);
+
+pub fn decode<T: DeserializeOwned>(data: &impl Data) -> Result<T, DecodeError> {
+    T::deserialize(Reader { data, budget: &Cell::new(BUDGET) }).map_err(|error| DecodeError(error.to_string()))
 }
 
 #[derive(Debug)]

@@ -10,30 +10,21 @@ mod address;
 mod data;
 mod decode;
 pub mod detect;
-mod event;
+mod formats;
 mod gate;
 mod ledger;
 mod message;
-mod options;
+mod model;
 mod page;
-mod provider;
+pub mod read;
 pub mod replay;
-mod settings;
-mod stats;
 mod text;
-mod trace;
-mod verdict;
 
-pub use data::{Data, MAX_SAFE_INTEGER, MAX_TEXT, Ms, Value};
-pub use event::Event;
-pub use gate::{
-    Answer, Config, Effect, EpisodeEnd, Gate, HandlerAction, HoldCause, Input, Job, Reply, Sight, Snapshot, Step, Work,
-};
-pub use options::{read_call, read_step};
-pub use page::{View, Widget};
-pub use settings::{Handlers, Look, Policy, Session, Settings};
-pub use stats::{DropCause, SourceState};
-pub use verdict::{Action, Decision, OutcomeSource, PageState, ReasonCode, Verdict};
+pub use data::{Data, MAX_TEXT, Value};
+pub use formats::snapshot::Snapshot;
+pub use gate::{Config, Effect, Gate, Input, Step, Work};
+pub use model::*;
+pub use page::{Reading, Widget};
 
 #[cfg(target_arch = "wasm32")]
 pub mod wasm;

@@ -1,11 +1,9 @@
 //! Everything that the model is ever told. The words are all here: none comes from a page, a vendor or an error.
 
 use crate::detect::Rules;
-use crate::gate::{Basis, HoldCause, Ruling, Stop};
 use crate::ledger::{Claim, Finding};
-use crate::page::Standing;
-use crate::provider::Provider;
-use crate::verdict::{Decision, ReasonCode};
+use crate::model::{Basis, Decision, HoldCause, Provider, ReasonCode, Ruling, Stop};
+use crate::page::PageStatus;
 
 pub const CLOSED: &str = "Captcha gate: this action was not run, because the gate has been closed. Stop here.";
 
@@ -16,7 +14,7 @@ pub struct Report<'a> {
     /// The lead first.
     pub findings: &'a [Finding],
     pub more: u64,
-    pub page: &'a Standing,
+    pub page: &'a PageStatus,
     /// The probe cannot see the captcha that the findings are about.
     pub blind: bool,
     /// What an `act` call faces.
@@ -52,7 +50,7 @@ pub fn write(report: &Report) -> String {
     }
     match (report.ruling, report.stop) {
         _ if report.leaving && !new_session => {}
-        (Ruling::Go(basis), _) => say(&[go_on(basis, report.page)]),
+        (Ruling::Allow(basis), _) => say(&[go_on(basis, report.page)]),
         (Ruling::Stop(stop), None) => say(&[cause(stop), " ", after_passing(stop)]),
         (Ruling::Hold { cause, .. }, None) => say(&[waiting_for(cause), " Clicks and typing are held meanwhile."]),
         (Ruling::Hold { cause, .. }, Some(stop)) if stop.reason == ReasonCode::StillWaiting => {
@@ -131,34 +129,34 @@ fn seconds(duration_ms: f64) -> String {
 
 fn page_state(report: &Report) -> String {
     let (before, provider, after) = match report.page {
-        Standing::Refused(_) => return "The page is a refusal by the site, with no captcha to clear.".into(),
-        Standing::Wall(provider) => ("The page is behind ", provider, "."),
-        Standing::Widget { provider, expired: true, .. } => {
+        PageStatus::Refused(_) => return "The page is a refusal by the site, with no captcha to clear.".into(),
+        PageStatus::Wall(provider) => ("The page is behind ", provider, "."),
+        PageStatus::Widget { provider, expired: true, .. } => {
             ("The page shows ", provider, ", and its token has expired.")
         }
-        Standing::Widget { provider, in_view: true, .. } => ("The page shows ", provider, ", unsolved."),
-        Standing::Widget { provider, .. } => ("The page has ", provider, ", unsolved and out of view."),
-        Standing::Unchecked => return "The page was not checked.".into(),
-        Standing::Unknown => return "The page could not be read, so its state is unknown.".into(),
-        Standing::Fading { .. } => return "The page is changing, and is not yet confirmed clear.".into(),
+        PageStatus::Widget { provider, in_view: true, .. } => ("The page shows ", provider, ", unsolved."),
+        PageStatus::Widget { provider, .. } => ("The page has ", provider, ", unsolved and out of view."),
+        PageStatus::Unchecked => return "The page was not checked.".into(),
+        PageStatus::Unknown => return "The page could not be read, so its state is unknown.".into(),
+        PageStatus::Settling { .. } => return "The page is changing, and is not yet confirmed clear.".into(),
         _ if report.blind => {
             return "The page was not checked for this kind of captcha, which the probe cannot see.".into();
         }
-        Standing::Clear { token: true } => return "The page was checked: its captcha holds a token.".into(),
-        Standing::Clear { token: false } => return "The page was checked and shows no captcha.".into(),
+        PageStatus::Clear { token: true } => return "The page was checked: its captcha holds a token.".into(),
+        PageStatus::Clear { token: false } => return "The page was checked and shows no captcha.".into(),
     };
     [before, &captcha(provider, report.rules), after].concat()
 }
 
-fn go_on(basis: Basis, page: &Standing) -> &'static str {
+fn go_on(basis: Basis, page: &PageStatus) -> &'static str {
     match (basis, page) {
         (Basis::Dismissed, _) => "The operator has let you past it. Continue, and leave the captcha alone.",
         (Basis::Sight, _) => "A check of a screenshot found the captcha gone. Continue, and see how the site responds.",
-        (_, Standing::Widget { .. }) => {
+        (_, PageStatus::Widget { .. }) => {
             "You can use the rest of the page, but its form may be refused until somebody else resolves the captcha. \
              Do not try to solve it."
         }
-        (Basis::Page, Standing::Clear { .. }) => "Continue, and see how the site responds.",
+        (Basis::Page, PageStatus::Clear { .. }) => "Continue, and see how the site responds.",
         _ => "Look at the page before you rely on this, and leave any captcha alone.",
     }
 }

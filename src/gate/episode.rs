@@ -1,129 +1,135 @@
 //! An episode runs from the first sign of a captcha until it is gone.
 
 use super::handoff::Handoff;
-use super::{Basis, EpisodeEnd, Gate};
+use super::outbox::Outbox;
 use crate::address::host;
-use crate::data::Ms;
-use crate::page::{Circumstances, Standing};
-use crate::provider::Provider;
-use crate::trace::Checkpoint;
-use serde::{Deserialize, Serialize};
+use crate::formats::state as stored;
+use crate::model::{EpisodeEnd, Ms};
+use crate::page::{PageMemory, PageStatus};
 
-/// Under a handler, a captcha that merely vanished must stay away this long, or for one poll if that is shorter.
-const CONFIRM_MS: Ms = 1_000;
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Clone, Debug, Default)]
 pub struct Episode {
-    pub since: Ms,
+    since: Ms,
     /// When the page last showed the captcha in the agent's way, and where.
-    pub seen_at: Option<Ms>,
-    pub address: Option<String>,
-    pub unknown_since: Option<Ms>,
-    pub wall_until: Option<Ms>,
-    /// A call was held or told of it, so the agent is owed the all-clear.
-    pub interrupted: bool,
-    pub blocked: bool,
-    pub navigated: bool,
-    pub handoff: Handoff,
-}
-
-/// The captchas that the operator let the agent past.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Dismissal {
-    /// Empty until the next reading shows what was meant.
-    providers: Vec<Provider>,
+    seen_at: Option<Ms>,
     address: Option<String>,
+    unknown_since: Option<Ms>,
+    /// The first act that waits for a wall sets the deadline for all later ones.
+    wall_until: Option<Ms>,
+    /// A call was held or told of it, so the agent must also be told when it is over.
+    interrupted: bool,
+    blocked: bool,
+    navigated: bool,
+    handoff: Handoff,
 }
 
-impl Gate {
-    /// Judges the latest reading, and ends the waits for captchas that it shows to have gone.
-    pub(super) fn review_page(&mut self) -> Standing {
-        let confirm_ms = if self.turn().is_some() { self.poll_ms().min(CONFIRM_MS) } else { 0 };
-        let (state, has_page) = (&mut self.state, self.config.session.has_page);
-        let circumstances = Circumstances {
-            now: state.now,
-            taken_at: state.read_at,
-            watched: !has_page || state.watched_until.is_some_and(|until| state.now <= until),
-            confirm_ms,
-            unsettled_ms: self.config.settings.grace_ms.max(confirm_ms),
-        };
-        let (standing, departures) = state.page.review(&circumstances, &self.config.rules);
-        departures.iter().for_each(|departure| state.ledger.release(departure));
-        standing
+impl Episode {
+    pub fn new(now: Ms) -> Self {
+        Self { since: now, ..Self::default() }
     }
 
-    pub(super) fn open_episode(&mut self, page: &Standing) {
-        if self.state.episode.is_none() {
-            self.state.episode = Some(Episode { since: self.state.now, ..Episode::default() });
-            self.state.episodes += 1;
-            self.state.all_clear = None;
-            self.trace_checkpoint(Checkpoint::Detected);
-        }
-        let Some(episode) = &mut self.state.episode else { return };
-        if page.is_in_the_way() || matches!(page, Standing::Refused(_)) {
-            self.state.all_clear = None;
-            episode.seen_at = Some(self.state.read_at);
-            episode.address = self.state.page.address().map(String::from);
-        }
-        let unknown_since = episode.unknown_since.unwrap_or(self.state.read_at);
-        episode.unknown_since = (*page == Standing::Unknown).then_some(unknown_since);
+    pub fn since(&self) -> Ms {
+        self.since
     }
 
-    pub(super) fn close_episode(&mut self, basis: Basis) {
-        self.end_turn(if basis == Basis::Dismissed { EpisodeEnd::Dismissed } else { EpisodeEnd::Cleared });
-        let was_there = self.state.episode.as_ref().is_some_and(|episode| episode.seen_at.is_some());
-        if basis == Basis::Sight || (basis == Basis::Page && was_there) {
-            self.trace_checkpoint(Checkpoint::Cleared);
-            self.state.resets = 0;
-            self.state.ledger.forgive_hints();
+    pub fn seen_at(&self) -> Option<Ms> {
+        self.seen_at
+    }
+
+    /// Since when a captcha that was seen has been on an unreadable page.
+    pub fn unreadable_since(&self) -> Option<Ms> {
+        self.seen_at.and(self.unknown_since)
+    }
+
+    pub fn wall_until(&self) -> Option<Ms> {
+        self.wall_until
+    }
+
+    pub fn has_blocked(&self) -> bool {
+        self.blocked
+    }
+
+    pub fn handoff(&self) -> &Handoff {
+        &self.handoff
+    }
+
+    pub fn handoff_mut(&mut self) -> &mut Handoff {
+        &mut self.handoff
+    }
+
+    pub fn observe(&mut self, status: &PageStatus, page: &PageMemory) {
+        if status.stops_acts() {
+            self.seen_at = Some(page.read_at());
+            self.address = page.address().map(String::from);
         }
-        if self.state.episode.take().is_some_and(|episode| episode.interrupted) {
-            self.state.all_clear = Some(basis);
+        if *status == PageStatus::Unknown {
+            self.unknown_since.get_or_insert(page.read_at());
+        } else {
+            self.unknown_since = None;
         }
-        self.state.ledger.close_episode();
     }
 
     /// A block lasts while its captcha remains. One on the page that the agent went to is another episode.
-    pub(super) fn close_episode_if_left(&mut self, page: &Standing) {
-        let Some(episode) = self.state.episode.as_ref().filter(|episode| episode.seen_at.is_some()) else { return };
-        let (here, there) = (self.state.page.address(), episode.address.as_deref());
+    pub fn is_left_behind(&self, status: &PageStatus, page: &PageMemory) -> bool {
+        let (here, there) = (page.address(), self.address.as_deref());
         // One wall often leads to another at a new path.
-        let next_wall = matches!(page, Standing::Wall(_)) && here.map(host) == there.map(host);
-        let moved =
-            here != there && page.provider().is_some() && (episode.navigated || (episode.blocked && !next_wall));
-        if moved && !self.holding(self.state.now) && !self.pending(self.state.now) {
-            self.end_turn(EpisodeEnd::Timeout);
-            self.state.episode = None;
-            self.state.ledger.close_episode();
+        let is_next_wall = matches!(status, PageStatus::Wall(_)) && here.map(host) == there.map(host);
+        let has_moved = self.navigated || (self.blocked && !is_next_wall);
+        self.seen_at.is_some() && here != there && status.provider().is_some() && has_moved
+    }
+
+    pub fn wait_for_wall(&mut self, until: Ms) {
+        self.wall_until.get_or_insert(until);
+    }
+
+    pub fn note_interruption(&mut self) {
+        self.interrupted = true;
+    }
+
+    pub fn note_block(&mut self) {
+        self.blocked = true;
+    }
+
+    pub fn note_navigation(&mut self) {
+        self.navigated = true;
+    }
+
+    /// True once for each interruption.
+    pub fn take_interruption(&mut self) -> bool {
+        std::mem::take(&mut self.interrupted)
+    }
+
+    /// True if the agent must be told that it is over.
+    pub fn end(mut self, why: EpisodeEnd, outbox: &mut Outbox) -> bool {
+        self.handoff.stop_jobs(why, outbox);
+        self.interrupted
+    }
+
+    pub fn save(&self) -> stored::Episode {
+        stored::Episode {
+            since: self.since,
+            seen_at: self.seen_at,
+            address: self.address.clone(),
+            unknown_since: self.unknown_since,
+            wall_until: self.wall_until,
+            interrupted: self.interrupted,
+            blocked: self.blocked,
+            navigated: self.navigated,
+            handoff: self.handoff.save(),
         }
     }
 
-    pub(super) fn on_dismiss(&mut self) {
-        if self.state.episode.is_some() || self.state.ledger.is_active() || !self.state.page.unsolved.is_empty() {
-            self.state.dismissal = Some(Dismissal::default());
-            self.state.owed = None;
-            self.close_episode(Basis::Dismissed);
-            self.look_afresh();
+    pub fn restore(stored: stored::Episode) -> Self {
+        Self {
+            since: stored.since,
+            seen_at: stored.seen_at,
+            address: stored.address,
+            unknown_since: stored.unknown_since,
+            wall_until: stored.wall_until,
+            interrupted: stored.interrupted,
+            blocked: stored.blocked,
+            navigated: stored.navigated,
+            handoff: Handoff::restore(stored.handoff),
         }
-    }
-
-    /// Whether the dismissal covers all that the page shows. It ends with its captcha.
-    pub(super) fn is_dismissed(&mut self, page: &Standing) -> bool {
-        let Some(dismissal) = &mut self.state.dismissal else { return false };
-        if matches!(page, Standing::Unknown | Standing::Unchecked | Standing::Fading { .. }) {
-            return !dismissal.providers.is_empty() || self.state.ledger.is_all_released();
-        }
-        let showing = self.state.page.unsolved.iter().map(|captcha| &captcha.provider);
-        let address = self.state.page.address();
-        if dismissal.providers.is_empty() {
-            *dismissal =
-                Dismissal { providers: showing.clone().cloned().collect(), address: address.map(String::from) };
-        }
-        let is_covered = |provider: &Provider| dismissal.providers.iter().any(|dismissed| dismissed.is(provider));
-        let covers =
-            page.provider().is_some() && address == dismissal.address.as_deref() && showing.clone().all(is_covered);
-        self.state.dismissal.take_if(|_| !covers);
-        covers
     }
 }

@@ -1,340 +1,287 @@
 //! Hands an episode to the user's handlers, one after another and once each.
 
-use super::{Answer, Effect, EpisodeEnd, Gate, HandledBy, HandlerAction, HandoffFacts, HoldCause, Job};
-use super::{Reply, Ruling, Sight, Stop, Work};
-use crate::address::{host, host_matches};
-use crate::data::Ms;
-use crate::detect::Detection;
-use crate::page::Memory;
-use crate::settings::Session;
-use crate::stats::{SourceHealth, SourceState};
-use crate::verdict::ReasonCode;
-use serde::{Deserialize, Serialize};
+use super::context::Context;
+use super::io::{HandoffFacts, Work};
+use super::outbox::Outbox;
+use crate::formats::state as stored;
+use crate::model::{
+    Answer, EpisodeEnd, HandledBy, HandlerAction, HoldCause, Job, Ms, ReasonCode, Reply, Settings, Sight, Stop,
+};
 
-const HOUR_MS: Ms = 3_600_000;
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Handoff {
-    turn: Option<Turn>,
+#[derive(Clone, Debug, Default)]
+enum State {
+    #[default]
+    NotAsked,
+    /// A handler has been asked. `deadline` is that of the whole chain.
+    Asked { attempt: Attempt, deadline: Ms },
     /// `resetSession` is running.
-    reset: Option<Job>,
-    /// The deadline of the whole chain.
-    deadline: Option<Ms>,
-    /// How far handlers' own timeouts have moved it, and with it the deadline of each call.
-    extension_ms: Ms,
-    ending: Option<Stop>,
-    ended_at: Option<Ms>,
-    /// The last handler judged by sight, and did not see the captcha go.
-    doubted: bool,
-    pub handled_by: Option<HandledBy>,
-    pub note: Option<String>,
+    Resetting { job: Job, deadline: Ms },
+    /// `stop` answers every act while the captcha remains.
+    Ended {
+        stop: Stop,
+        at: Ms,
+        /// The last handler had a `verify`, which never saw the captcha go.
+        unverified: bool,
+    },
 }
 
 /// One handler's share of the wait.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Turn {
+#[derive(Clone, Debug)]
+struct Attempt {
     job: Job,
     handler: u32,
     since: Ms,
     until: Ms,
     poll_ms: Option<Ms>,
     /// A restored gate doesn't have the `verify` function, and goes by the page.
-    #[serde(skip)]
-    watcher: Option<Watcher>,
+    verifier: Option<Verifier>,
 }
 
 #[derive(Clone, Debug)]
-struct Watcher {
+struct Verifier {
     job: Option<Job>,
     next_at: Ms,
-    gone: bool,
+    says_gone: bool,
 }
 
-impl Gate {
-    fn handoff(&self) -> Option<&Handoff> {
-        Some(&self.state.episode.as_ref()?.handoff)
+#[derive(Clone, Debug, Default)]
+pub struct Handoff {
+    state: State,
+    /// How far handlers' own timeouts have moved the deadline, and with it that of each call.
+    extension_ms: Ms,
+    handled_by: Option<HandledBy>,
+    note: Option<String>,
+}
+
+impl Handoff {
+    fn attempt(&self) -> Option<&Attempt> {
+        if let State::Asked { attempt, .. } = &self.state { Some(attempt) } else { None }
     }
 
-    fn handoff_mut(&mut self) -> Option<&mut Handoff> {
-        Some(&mut self.state.episode.as_mut()?.handoff)
+    fn verifier_mut(&mut self) -> Option<&mut Verifier> {
+        if let State::Asked { attempt, .. } = &mut self.state { attempt.verifier.as_mut() } else { None }
     }
 
-    pub(super) fn turn(&self) -> Option<&Turn> {
-        self.handoff()?.turn.as_ref()
+    pub fn is_asked(&self) -> bool {
+        self.attempt().is_some()
     }
 
-    fn watcher_mut(&mut self) -> Option<&mut Watcher> {
-        self.handoff_mut()?.turn.as_mut()?.watcher.as_mut()
+    pub fn is_resetting(&self) -> bool {
+        matches!(self.state, State::Resetting { .. })
     }
 
-    pub(super) fn handoff_hold(&self) -> Option<(HoldCause, Ms)> {
-        let handoff = self.handoff()?;
-        let reset = handoff.reset.and(handoff.deadline).map(|until| (HoldCause::NewSession, until));
-        reset.or(handoff.turn.as_ref().map(|turn| (HoldCause::Handler, turn.until)))
-    }
-
-    pub(super) fn handoff_cause(&self) -> Option<HoldCause> {
-        self.handoff_hold().map(|(cause, _)| cause)
-    }
-
-    pub(super) fn extension_ms(&self) -> Ms {
-        self.handoff_hold().and(self.handoff()).map_or(0, |handoff| handoff.extension_ms.max(0))
-    }
-
-    pub(super) fn handoff_ending(&self) -> Option<Stop> {
-        self.handoff()?.ending
-    }
-
-    pub(super) fn handoff_ended_at(&self) -> Option<Ms> {
-        self.handoff()?.ended_at
-    }
-
-    pub(super) fn poll_ms(&self) -> Ms {
-        self.turn().and_then(|turn| turn.poll_ms).unwrap_or(self.config.settings.poll_ms).max(1)
-    }
-
-    /// Asks the first handler, once a solver has had its chance and if the operator's limits allow.
-    pub(super) fn hand_off(&mut self, acting_since: Option<Ms>, solver_has_tried: bool) -> Ruling {
-        let (now, settings) = (self.state.now, &self.config.settings);
-        let may_start = |health: &SourceHealth| matches!(health.state, SourceState::Live | SourceState::Connecting);
-        let solver_by = self.state.episode.as_ref().map_or(now, |episode| episode.since);
-        let solver_by = solver_by + settings.grace_ms.min(settings.timeout_ms / 2);
-        if !solver_has_tried && now < solver_by && self.health.iter().any(may_start) {
-            return Ruling::Hold { cause: HoldCause::SolverStart, until: solver_by };
+    /// What calls wait for while the handoff runs, and until when.
+    pub fn hold(&self) -> Option<(HoldCause, Ms)> {
+        match &self.state {
+            State::Asked { attempt, .. } => Some((HoldCause::Handler, attempt.until)),
+            State::Resetting { deadline, .. } => Some((HoldCause::NewSession, *deadline)),
+            State::NotAsked | State::Ended { .. } => None,
         }
-        let here = self.state.page.address().and_then(host);
-        let allows = |hosts: &Vec<String>| here.is_some_and(|here| hosts.iter().any(|host| host_matches(host, here)));
-        if !settings.allowed_hosts.as_ref().is_none_or(allows) {
-            return Ruling::Stop(Stop::block(ReasonCode::HostNotAllowed));
-        }
-        self.state.handoffs_at.retain(|at| now - at < HOUR_MS);
-        if settings.max_handoffs_per_hour.is_some_and(|cap| self.state.handoffs_at.len() as i64 >= cap) {
-            return Ruling::Stop(Stop::block(ReasonCode::HandoffLimit));
-        }
-        // Looking at a page or leaving it is no reason to trouble anybody.
-        let Some(since) = acting_since else { return Ruling::Hold { cause: HoldCause::SolverStart, until: now + 1 } };
-        let deadline = since + settings.timeout_ms;
-        if deadline <= now {
-            return Ruling::Stop(Stop::block(ReasonCode::WaitTimeout));
-        }
-        if settings.max_handoffs_per_hour.is_some() {
-            self.state.handoffs_at.push_back(now);
-        }
-        self.state.stats.handoffs += 1;
-        Ruling::Hold { cause: HoldCause::Handler, until: self.begin_turn(0, deadline) }
     }
 
-    /// The handlers that are left share the time that is left. Returns when this one's ends.
-    fn begin_turn(&mut self, handler: u32, deadline: Ms) -> Ms {
-        let now = self.state.now;
-        let time_left_ms =
-            ((deadline - now) / Ms::from(self.config.handlers.count.saturating_sub(handler).max(1))).max(1);
-        let view = self.state.page.view.as_ref();
-        let facts = HandoffFacts {
-            episode_id: self.episode_id(),
-            run_id: self.run_id().into(),
-            step_index: self.state.step_index,
-            step_id: self.state.step_id.clone(),
-            url: view.and_then(|view| view.url.clone().or(view.address.clone())),
-            captcha: self.detection(),
-            time_left_ms,
-        };
-        let job = self.start(Work::Ask { handler, facts: Box::new(facts) });
-        let until = now + time_left_ms;
-        if let Some(handoff) = self.handoff_mut() {
-            let turn = Some(Turn { job, handler, since: now, until, poll_ms: None, watcher: None });
-            *handoff =
-                Handoff { turn, deadline: Some(deadline), extension_ms: handoff.extension_ms, ..Handoff::default() };
+    /// How it ended, and when.
+    pub fn ending(&self) -> Option<(Stop, Ms)> {
+        if let State::Ended { stop, at, .. } = self.state { Some((stop, at)) } else { None }
+    }
+
+    pub fn extension_ms(&self) -> Ms {
+        if self.hold().is_some() { self.extension_ms.max(0) } else { 0 }
+    }
+
+    pub fn poll_ms(&self, settings: &Settings) -> Ms {
+        self.attempt().and_then(|attempt| attempt.poll_ms).unwrap_or(settings.poll_ms).max(1)
+    }
+
+    /// Who the last handler said would resolve it, and its message or error.
+    pub fn account(&self) -> (Option<HandledBy>, Option<String>) {
+        (self.handled_by, self.note.clone())
+    }
+
+    /// `None` unless a handler judges by its `verify`.
+    pub fn verified_gone(&self, now: Ms, settings: &Settings) -> Option<bool> {
+        match &self.state {
+            State::Asked { attempt, .. } => attempt.verifier.as_ref().map(|verifier| verifier.says_gone),
+            State::Ended { at, unverified: true, .. } if now <= at + settings.grace_ms => Some(false),
+            _ => None,
         }
+    }
+
+    pub fn next_verify(&self) -> Option<Ms> {
+        let verifier = self.attempt()?.verifier.as_ref()?;
+        verifier.job.is_none().then_some(verifier.next_at)
+    }
+
+    pub fn verify(&mut self, cx: &mut Context) {
+        let next_at = cx.now + self.poll_ms(cx.settings());
+        if let State::Asked { attempt: Attempt { job, verifier: Some(verifier), .. }, .. } = &mut self.state {
+            verifier.job = Some(cx.outbox.start(Work::Verify { attempt: *job }));
+            verifier.next_at = next_at;
+        }
+    }
+
+    /// Asks the first handler. Gives the time at which its attempt ends.
+    pub fn begin(&mut self, deadline: Ms, facts: HandoffFacts, cx: &mut Context) -> Ms {
+        cx.quota.count_handoff(cx.now, cx.settings());
+        cx.outbox.stats_mut().handoffs += 1;
+        self.ask(0, deadline, facts, cx)
+    }
+
+    /// The handlers that are left share the time that is left.
+    fn ask(&mut self, handler: u32, deadline: Ms, facts: HandoffFacts, cx: &mut Context) -> Ms {
+        let handlers_left = cx.config.handlers.count.saturating_sub(handler).max(1);
+        let time_left_ms = ((deadline - cx.now) / Ms::from(handlers_left)).max(1);
+        let job = cx.outbox.start(Work::Ask { handler, facts: Box::new(HandoffFacts { time_left_ms, ..facts }) });
+        let until = cx.now + time_left_ms;
+        let attempt = Attempt { job, handler, since: cx.now, until, poll_ms: None, verifier: None };
+        *self = Self { state: State::Asked { attempt, deadline }, extension_ms: self.extension_ms, ..Self::default() };
         until
     }
 
-    /// The page's own detection or, where it sees nothing, the provider that the solver names.
-    pub(super) fn detection(&self) -> Detection {
-        let seen = self.state.page.view.as_ref().map(|view| view.detection.clone()).unwrap_or_default();
-        match self.state.ledger.newest_provider().filter(|_| !seen.detected) {
-            Some(provider) => {
-                let provider = provider.is_named().then(|| provider.id().into());
-                Detection { provider, ..Detection::default() }
+    /// Stops whatever runs, and tells it why.
+    pub fn stop_jobs(&mut self, why: EpisodeEnd, outbox: &mut Outbox) {
+        match &self.state {
+            State::Asked { attempt, .. } => {
+                if let Some(job) = attempt.verifier.as_ref().and_then(|verifier| verifier.job) {
+                    outbox.stop(job, None);
+                }
+                outbox.stop(attempt.job, Some(why));
             }
-            None => seen,
+            State::Resetting { job, .. } => outbox.stop(*job, Some(why)),
+            State::NotAsked | State::Ended { .. } => return,
+        }
+        self.state = State::NotAsked;
+    }
+
+    /// Does nothing unless the handoff runs.
+    pub fn end(&mut self, stop: Stop, why: EpisodeEnd, cx: &mut Context) {
+        if self.hold().is_some() {
+            let unverified = self.attempt().is_some_and(|attempt| attempt.verifier.is_some());
+            self.stop_jobs(why, cx.outbox);
+            self.state = State::Ended { stop, at: cx.now, unverified };
         }
     }
 
-    pub(super) fn end_turn(&mut self, why: EpisodeEnd) {
-        let Some(handoff) = self.handoff_mut() else { return };
-        let (turn, reset) = (handoff.turn.take(), handoff.reset.take());
-        self.stop(turn.as_ref().and_then(|turn| turn.watcher.as_ref()?.job), None);
-        self.stop(turn.map(|turn| turn.job).or(reset), Some(why));
+    pub fn is_out_of_time(&self, now: Ms) -> bool {
+        self.attempt().is_some_and(|attempt| now >= attempt.until)
     }
 
-    /// Ends a running handoff. Its ending then answers every act while the captcha remains.
-    pub(super) fn end_handoff(&mut self, ending: Stop, why: EpisodeEnd) {
-        let (now, doubted) = (self.state.now, self.turn().is_some_and(|turn| turn.watcher.is_some()));
-        if self.handoff_hold().is_none() {
-            return;
-        }
-        self.end_turn(why);
-        if let Some(handoff) = self.handoff_mut() {
-            (handoff.ending, handoff.ended_at, handoff.doubted) = (Some(ending), Some(now), doubted);
-        }
-    }
-
-    pub(super) fn expire_turn(&mut self) {
-        if self.turn().is_some_and(|turn| self.state.now >= turn.until) {
-            self.escalate(ReasonCode::WaitTimeout, EpisodeEnd::Timeout);
-        }
-    }
-
-    fn escalate(&mut self, reason: ReasonCode, why: EpisodeEnd) {
-        let (Some(turn), Some(deadline)) = (self.turn(), self.handoff().and_then(|handoff| handoff.deadline)) else {
-            return;
-        };
-        let next = turn.handler.saturating_add(1);
-        if next < self.config.handlers.count && self.state.now < deadline {
-            self.end_turn(EpisodeEnd::Escalated);
-            self.begin_turn(next, deadline);
-        } else if self.config.handlers.then_abort {
-            self.end_handoff(Stop::abort(ReasonCode::PolicyAbort), why);
+    /// The present handler has failed for `reason`: asks the next, or ends.
+    pub fn escalate(&mut self, reason: ReasonCode, why: EpisodeEnd, facts: HandoffFacts, cx: &mut Context) {
+        let State::Asked { ref attempt, deadline } = self.state else { return };
+        let next = attempt.handler.saturating_add(1);
+        if next < cx.config.handlers.count && cx.now < deadline {
+            self.stop_jobs(EpisodeEnd::Escalated, cx.outbox);
+            self.ask(next, deadline, facts, cx);
+        } else if cx.config.handlers.then_abort {
+            self.end(Stop::abort(ReasonCode::PolicyAbort), why, cx);
         } else {
-            self.end_handoff(Stop::block(reason), why);
+            self.end(Stop::block(reason), why, cx);
         }
     }
 
-    fn give_up(&mut self, reason: ReasonCode) {
-        self.end_handoff(Stop::abort(reason), EpisodeEnd::Aborted);
-        self.state.owed = Some(Stop::abort(reason));
-    }
-
-    pub(super) fn on_reply(&mut self, job: Job, reply: Reply) {
-        if let Some(watcher) = self.watcher_mut().filter(|watcher| watcher.job == Some(job)) {
-            let gone = reply == Reply::Sight(Sight::Gone);
-            (watcher.job, watcher.gone) = (None, gone);
-            match reply {
-                Reply::Error(cause) => self.state.stats.last_handler_error = Some(cause),
-                _ if gone => self.look_afresh(),
-                _ => {}
+    /// Takes the reply to one of its jobs. True if the page is to be ruled on again.
+    pub fn on_reply(&mut self, job: Job, reply: Reply, facts: HandoffFacts, cx: &mut Context) -> bool {
+        if let Some(verifier) = self.verifier_mut().filter(|verifier| verifier.job == Some(job)) {
+            verifier.job = None;
+            verifier.says_gone = reply == Reply::Sight(Sight::Gone);
+            if let Reply::Error(cause) = reply {
+                cx.outbox.stats_mut().last_handler_error = Some(cause);
             }
-            return;
+            return verifier.says_gone;
         }
-        let is_turn = self.turn().is_some_and(|turn| turn.job == job);
-        let is_reset = self.handoff().is_some_and(|handoff| handoff.reset == Some(job));
-        match reply {
-            // However late it comes, the old session is gone.
-            Reply::Session(session) => self.follow(session),
-            Reply::Answer(answer) if is_turn => self.on_answer(answer),
-            Reply::Error(cause) if is_turn || is_reset => {
-                self.note_handler_error(cause);
-                if is_turn {
-                    self.escalate(ReasonCode::HandlerError, EpisodeEnd::Aborted);
-                } else {
-                    self.give_up(ReasonCode::RetryNewSession);
-                }
+        match (&self.state, reply) {
+            (State::Asked { attempt, .. }, Reply::Answer(answer)) if attempt.job == job => self.on_answer(answer, cx),
+            (State::Asked { attempt, .. }, Reply::Error(cause)) if attempt.job == job => {
+                self.note_error(cause, cx.outbox);
+                self.escalate(ReasonCode::HandlerError, EpisodeEnd::Aborted, facts, cx);
             }
-            _ => return,
+            (State::Resetting { job: reset, .. }, Reply::Error(cause)) if *reset == job => {
+                self.note_error(cause, cx.outbox);
+                self.abort_run(ReasonCode::RetryNewSession, cx);
+            }
+            _ => return false,
         }
-        self.look_afresh();
+        true
     }
 
-    fn note_handler_error(&mut self, cause: String) {
-        self.state.stats.last_handler_error = Some(cause.clone());
-        if let Some(handoff) = self.handoff_mut() {
-            handoff.note = Some(cause);
-        }
-    }
-
-    fn on_answer(&mut self, answer: Answer) {
-        let (now, count) = (self.state.now, self.config.handlers.count);
-        let Some(Handoff { turn: Some(turn), deadline: Some(deadline), extension_ms, handled_by, note, .. }) =
-            self.handoff_mut()
-        else {
-            return;
-        };
-        (*handled_by, *note) = (answer.handled_by, answer.message);
+    fn on_answer(&mut self, answer: Answer, cx: &mut Context) {
+        self.handled_by = answer.handled_by;
+        self.note.clone_from(&answer.message);
         match answer.action {
-            HandlerAction::WaitUntilCleared => {
-                if let Some(until) = answer.timeout_ms.map(|timeout| turn.since + timeout) {
-                    // Later handlers keep at least the time that they had.
-                    let is_last = turn.handler.saturating_add(1) >= count;
-                    let moved = if is_last { until - *deadline } else { (until - turn.until).max(0) };
-                    *deadline += moved;
-                    *extension_ms += moved;
-                    turn.until = until;
-                }
-                turn.poll_ms = answer.poll_ms;
-                turn.watcher = answer.verifies.then_some(Watcher { job: None, next_at: now, gone: false });
+            HandlerAction::WaitUntilCleared => self.wait(&answer, cx),
+            HandlerAction::Abort => self.abort_run(ReasonCode::PolicyAbort, cx),
+            HandlerAction::RetryNewSession => self.reset_session(cx),
+        }
+    }
+
+    fn wait(&mut self, answer: &Answer, cx: &Context) {
+        let State::Asked { attempt, deadline } = &mut self.state else { return };
+        if let Some(timeout_ms) = answer.timeout_ms {
+            let until = attempt.since + timeout_ms;
+            // Later handlers keep at least the time that they had.
+            let is_last = attempt.handler.saturating_add(1) >= cx.config.handlers.count;
+            let moved = if is_last { until - *deadline } else { (until - attempt.until).max(0) };
+            *deadline += moved;
+            self.extension_ms += moved;
+            attempt.until = until;
+        }
+        attempt.poll_ms = answer.poll_ms;
+        attempt.verifier = answer.verifies.then_some(Verifier { job: None, next_at: cx.now, says_gone: false });
+    }
+
+    fn reset_session(&mut self, cx: &mut Context) {
+        let State::Asked { deadline, .. } = self.state else { return };
+        if !cx.quota.allows_reset(cx.settings()) {
+            return self.abort_run(ReasonCode::RetryExhausted, cx);
+        }
+        if !cx.config.handlers.can_reset {
+            self.note_error("the action retry_new_session needs the option resetSession".into(), cx.outbox);
+            return self.abort_run(ReasonCode::RetryNewSession, cx);
+        }
+        cx.quota.count_reset();
+        self.stop_jobs(EpisodeEnd::NewSession, cx.outbox);
+        self.state = State::Resetting { job: cx.outbox.start(Work::Reset), deadline };
+    }
+
+    fn abort_run(&mut self, reason: ReasonCode, cx: &mut Context) {
+        self.end(Stop::abort(reason), EpisodeEnd::Aborted, cx);
+        *cx.pending_stop = Some(Stop::abort(reason));
+    }
+
+    fn note_error(&mut self, cause: String, outbox: &mut Outbox) {
+        outbox.stats_mut().last_handler_error = Some(cause.clone());
+        self.note = Some(cause);
+    }
+
+    pub fn save(&self) -> stored::Handoff {
+        let (handled_by, note) = self.account();
+        let common = stored::Handoff { extension_ms: self.extension_ms, handled_by, note, ..Default::default() };
+        match self.state {
+            State::NotAsked => common,
+            State::Asked { attempt: Attempt { job, handler, since, until, poll_ms, .. }, deadline } => {
+                let turn = Some(stored::Turn { job, handler, since, until, poll_ms });
+                stored::Handoff { turn, deadline: Some(deadline), ..common }
             }
-            HandlerAction::Abort => self.give_up(ReasonCode::PolicyAbort),
-            HandlerAction::RetryNewSession => self.retry_in_new_session(),
+            State::Resetting { job, deadline } => {
+                stored::Handoff { reset: Some(job), deadline: Some(deadline), ..common }
+            }
+            State::Ended { stop, at, unverified } => {
+                stored::Handoff { ending: Some(stop), ended_at: Some(at), doubted: unverified, ..common }
+            }
         }
     }
 
-    fn retry_in_new_session(&mut self) {
-        if self.state.resets >= self.config.settings.max_retries_new_session {
-            return self.give_up(ReasonCode::RetryExhausted);
-        }
-        if !self.config.handlers.can_reset {
-            self.note_handler_error("the action retry_new_session needs the option resetSession".into());
-            return self.give_up(ReasonCode::RetryNewSession);
-        }
-        self.state.resets += 1;
-        self.end_turn(EpisodeEnd::NewSession);
-        self.drop_probes();
-        let job = self.start(Work::Reset);
-        if let Some(handoff) = self.handoff_mut() {
-            handoff.reset = Some(job);
-        }
-    }
-
-    /// While the session is being replaced, its page and its solver say nothing of use.
-    pub(super) fn await_new_session(&mut self) -> Option<Ruling> {
-        let (cause, until) = self.handoff_hold().filter(|(cause, _)| *cause == HoldCause::NewSession)?;
-        if self.state.now < until {
-            return Some(Ruling::Hold { cause, until });
-        }
-        self.end_handoff(Stop::block(ReasonCode::WaitTimeout), EpisodeEnd::Timeout);
-        self.handoff_ending().map(Ruling::Stop)
-    }
-
-    fn follow(&mut self, session: Session) {
-        self.end_turn(EpisodeEnd::NewSession);
-        self.drop_probes();
-        // Sources that are kept go on as they were; the host reports on new ones.
-        if session.sources != self.config.session.sources {
-            self.health = vec![SourceHealth::default(); session.sources.len()];
-        }
-        self.session_since = self.state.now;
-        self.config.session = session;
-        self.effects.push(Effect::Reconnect);
-        let state = &mut self.state;
-        (state.episode, state.dismissal, state.page) = (None, None, Memory::default());
-        state.ledger.close_episode();
-        state.owed = Some(Stop::block(ReasonCode::RetryNewSession));
-    }
-
-    /// `None` unless a handler judges by sight.
-    pub(super) fn sight_says_gone(&self) -> Option<bool> {
-        let handoff = self.handoff()?;
-        let still_doubted = handoff.ended_at.is_some_and(|at| self.state.now <= at + self.config.settings.grace_ms);
-        let watcher = handoff.turn.as_ref().and_then(|turn| turn.watcher.as_ref());
-        watcher.map(|watcher| watcher.gone).or((handoff.doubted && still_doubted).then_some(false))
-    }
-
-    pub(super) fn verify_at(&self) -> Option<Ms> {
-        let watcher = self.turn()?.watcher.as_ref()?;
-        watcher.job.is_none().then_some(watcher.next_at)
-    }
-
-    pub(super) fn verify_if_due(&mut self) {
-        let Some(turn) = self.turn().filter(|_| self.verify_at().is_some_and(|at| at <= self.state.now)) else {
-            return;
+    pub fn restore(stored: stored::Handoff) -> Self {
+        let state = if let (Some(job), Some(deadline)) = (stored.reset, stored.deadline) {
+            State::Resetting { job, deadline }
+        } else if let Some(stored::Turn { job, handler, since, until, poll_ms }) = stored.turn {
+            let attempt = Attempt { job, handler, since, until, poll_ms, verifier: None };
+            State::Asked { attempt, deadline: stored.deadline.unwrap_or(until) }
+        } else if let Some(stop) = stored.ending {
+            State::Ended { stop, at: stored.ended_at.unwrap_or(0), unverified: stored.doubted }
+        } else {
+            State::NotAsked
         };
-        let (turn, next_at) = (turn.job, self.state.now + self.poll_ms());
-        let job = self.start(Work::Verify { turn });
-        if let Some(watcher) = self.watcher_mut() {
-            (watcher.job, watcher.next_at) = (Some(job), next_at);
-        }
+        Self { state, extension_ms: stored.extension_ms, handled_by: stored.handled_by, note: stored.note }
     }
 }

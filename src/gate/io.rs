@@ -1,17 +1,13 @@
 //! What goes into the state machine and what comes out.
 
-use crate::data::Ms;
 use crate::detect::{CustomRule, Detection, Rules};
-use crate::event::Event;
-use crate::page::View;
-use crate::settings::{Handlers, Session, Settings};
-use crate::stats::{DropCause, SourceState};
-use crate::trace::TraceEvent;
-use crate::verdict::{Action, Verdict};
-use serde::{Deserialize, Serialize};
-
-/// Names one piece of work that the host was asked for, so that a late answer is recognised.
-pub type Job = u64;
+use crate::formats::trace::TraceEvent;
+use crate::formats::trace_input as stored;
+use crate::model::{
+    Action, DropCause, EpisodeEnd, Event, Handlers, Job, Ms, Reply, Session, Settings, SourceState, Verdict,
+};
+use crate::page::Reading;
+use serde::Serialize;
 
 #[derive(Clone, Debug, Default)]
 pub struct Config {
@@ -25,8 +21,7 @@ pub struct Config {
     pub tracing: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Input {
     Event {
         event: Event,
@@ -42,12 +37,11 @@ pub enum Input {
     Cancel(u64),
     /// Time has passed. A needless one is harmless.
     Tick,
-    /// A reading of the page: the answer to a probe, or pushed if there is no job. No view means that it failed.
+    /// A reading of the page: the answer to a probe, or pushed if there is no job. No reading means that it failed.
     Page {
         job: Option<Job>,
-        view: Option<View>,
+        reading: Option<Reading>,
         /// It may quote the page, so it stays out of the trace.
-        #[serde(skip)]
         error: Option<String>,
     },
     /// The page may have changed.
@@ -67,84 +61,6 @@ pub enum Input {
     },
     Dismiss,
     Close,
-}
-
-/// How a handler, its `verify`, or `resetSession` ended.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub enum Reply {
-    Answer(Answer),
-    Sight(Sight),
-    Session(Session),
-    Error(String),
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Answer {
-    pub action: HandlerAction,
-    pub message: Option<String>,
-    pub handled_by: Option<HandledBy>,
-    pub timeout_ms: Option<Ms>,
-    pub poll_ms: Option<Ms>,
-    pub verifies: bool,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(export))]
-#[serde(rename_all = "snake_case")]
-pub enum HandlerAction {
-    #[default]
-    WaitUntilCleared,
-    RetryNewSession,
-    Abort,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(export))]
-#[serde(rename_all = "snake_case")]
-pub enum HandledBy {
-    Human,
-    CustomerSystem,
-    Unknown,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(export))]
-#[serde(rename_all = "snake_case")]
-pub enum Sight {
-    Showing,
-    Gone,
-    Unsure,
-}
-
-/// Why a handler's turn ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(export))]
-#[serde(rename_all = "snake_case")]
-pub enum EpisodeEnd {
-    Cleared,
-    Timeout,
-    Escalated,
-    Aborted,
-    Dismissed,
-    NewSession,
-    Closed,
-}
-
-/// What a held call is waiting for, strongest first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(export))]
-#[serde(rename_all = "snake_case")]
-pub enum HoldCause {
-    NewSession,
-    Handler,
-    Solver,
-    NextRound,
-    Result,
-    SolverStart,
-    Wall,
-    PageLoad,
 }
 
 /// The part of a handler's context that the core knows.
@@ -188,7 +104,7 @@ pub enum Work {
     Probe,
     Watch,
     Ask { handler: u32, facts: Box<HandoffFacts> },
-    Verify { turn: Job },
+    Verify { attempt: Job },
     Reset,
 }
 
@@ -197,4 +113,42 @@ pub struct Step {
     pub effects: Vec<Effect>,
     /// When to send `Input::Tick`. If it is now, let the host finish what it is doing first.
     pub wake: Option<Ms>,
+}
+
+impl From<&Input> for stored::Input {
+    fn from(input: &Input) -> Self {
+        match input.clone() {
+            Input::Event { event, age_ms, source } => Self::Event { event, age_ms, source },
+            Input::Junk(cause) => Self::Junk(cause),
+            Input::Call { call, action, max_hold_ms } => Self::Call { call, action, max_hold_ms },
+            Input::Cancel(call) => Self::Cancel(call),
+            Input::Tick => Self::Tick,
+            Input::Page { job, reading, .. } => Self::Page { job, view: reading.as_ref().map(Into::into) },
+            Input::Changed => Self::Changed,
+            Input::Health { source, state, detail } => Self::Health { source, state, detail },
+            Input::Reply { job, reply } => Self::Reply { job, reply },
+            Input::Step { id, index } => Self::Step { id, index },
+            Input::Dismiss => Self::Dismiss,
+            Input::Close => Self::Close,
+        }
+    }
+}
+
+impl From<stored::Input> for Input {
+    fn from(input: stored::Input) -> Self {
+        match input {
+            stored::Input::Event { event, age_ms, source } => Self::Event { event, age_ms, source },
+            stored::Input::Junk(cause) => Self::Junk(cause),
+            stored::Input::Call { call, action, max_hold_ms } => Self::Call { call, action, max_hold_ms },
+            stored::Input::Cancel(call) => Self::Cancel(call),
+            stored::Input::Tick => Self::Tick,
+            stored::Input::Page { job, view } => Self::Page { job, reading: view.map(Into::into), error: None },
+            stored::Input::Changed => Self::Changed,
+            stored::Input::Health { source, state, detail } => Self::Health { source, state, detail },
+            stored::Input::Reply { job, reply } => Self::Reply { job, reply },
+            stored::Input::Step { id, index } => Self::Step { id, index },
+            stored::Input::Dismiss => Self::Dismiss,
+            stored::Input::Close => Self::Close,
+        }
+    }
 }

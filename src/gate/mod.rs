@@ -1,131 +1,147 @@
-//! The state machine: `handle(input, now)` gives the effects wanted and the next deadline.
+//! The state machine.
 
 mod answer;
-mod audit;
+mod calls;
+mod context;
+mod decide;
+mod dismissal;
 mod episode;
 mod handoff;
 mod io;
-mod ruling;
-mod schedule;
-mod snapshot;
+mod notices;
+mod outbox;
+mod prober;
+mod quota;
+mod sources;
+mod tab;
+mod timer;
+mod tracker;
 
-pub use io::*;
-pub(crate) use ruling::{Basis, Ruling, Stop};
-pub use snapshot::Snapshot;
+pub use io::{Config, Effect, Input, Step, Work};
 
-use crate::data::Ms;
-use crate::event::{Event, EventType};
+use crate::formats::snapshot::Snapshot;
+use crate::formats::state::State;
+use crate::formats::trace::{Entry, Start};
 use crate::ledger::Ledger;
-use crate::page::Memory;
-use crate::stats::{DropCause, Named, SourceHealth, SourceState, Stats};
-use crate::verdict::{Action, Decision, ReasonCode};
-use episode::{Dismissal, Episode};
-use schedule::{Call, Schedule};
-use serde::{Deserialize, Serialize};
-use std::collections::VecDeque;
+use crate::message;
+use crate::model::{
+    Decision, DropCause, Event, EventType, HoldCause, Look, Ms, ReasonCode, Reply, Session, SourceState, Stats, Stop,
+    Verdict,
+};
+use calls::Call;
+use context::Context;
+use outbox::Outbox;
+use quota::Quota;
+use sources::Sources;
+use tab::Tab;
 
-/// All that outlives a restart. Its serialised form is the snapshot format, so a change needs a migration.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct State {
-    /// Unique to this gate and those restored from it.
-    lineage: String,
-    now: Ms,
-    last_call: u64,
-    last_job: Job,
-    episodes: u64,
-    ledger: Ledger,
-    page: Memory,
-    /// When the page was last read.
-    read_at: Ms,
-    /// A reading up to this time follows on from a hold.
-    watched_until: Option<Ms>,
-    episode: Option<Episode>,
-    dismissal: Option<Dismissal>,
-    /// A ruling that the next call must hear, whatever the page then shows.
-    owed: Option<Stop>,
-    /// How an episode that interrupted the agent ended, until a call is told.
-    all_clear: Option<Basis>,
-    /// Identifies the form widget that has had its one notice.
-    noticed: Option<u32>,
-    resets: i64,
-    handoffs_at: VecDeque<Ms>,
-    step_id: Option<String>,
-    step_index: i64,
-    stats: Stats,
-}
-
+/// One gate. It does no I/O and reads no clock.
+///
+/// A host makes it with `new` or `restore`, and calls `step` once. From then on it passes every input to `handle`,
+/// carries out the effects that come back, and sends `Input::Tick` at the time that the last step asked for. The
+/// answers of jobs are inputs too.
 #[derive(Clone, Debug)]
 pub struct Gate {
     config: Config,
-    id: String,
-    state: State,
-    schedule: Schedule,
-    health: Vec<SourceHealth>,
-    /// When the sources were started.
-    session_since: Ms,
+    now: Ms,
+    ledger: Ledger,
+    tab: Tab,
+    sources: Sources,
+    quota: Quota,
+    pending_stop: Option<Stop>,
+    outbox: Outbox,
     closed: bool,
-    traced: u64,
-    effects: Vec<Effect>,
 }
 
 impl Gate {
     /// `id` must be unique: it makes episode ids unique, and tells gates apart in a trace.
     pub fn new(config: Config, id: String) -> Self {
-        Self::open(config, id.clone(), State { lineage: id, ..State::default() }, false)
-    }
-
-    fn open(config: Config, id: String, state: State, restored: bool) -> Self {
-        let health = vec![SourceHealth::default(); config.session.sources.len()];
-        let (schedule, session_since) = (Schedule::default(), state.now);
-        let mut gate =
-            Self { config, id, state, schedule, health, session_since, closed: false, traced: 0, effects: Vec::new() };
-        gate.trace_start(restored);
+        let mut gate = Self::from_state(config, id.clone(), State { lineage: id, ..State::default() });
+        gate.trace_start(false);
         gate
     }
 
-    pub fn handle(&mut self, input: Input, now: Ms) -> Step {
-        self.state.now = self.state.now.max(now);
-        if !self.closed {
-            self.trace_input(&input);
+    pub fn restore(config: Config, id: String, snapshot: Snapshot, unix_ms: Ms) -> Self {
+        let mut gate = Self::from_state(config, id, snapshot.into_state(unix_ms));
+        gate.trace_start(true);
+        gate
+    }
+
+    fn from_state(config: Config, id: String, state: State) -> Self {
+        Self {
+            now: state.now,
+            tab: Tab::restore(&state),
+            sources: Sources::new(config.session.sources.len(), state.now),
+            outbox: Outbox::restore(id, config.run_id.clone(), config.tracing, &state),
+            quota: Quota::restore(state.handoffs_at, state.resets),
+            ledger: Ledger::restore(state.ledger),
+            pending_stop: state.owed,
+            closed: false,
+            config,
         }
+    }
+
+    /// Waiting calls belong to their callers, and are not in it.
+    pub fn snapshot(&self, now: Ms, unix_ms: Ms) -> Snapshot {
+        let (handoffs_at, resets) = self.quota.save();
+        let (now, ledger) = (self.now.max(now), self.ledger.save());
+        let mut state = State { now, ledger, owed: self.pending_stop, handoffs_at, resets, ..self.outbox.save() };
+        self.tab.save(&mut state);
+        Snapshot::new(state, unix_ms)
+    }
+
+    pub fn handle(&mut self, input: Input, now: Ms) -> Step {
+        self.now = self.now.max(now);
+        self.outbox.trace(self.now, || Entry::Input((&input).into()));
+        let is_closed = self.closed;
+        let (tab, cx) = &mut self.parts();
         match input {
-            Input::Call { call, action, max_hold_ms } => self.on_call(call, action, max_hold_ms),
-            _ if self.closed => {}
+            Input::Call { call, action, max_hold_ms } => {
+                let call = Call::new(call, action, cx.now, max_hold_ms.or(cx.settings().max_hold_ms));
+                self.on_call(call);
+            }
+            _ if is_closed => {}
             Input::Event { event, age_ms, source } => self.on_event(&event, age_ms, source),
-            Input::Junk(cause) => self.count_dropped(cause, 1),
-            Input::Cancel(call) => self.on_cancel(call),
-            Input::Tick => self.on_tick(),
-            Input::Page { job, view, error } => self.on_page(job, view, error),
-            Input::Changed => self.on_changed(),
+            Input::Junk(cause) => cx.outbox.count_dropped(cx.now, cause, 1),
+            Input::Cancel(call) => tab.on_cancel(call, cx),
+            Input::Tick => tab.on_tick(cx),
+            Input::Page { job: Some(job), reading, error } => tab.on_probed_page(job, reading, error, cx),
+            Input::Page { job: None, reading, error } => tab.on_pushed_page(reading, error, cx),
+            Input::Changed => tab.on_changed(),
             Input::Health { source, state, detail } => self.on_health(source, state, detail),
-            Input::Reply { job, reply } => self.on_reply(job, reply),
-            Input::Step { id, index } => self.on_step(id, index),
-            Input::Dismiss => self.on_dismiss(),
+            // However late it comes, the old session is gone.
+            Input::Reply { reply: Reply::Session(session), .. } => self.on_new_session(session),
+            Input::Reply { job, reply } => tab.on_reply(job, reply, cx),
+            Input::Step { id, index } => cx.outbox.begin_step(id, index),
+            Input::Dismiss => tab.on_dismiss(cx),
             Input::Close => self.on_close(),
         }
         self.step()
     }
 
-    /// The effects so far. A host calls this once after making the gate.
+    /// The effects so far, and the next wake-up.
     pub fn step(&mut self) -> Step {
-        self.rest_if_unattended();
-        Step { effects: std::mem::take(&mut self.effects), wake: self.next_wake() }
+        let (tab, cx) = &mut self.parts();
+        if tab.calls().is_empty() {
+            cx.ledger.archive();
+        }
+        tab.rest_if_inactive(cx);
+        Step { effects: self.outbox.take_effects(), wake: self.tab.timers(&self.config, &self.sources).next() }
     }
 
     /// Allows a call without the cost of an input, if it could be told nothing and no trace needs it.
     pub fn pass_idle(&mut self) -> bool {
         let passes = !self.config.tracing && self.is_idle();
-        self.state.stats.calls += u64::from(passes);
+        self.outbox.stats_mut().calls += u64::from(passes);
         passes
     }
 
     pub fn next_call(&self) -> u64 {
-        self.state.last_call + 1
+        self.outbox.next_call()
     }
 
     pub fn now(&self) -> Ms {
-        self.state.now
+        self.now
     }
 
     pub fn config(&self) -> &Config {
@@ -133,106 +149,125 @@ impl Gate {
     }
 
     pub fn holding(&self, now: Ms) -> bool {
-        let now = now.max(self.state.now);
-        let handed_off = self.handoff_hold().is_some_and(|(_, until)| now < until);
-        !self.closed && (handed_off || self.state.ledger.is_solving(now, &self.config.settings))
+        let now = now.max(self.now);
+        self.tab.is_handed_off(now) || self.ledger.holds(now, &self.config.settings).is_solving()
     }
 
     pub fn pending(&self, now: Ms) -> bool {
-        let untold = self.state.ledger.has_untold(now.max(self.state.now), &self.config.settings);
-        !self.closed && (untold || self.state.owed.is_some())
+        let has_untold = self.ledger.outcomes(now.max(self.now), &self.config.settings).has_untold();
+        !self.closed && (has_untold || self.pending_stop.is_some())
     }
 
     pub fn held_calls(&self) -> impl Iterator<Item = (u64, HoldCause)> {
-        self.schedule.calls.iter().filter_map(|call| Some((call.id, call.held_for?)))
+        self.tab.calls().iter().filter_map(|call| Some((call.id, call.held_for()?)))
     }
 
     pub fn stats(&self) -> Stats {
-        let mut sources = Named::default();
-        for (index, (name, health)) in self.config.session.sources.iter().zip(&self.health).enumerate() {
-            let name = if sources.get(name).is_some() { format!("{name} {}", index + 1) } else { name.clone() };
-            sources.update(&name, |slot| *slot = health.clone());
+        let mut stats = self.outbox.stats().clone();
+        for (name, health) in self.config.session.sources.iter().zip(self.sources.health()) {
+            stats.add_source(name, health.clone());
         }
-        Stats { sources, ..self.state.stats.clone() }
+        stats
+    }
+
+    pub fn closed_verdict() -> Verdict {
+        Verdict {
+            decision: Decision::Abort,
+            message: Some(message::CLOSED.into()),
+            reason_code: Some(ReasonCode::GateClosed),
+            ..Verdict::default()
+        }
+    }
+
+    fn parts(&mut self) -> (&mut Tab, Context<'_>) {
+        let Self { config, now, ledger, tab, sources, quota, pending_stop, outbox, .. } = self;
+        (tab, Context { now: *now, config, sources, ledger, quota, pending_stop, outbox })
     }
 
     fn is_idle(&self) -> bool {
-        let state = &self.state;
-        let nothing_to_tell = state.ledger.is_quiet() && state.owed.is_none() && state.all_clear.is_none();
-        !self.closed && nothing_to_tell && state.episode.is_none() && !self.has_cause_to_look()
-    }
-
-    fn start(&mut self, work: Work) -> Job {
-        self.state.last_job += 1;
-        self.effects.push(Effect::Start { job: self.state.last_job, work });
-        self.state.last_job
-    }
-
-    fn stop(&mut self, job: Option<Job>, why: Option<EpisodeEnd>) {
-        self.effects.extend(job.map(|job| Effect::Stop { job, why }));
-    }
-
-    fn on_call(&mut self, id: u64, action: Action, max_hold_ms: Option<Ms>) {
-        self.state.last_call = self.state.last_call.max(id);
-        self.state.stats.calls += 1;
-        let call = Call { id, action, since: self.state.now, max_hold_ms, held_for: None };
-        if self.closed {
-            self.deliver(&call, Self::closed_verdict());
-        } else if self.is_idle() {
-            self.deliver(&call, Default::default());
+        let Config { settings, session, .. } = &self.config;
+        let must_read = if session.has_page {
+            settings.look == Look::Always || !self.sources.all_live()
         } else {
-            self.admit(call);
+            self.sources.connecting_until(settings).is_some()
+        };
+        let has_news = !self.ledger.is_quiet() || self.pending_stop.is_some();
+        !self.closed && !must_read && !has_news && !self.tab.needs_ruling(session.has_page)
+    }
+
+    fn on_call(&mut self, call: Call) {
+        self.outbox.count_call(call.id);
+        if self.closed {
+            call.answer(Self::closed_verdict(), self.now, &mut self.outbox);
+        } else if self.is_idle() {
+            call.answer(Verdict::default(), self.now, &mut self.outbox);
+        } else {
+            let (tab, cx) = &mut self.parts();
+            tab.on_call(call, cx);
         }
     }
 
     fn on_event(&mut self, event: &Event, age_ms: Ms, source: Option<u32>) {
-        if let Some(health) = source.and_then(|source| self.health.get_mut(source as usize)) {
-            health.events += 1;
+        if let Some(source) = source {
+            self.sources.count_event(source);
         }
-        let at = self.state.now - age_ms;
-        let intake = match self.state.ledger.enter(event, at, &self.config.settings) {
-            Ok(intake) => intake,
-            Err(cause) => return self.count_dropped(cause, 1),
+        let at = self.now - age_ms;
+        let entered = match self.ledger.enter(event, at, &self.config.settings) {
+            Ok(entered) => entered,
+            Err(cause) => return self.outbox.count_dropped(self.now, cause, 1),
         };
-        self.count_dropped(DropCause::Evicted, intake.evicted);
+        self.outbox.count_dropped(self.now, DropCause::Evicted, entered.evicted);
         if event.kind == EventType::SolveStarted {
-            self.state.dismissal.take_if(|_| event.untrusted.is_none());
-            return self.note_start(at);
+            return self.tab.on_solver_start(at + self.config.settings.task_timeout_ms, event.untrusted.is_none());
         }
         let status = event.status.as_ref().map_or("unknown", |status| status.as_str());
-        self.state.stats.outcomes.update(intake.provider.name(), |counts| counts.update(status, |count| *count += 1));
-        if intake.success {
-            self.state.page.note_success(&intake.provider, at);
+        self.outbox.stats_mut().count_outcome(entered.provider.name(), status);
+        if entered.success {
+            self.tab.on_solver_success(&entered.provider, at);
         }
-        self.look_afresh();
+        self.tab.read_again(self.now);
     }
 
     fn on_health(&mut self, source: u32, state: SourceState, detail: Option<String>) {
-        let Some(health) = self.health.get_mut(source as usize) else { return };
-        (health.state, health.detail) = (state, detail);
-        if self.schedule.held_for() == Some(HoldCause::SolverStart) {
-            self.look_afresh();
+        if self.sources.set_state(source, state, detail) && self.tab.held_for() == Some(HoldCause::SolverStart) {
+            self.tab.read_again(self.now);
         }
     }
 
-    fn on_step(&mut self, id: Option<String>, index: Option<i64>) {
-        self.state.step_id = id;
-        self.state.step_index = index.unwrap_or(self.state.step_index + 1).min(crate::data::MAX_SAFE_INTEGER);
+    fn on_new_session(&mut self, session: Session) {
+        let (tab, cx) = &mut self.parts();
+        tab.on_new_session(cx);
+        // Sources that are kept go on as they were; the host reports on new ones.
+        if session.sources == self.config.session.sources {
+            self.sources.restart(self.now);
+        } else {
+            self.sources = Sources::new(session.sources.len(), self.now);
+        }
+        self.config.session = session;
+        self.outbox.push(Effect::Reconnect);
+        self.pending_stop = Some(Stop::block(ReasonCode::RetryNewSession));
     }
 
     fn on_close(&mut self) {
-        self.end_turn(EpisodeEnd::Closed);
-        self.state.episode = None;
-        for call in std::mem::take(&mut self.schedule.calls) {
-            self.deliver(&call, Self::closed_verdict());
-        }
-        self.state.ledger = Ledger::default();
-        self.health.iter_mut().for_each(|health| health.state = SourceState::Ended);
+        let (tab, cx) = &mut self.parts();
+        tab.on_close(&Self::closed_verdict(), cx);
+        self.ledger = Ledger::default();
+        self.sources.end_all();
+        self.outbox.stop_tracing();
         self.closed = true;
     }
 
-    pub fn closed_verdict() -> crate::Verdict {
-        let (message, reason_code) = (Some(crate::message::CLOSED.into()), Some(ReasonCode::GateClosed));
-        crate::Verdict { decision: Decision::Abort, message, reason_code, ..Default::default() }
+    fn trace_start(&mut self, is_restored: bool) {
+        if !self.outbox.is_tracing() {
+            return;
+        }
+        let start = Start {
+            settings: self.config.settings.clone(),
+            handlers: self.config.handlers.clone(),
+            session: self.config.session.clone(),
+            rules: self.config.custom_rules.clone(),
+            restored: is_restored.then(|| self.snapshot(self.now, 0)),
+        };
+        self.outbox.trace(self.now, || Entry::Start(Box::new(start)));
     }
 }

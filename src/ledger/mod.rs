@@ -1,183 +1,171 @@
 //! Everything that solvers have reported, joined by id and bounded in size.
 
+mod budget;
 mod holds;
-mod intake;
+mod matching;
 mod outcomes;
 mod record;
+mod records;
 
-pub use holds::MOMENT_MS;
-pub use outcomes::{Claim, Finding};
+pub use holds::{Holds, TOKEN_DELAY_MS};
+pub use outcomes::{Claim, Finding, Outcomes};
 
-use crate::data::Ms;
-use crate::page::Departure;
-use record::{Key, Kind, Record};
-use serde::{Deserialize, Serialize};
-use std::collections::{HashMap, VecDeque};
-use std::hash::{BuildHasherDefault, Hasher};
+use crate::formats::state as stored;
+use crate::model::{DropCause, Event, EventType, MAX_SAFE_INTEGER, Ms, Provider, Settings};
+use budget::UntrustedBudget;
+use record::{Kind, Record, Stamp};
+use records::Records;
 
-/// Ids remembered, so that late copies are recognised.
-pub const MAX_REMEMBERED: usize = 4_096;
-/// The ledger grows past `MAX_REMEMBERED`, up to this, rather than forget a running task.
-pub const MAX_OPEN: usize = 12_000;
+/// As `told_before`: no call needs to hear of it, since call ids start at 1.
+const HISTORY: u64 = 1;
 
-/// A record's place in the order of arrival. It wraps, and far fewer than 2^32 are kept.
-type Position = u32;
-
-/// The newest task and the newest challenge result under one key.
-#[derive(Clone, Copy, Debug, Default)]
-struct Link {
-    task: Option<Position>,
-    result: Option<Position>,
+/// What an accepted event came to.
+pub struct Entered {
+    pub provider: Provider,
+    /// A token or a cleared challenge, as opposed to a start, a round or a failure.
+    pub success: bool,
+    pub evicted: u64,
 }
 
-/// Keys are hashes already.
-#[derive(Default)]
-struct KeyHasher(u64);
-
-impl Hasher for KeyHasher {
-    fn write(&mut self, bytes: &[u8]) {
-        bytes.iter().for_each(|byte| self.write_u64(self.0 ^ u64::from(*byte)));
-    }
-
-    fn write_u64(&mut self, key: u64) {
-        self.0 = key.wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(26);
-    }
-
-    fn finish(&self) -> u64 {
-        self.0
-    }
-}
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Clone, Debug, Default)]
 pub struct Ledger {
-    records: VecDeque<Record>,
+    records: Records,
+    /// Orders events that bring no time of their own.
     newest_order: i64,
-    /// Untold outcomes that had to make room. The next message gives their number.
-    forgotten: u64,
-    /// How much holding is charged to untrusted signals, as of `hint_debt_at`.
-    hint_debt: Ms,
-    hint_debt_at: Ms,
-    #[serde(skip)]
-    links: HashMap<Key, Link, BuildHasherDefault<KeyHasher>>,
-    #[serde(skip)]
-    first: Position,
-    /// How many records at the front are told and over, so that a call needn't read them.
-    #[serde(skip)]
-    archived: usize,
+    budget: UntrustedBudget,
 }
 
 impl Ledger {
-    /// Rebuilds what a snapshot leaves out.
-    pub fn reindex(&mut self) -> Result<(), String> {
-        if self.records.len() > MAX_OPEN {
-            return Err("it holds more tasks than a gate keeps".into());
-        }
-        (0..self.records.len()).for_each(|index| self.link(index));
-        self.archive();
-        Ok(())
+    pub fn holds<'a>(&'a self, now: Ms, settings: &'a Settings) -> Holds<'a> {
+        Holds::new(&self.records, now, settings)
+    }
+
+    pub fn outcomes<'a>(&'a self, now: Ms, settings: &'a Settings) -> Outcomes<'a> {
+        Outcomes::new(&self.records, now, settings)
     }
 
     pub fn is_quiet(&self) -> bool {
-        self.archived == self.records.len() && self.forgotten == 0
+        self.records.is_quiet()
+    }
+
+    /// `at` is when the event happened on the gate's clock: before 0 if that was before the gate existed.
+    pub fn enter(&mut self, event: &Event, at: Ms, settings: &Settings) -> Result<Entered, DropCause> {
+        let order = event.order().unwrap_or((self.newest_order + 1).min(MAX_SAFE_INTEGER));
+        self.newest_order = self.newest_order.max(order);
+        let mut record = Record::of(event, Stamp { at, order });
+        if at < -(settings.task_timeout_ms + settings.grace_ms) {
+            // History from a backlog: good for joining, but no news.
+            record.current = false;
+            record.released = true;
+            record.told_before = HISTORY;
+        }
+        let other_half = match record.kind {
+            Kind::Task if record.anonymous => matching::other_half(&self.records, &record, settings.task_timeout_ms)?,
+            Kind::Task => self.records.task_index(record.key),
+            _ if matching::repeats_result(&self.records, &record, event.time_ms.is_some()) => {
+                return Err(DropCause::Duplicate);
+            }
+            _ => None,
+        };
+        let (index, evicted) = match other_half {
+            Some(index) => (self.merge(index, record, settings.task_timeout_ms)?, 0),
+            None => self.add(record, settings.task_timeout_ms)?,
+        };
+        let record = self.records.get(index).ok_or(DropCause::Evicted)?;
+        let success = event.kind != EventType::SolveStarted && record.succeeded() && !record.is_round();
+        Ok(Entered { provider: record.provider.clone(), success: success && !record.untrusted, evicted })
+    }
+
+    fn add(&mut self, mut record: Record, task_timeout_ms: Ms) -> Result<(usize, u64), DropCause> {
+        let at = record.latest().at;
+        if record.untrusted && record.ended.is_none() && !self.budget.charge(at, task_timeout_ms) {
+            return Err(DropCause::Untrusted);
+        }
+        // A forged result with no start must not buy a hold.
+        record.released |= record.untrusted && record.started.is_none();
+        Ok(self.records.push(record, at - task_timeout_ms))
+    }
+
+    fn merge(&mut self, index: usize, mut event: Record, task_timeout_ms: Ms) -> Result<usize, DropCause> {
+        let task = self.records.get(index).ok_or(DropCause::Evicted)?;
+        let merged = match event.ended {
+            Some(ended) if matching::replaces_result(task, &event) => {
+                if task.untrusted && task.ended.is_none() {
+                    self.budget.refund(task.latest().at + task_timeout_ms - ended.at);
+                }
+                // The result's account of the task stands, whichever came first.
+                event.complete_from(task);
+                event.key = task.key;
+                event.started = task.started;
+                event.join = task.join.or(event.join);
+                event.released |= task.released && task.told_before != HISTORY;
+                event.released |= task.untrusted && task.ended.is_some();
+                event
+            }
+            None if task.started.is_none() => {
+                let mut task = Record { started: event.started, ..task.clone() };
+                task.complete_from(&event);
+                task
+            }
+            _ => return Err(DropCause::Duplicate),
+        };
+        self.records.replace(index, merged);
+        Ok(index)
     }
 
     /// A captcha that the page saw go needs no more waiting for.
-    pub fn release(&mut self, departure: &Departure) {
-        for record in self.records.range_mut(self.archived..) {
-            let began_in_time = record.started.unwrap_or(record.latest()).at <= departure.begun_by;
-            record.released |= began_in_time && record.provider.may_be(&departure.provider);
+    pub fn release(&mut self, provider: &Provider, begun_by: Ms) {
+        for record in self.records.recent_mut() {
+            let began_in_time = record.started.unwrap_or(record.latest()).at <= begun_by;
+            record.released |= began_in_time && record.provider.may_be(provider);
         }
     }
 
     /// Ends every wait, and leaves untold outcomes to be told.
     pub fn close_episode(&mut self) {
-        for record in self.records.range_mut(self.archived..) {
+        for record in self.records.recent_mut() {
             record.released = true;
             record.current = false;
         }
     }
 
-    /// Only while no call is waiting: one that is may still be owed what another was told.
+    /// Calls from `next_call` on will not hear of the outcomes so far.
+    pub fn mark_told(&mut self, next_call: u64, now: Ms, settings: &Settings) {
+        let outcomes = self.outcomes(now, settings);
+        let is_told = |record: &Record| record.told_before == 0 && outcomes.is_over(record);
+        let told: Vec<bool> = self.records.recent().map(is_told).collect();
+        for (record, _) in self.records.recent_mut().zip(told).filter(|(_, told)| *told) {
+            record.told_before = next_call;
+        }
+        self.records.clear_evicted();
+    }
+
+    /// Only while no call is waiting: one that is may not have heard what another was told.
     pub fn archive(&mut self) {
-        let is_over = |record: &&Record| !record.current && record.told_before != 0;
-        self.archived += self.recent().take_while(is_over).count();
+        self.records.archive();
     }
 
-    fn recent(&self) -> impl DoubleEndedIterator<Item = &Record> + Clone {
-        self.records.range(self.archived..)
+    /// The page has shown that the untrusted signals were about a real captcha.
+    pub fn reset_untrusted_budget(&mut self) {
+        self.budget.reset();
     }
 
-    fn index(&self, position: Position) -> usize {
-        position.wrapping_sub(self.first) as usize
-    }
-
-    fn task_index(&self, key: Option<Key>) -> Option<usize> {
-        Some(self.index(self.links.get(&key?)?.task?))
-    }
-
-    fn task_under(&self, key: Option<Key>) -> Option<&Record> {
-        self.records.get(self.task_index(key)?)
-    }
-
-    fn result_under(&self, key: Option<Key>) -> Option<&Record> {
-        self.records.get(self.index(self.links.get(&key?)?.result?))
-    }
-
-    /// Whether a challenge result that shares an id with the task has made the rest of it moot.
-    fn is_concluded(&self, task: &Record) -> bool {
-        let observed = self.result_under(task.join).filter(|result| result.latest().order >= task.began());
-        observed.or_else(|| self.result_under(task.key)).is_some_and(|result| task.untrusted || !result.untrusted)
-    }
-
-    fn link(&mut self, index: usize) {
-        let Some(record) = self.records.get(index) else { return };
-        let position = Some(self.first.wrapping_add(index as Position));
-        for key in [record.key, record.join] {
-            let Some(found) = key else { continue };
-            if record.kind == Kind::Task {
-                if self.task_under(key).is_none_or(|known| known.began() <= record.began()) {
-                    self.links.entry(found).or_default().task = position;
-                }
-            } else if self.result_under(key).is_none_or(|known| known.latest().order <= record.latest().order) {
-                self.links.entry(found).or_default().result = position;
-            }
+    pub fn save(&self) -> stored::Ledger {
+        let (hint_debt, hint_debt_at) = self.budget.save();
+        stored::Ledger {
+            records: self.records.all().map(Into::into).collect(),
+            newest_order: self.newest_order,
+            forgotten: self.records.evicted_untold(),
+            hint_debt,
+            hint_debt_at,
         }
     }
 
-    /// Returns how many running tasks or untold outcomes had to make room.
-    fn push(&mut self, record: Record, task_cutoff: Ms) -> u64 {
-        let mut evicted = 0;
-        while self.records.len() >= MAX_REMEMBERED {
-            let Some(oldest) = self.records.front() else { break };
-            let running = oldest.ended.is_none() && !oldest.released && oldest.latest().at > task_cutoff;
-            if running && self.records.len() < MAX_OPEN {
-                break;
-            }
-            evicted += u64::from(oldest.told_before == 0);
-            self.forget_oldest();
+    pub fn restore(stored: stored::Ledger) -> Self {
+        Self {
+            records: Records::restore(stored.records.into_iter().map(Into::into).collect(), stored.forgotten),
+            newest_order: stored.newest_order,
+            budget: UntrustedBudget::restore(stored.hint_debt, stored.hint_debt_at),
         }
-        self.forgotten += evicted;
-        if self.records.len() == MAX_REMEMBERED && self.records.capacity() < MAX_OPEN {
-            // WebAssembly never returns memory, so grow once.
-            self.records.reserve_exact(MAX_OPEN - MAX_REMEMBERED);
-        }
-        self.records.push_back(record);
-        self.link(self.records.len() - 1);
-        evicted
-    }
-
-    fn forget_oldest(&mut self) {
-        let Some(record) = self.records.pop_front() else { return };
-        for key in [record.key, record.join].into_iter().flatten() {
-            let Some(link) = self.links.get_mut(&key) else { continue };
-            link.task.take_if(|position| *position == self.first);
-            link.result.take_if(|position| *position == self.first);
-            if link.task.is_none() && link.result.is_none() {
-                self.links.remove(&key);
-            }
-        }
-        self.first = self.first.wrapping_add(1);
-        self.archived = self.archived.saturating_sub(1);
     }
 }

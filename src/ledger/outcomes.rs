@@ -1,14 +1,11 @@
 //! Turns records into outcomes, and picks the one that leads.
 
-use super::Ledger;
 use super::record::{Kind, Record};
-use crate::data::Ms;
-use crate::provider::Provider;
-use crate::settings::Settings;
-use crate::verdict::{Outcome, OutcomeSource};
+use super::records::Records;
+use crate::model::{Ms, Outcome, OutcomeSource, Provider, Settings};
 
 /// One verdict lists at most this many outcomes, and counts the rest.
-pub const MAX_LISTED: usize = 64;
+const MAX_LISTED: usize = 64;
 /// Challenge results this close, in microseconds, are about the same moment.
 const SAME_MOMENT: i64 = 1_000_000;
 
@@ -40,68 +37,73 @@ pub struct Finding {
     pub final_at: Ms,
 }
 
-impl Ledger {
+/// The ledger at one moment, as something to tell.
+pub struct Outcomes<'a> {
+    records: &'a Records,
+    now: Ms,
+    settings: &'a Settings,
+}
+
+impl<'a> Outcomes<'a> {
+    pub(super) fn new(records: &'a Records, now: Ms, settings: &'a Settings) -> Self {
+        Self { records, now, settings }
+    }
+
     /// The outcome that leads the open episode, among trusted ones for the given providers.
-    pub fn lead(&self, now: Ms, settings: &Settings, among: &dyn Fn(&Provider) -> bool) -> Option<Finding> {
+    pub fn lead(&self, among: &dyn Fn(&Provider) -> bool) -> Option<Finding> {
         let wanted = |record: &Record| record.current && !record.untrusted && among(&record.provider);
-        self.findings(now, settings, &wanted).0.into_iter().next()
+        self.findings(&wanted).0.into_iter().next()
     }
 
     /// What the call has not heard, the lead first, and how many more there are. `recap` adds the episode's lead.
-    pub fn news(&self, call: u64, recap: bool, now: Ms, settings: &Settings) -> (Vec<Finding>, u64) {
+    pub fn news(&self, call: u64, recap: bool) -> (Vec<Finding>, u64) {
         let is_news = |record: &Record| record.told_before == 0 || call < record.told_before;
-        let lead = recap.then(|| self.ranked(now, settings, &|record| record.current).0.first().copied()).flatten();
+        let lead = if recap { self.ranked(&|record| record.current).0.first().copied() } else { None };
         let wanted = |record: &Record| is_news(record) || lead.is_some_and(|lead| std::ptr::eq(lead, record));
-        let (findings, more) = self.findings(now, settings, &wanted);
-        (findings, more + self.forgotten)
+        let (findings, more) = self.findings(&wanted);
+        (findings, more + self.records.evicted_untold())
     }
 
-    pub fn has_untold(&self, now: Ms, settings: &Settings) -> bool {
-        let is_untold = |record: &Record| record.told_before == 0 && self.has_outcome(record, now, settings);
-        self.forgotten > 0 || self.recent().any(is_untold)
+    pub fn has_untold(&self) -> bool {
+        let is_untold = |record: &Record| record.told_before == 0 && self.has_outcome(record);
+        self.records.evicted_untold() > 0 || self.records.recent().any(is_untold)
     }
 
-    /// Calls from `next_call` on will not hear of the outcomes so far.
-    pub fn mark_told(&mut self, next_call: u64, now: Ms, settings: &Settings) {
-        self.forgotten = 0;
-        for index in self.archived..self.records.len() {
-            let over = |record: &Record| self.has_outcome(record, now, settings) || self.is_concluded(record);
-            let told = self.records.get(index).is_some_and(|record| record.told_before == 0 && over(record));
-            if let Some(record) = self.records.get_mut(index).filter(|_| told) {
-                record.told_before = next_call;
-            }
-        }
+    /// Whether a call that has heard the news has heard all that there will be of this record.
+    pub(super) fn is_over(&self, record: &Record) -> bool {
+        self.has_outcome(record) || self.records.is_concluded(record)
     }
 
-    fn has_outcome(&self, record: &Record, now: Ms, settings: &Settings) -> bool {
-        let given_up = record.released || now >= record.latest().at + settings.task_timeout_ms;
-        record.ended.is_some() || (given_up && !self.is_concluded(record))
+    fn has_outcome(&self, record: &Record) -> bool {
+        let given_up = record.released || self.now >= record.latest().at + self.settings.task_timeout_ms;
+        record.ended.is_some() || (given_up && !self.records.is_concluded(record))
     }
 
     fn is_joined(&self, record: &Record) -> bool {
-        record.kind != Kind::Task && self.task_under(record.join).is_some()
+        record.kind != Kind::Task && self.records.task_under(record.join).is_some()
     }
 
-    fn findings(&self, now: Ms, settings: &Settings, wanted: &dyn Fn(&Record) -> bool) -> (Vec<Finding>, u64) {
-        let (records, more) = self.ranked(now, settings, wanted);
-        (records.into_iter().map(|record| self.finding(record, settings)).collect(), more)
+    fn findings(&self, wanted: &dyn Fn(&Record) -> bool) -> (Vec<Finding>, u64) {
+        let (records, more) = self.ranked(wanted);
+        (records.into_iter().map(|record| self.finding(record)).collect(), more)
     }
 
     /// Newest first, except that the lead comes before all. Nothing here depends on the order of arrival.
-    fn ranked(&self, now: Ms, settings: &Settings, wanted: &dyn Fn(&Record) -> bool) -> (Vec<&Record>, u64) {
+    fn ranked(&self, wanted: &dyn Fn(&Record) -> bool) -> (Vec<&Record>, u64) {
         let rank = |record: &Record| {
             let strength = (record.kind == Kind::Observed, record.kind != Kind::Task, record.ended.is_some());
             (!record.untrusted, record.latest().order, strength, !record.succeeded(), record.key)
         };
-        let (mut records, mut more) = (Vec::<&Record>::new(), 0);
-        for record in self.recent().rev().filter(|record| wanted(record) && self.has_outcome(record, now, settings)) {
+        let mut records: Vec<&Record> = Vec::new();
+        let mut more = 0;
+        for record in self.records.recent().rev().filter(|record| wanted(record) && self.has_outcome(record)) {
             records.insert(records.partition_point(|listed| rank(listed) > rank(record)), record);
             if records.len() > MAX_LISTED {
                 records.pop();
                 more += 1;
             }
         }
-        let leads = |record: &&Record| !records.iter().any(|other| self.speaks_for(other, record));
+        let leads = |record: &&Record| !records.iter().any(|other| self.outranks(other, record));
         if let Some(front) = records.iter().position(leads).and_then(|lead| records.get_mut(..=lead)) {
             front.rotate_right(1);
         }
@@ -109,7 +111,7 @@ impl Ledger {
     }
 
     /// Within one episode: a joined challenge result, then an unjoined one, then a task, then the page.
-    fn speaks_for(&self, stronger: &Record, weaker: &Record) -> bool {
+    fn outranks(&self, stronger: &Record, weaker: &Record) -> bool {
         let order = stronger.latest().order;
         stronger.may_concern(weaker)
             && match (stronger.kind, weaker.kind) {
@@ -127,17 +129,19 @@ impl Ledger {
             }
     }
 
-    fn finding(&self, record: &Record, settings: &Settings) -> Finding {
+    fn finding(&self, record: &Record) -> Finding {
         let is_token = record.task_kind.as_ref().is_some_and(|kind| kind.as_str() == "token");
         let (source, claim, wait) = match record.kind {
             Kind::Observed => (OutcomeSource::Challenge, Claim::Observed, 0),
             Kind::Inferred => (OutcomeSource::Challenge, Claim::Inferred, 0),
-            Kind::Task if record.ended.is_none() => (OutcomeSource::Page, Claim::Silence, settings.task_timeout_ms),
-            Kind::Task if record.is_round() => (OutcomeSource::Task, Claim::Round, settings.grace_ms),
+            Kind::Task if record.ended.is_none() => {
+                (OutcomeSource::Page, Claim::Silence, self.settings.task_timeout_ms)
+            }
+            Kind::Task if record.is_round() => (OutcomeSource::Task, Claim::Round, self.settings.grace_ms),
             Kind::Task => (OutcomeSource::Task, if is_token { Claim::Token } else { Claim::Task }, 0),
         };
         let joined = self.is_joined(record);
-        let task = self.task_under(record.join).filter(|_| joined).unwrap_or(record);
+        let task = if joined { self.records.task_under(record.join).unwrap_or(record) } else { record };
         let provider = if record.provider == Provider::UNNAMED { &task.provider } else { &record.provider };
         let paired = record.started.is_some() && (!record.anonymous || record.scope.is_some());
         Finding {
@@ -155,7 +159,7 @@ impl Ledger {
             success: record.succeeded(),
             unjoined: claim != Claim::Silence && !joined && !paired,
             untrusted: record.untrusted,
-            concluded: self.is_concluded(record),
+            concluded: self.records.is_concluded(record),
             at: record.latest().at,
             final_at: record.latest().at + wait,
         }

@@ -1,9 +1,8 @@
 //! One solver task, or one challenge result.
 
-use crate::data::{MAX_SAFE_INTEGER, Ms};
-use crate::provider::Provider;
+use crate::formats::state as stored;
+use crate::model::{Event, EventType, MAX_SAFE_INTEGER, Ms, Provider};
 use crate::text::{Label, hash};
-use serde::{Deserialize, Serialize};
 use std::num::NonZeroU64;
 
 /// The hash of an id, so that a record's size doesn't depend on a vendor's ids.
@@ -14,15 +13,14 @@ pub fn key(parts: &[&[u8]]) -> Key {
     Key::new((hash ^ (hash >> 53)) & MAX_SAFE_INTEGER as u64).unwrap_or(Key::MIN)
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     Task,
     Observed,
     Inferred,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Stamp {
     /// On the gate's clock: deadlines count from here.
     pub at: Ms,
@@ -30,8 +28,7 @@ pub struct Stamp {
     pub order: i64,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Record {
     pub kind: Kind,
     /// A task's id. For an event that cannot be told from its copy by an id, a hash of all that it says.
@@ -57,6 +54,44 @@ pub struct Record {
 }
 
 impl Record {
+    pub fn of(event: &Event, stamp: Stamp) -> Self {
+        let untrusted = event.untrusted == Some(true);
+        // Untrusted ids get keys of their own, so that a forged event cannot end a real task.
+        let keyed = |space: u8, id: &Option<String>| Some(key(&[&[space, untrusted.into()], id.as_ref()?.as_bytes()]));
+        let (task, challenge) = (keyed(b't', &event.task_id), keyed(b'c', &event.challenge_id));
+        let (kind, join) = match event.kind {
+            EventType::ChallengeFinished if event.inferred == Some(true) => (Kind::Inferred, task),
+            EventType::ChallengeFinished => (Kind::Observed, challenge),
+            _ => (Kind::Task, challenge),
+        };
+        let provider = event.provider.clone().unwrap_or(Provider::UNNAMED);
+        let scope = keyed(b's', &event.scope);
+        let fingerprint = || {
+            let ids = [task, challenge, scope].map(|key| key.map_or(0, u64::from).to_le_bytes());
+            let status = event.status.as_ref().map_or("", |status| status.as_str());
+            let order = event.order()?.to_le_bytes();
+            Some(key(&[&[event.kind as u8], &order, ids.as_flattened(), provider.name().as_bytes(), status.as_bytes()]))
+        };
+        let starts = event.kind == EventType::SolveStarted;
+        Self {
+            kind,
+            key: if kind == Kind::Task { task.or_else(fingerprint) } else { fingerprint() },
+            join,
+            scope,
+            anonymous: kind == Kind::Task && task.is_none(),
+            untrusted,
+            provider,
+            task_kind: event.task_kind.clone(),
+            started: starts.then_some(stamp),
+            ended: (!starts).then_some(stamp),
+            status: if starts { None } else { event.status.clone() },
+            duration_ms: if starts { None } else { event.duration_ms },
+            released: false,
+            current: true,
+            told_before: 0,
+        }
+    }
+
     pub fn succeeded(&self) -> bool {
         self.status.as_ref().is_some_and(|status| matches!(status.as_str(), "success" | "solved"))
     }
@@ -77,7 +112,7 @@ impl Record {
 
     /// Whether both may be about the same captcha.
     pub fn may_concern(&self, other: &Self) -> bool {
-        let challenge = |record: &Self| record.join.filter(|_| record.kind != Kind::Inferred);
+        let challenge = |record: &Self| if record.kind == Kind::Inferred { None } else { record.join };
         match (challenge(self), challenge(other)) {
             _ if self.untrusted != other.untrusted => false,
             (Some(one), Some(another)) => one == another,
@@ -93,6 +128,60 @@ impl Record {
         }
         if self.task_kind.is_none() {
             self.task_kind.clone_from(&other.task_kind);
+        }
+    }
+}
+
+impl From<&Record> for stored::Record {
+    fn from(record: &Record) -> Self {
+        let stamp = |stamp: Stamp| stored::Stamp { at: stamp.at, order: stamp.order };
+        Self {
+            kind: match record.kind {
+                Kind::Task => stored::RecordKind::Task,
+                Kind::Observed => stored::RecordKind::Observed,
+                Kind::Inferred => stored::RecordKind::Inferred,
+            },
+            key: record.key,
+            join: record.join,
+            scope: record.scope,
+            anonymous: record.anonymous,
+            untrusted: record.untrusted,
+            provider: record.provider.clone(),
+            task_kind: record.task_kind.clone(),
+            started: record.started.map(stamp),
+            ended: record.ended.map(stamp),
+            status: record.status.clone(),
+            duration_ms: record.duration_ms,
+            released: record.released,
+            current: record.current,
+            told_before: record.told_before,
+        }
+    }
+}
+
+impl From<stored::Record> for Record {
+    fn from(record: stored::Record) -> Self {
+        let stamp = |stamp: stored::Stamp| Stamp { at: stamp.at, order: stamp.order };
+        Self {
+            kind: match record.kind {
+                stored::RecordKind::Task => Kind::Task,
+                stored::RecordKind::Observed => Kind::Observed,
+                stored::RecordKind::Inferred => Kind::Inferred,
+            },
+            key: record.key,
+            join: record.join,
+            scope: record.scope,
+            anonymous: record.anonymous,
+            untrusted: record.untrusted,
+            provider: record.provider,
+            task_kind: record.task_kind,
+            started: record.started.map(stamp),
+            ended: record.ended.map(stamp),
+            status: record.status,
+            duration_ms: record.duration_ms,
+            released: record.released,
+            current: record.current,
+            told_before: record.told_before,
         }
     }
 }

@@ -1,95 +1,36 @@
 //! Compares each reading with those before it: tokens age, and captchas are seen to go.
 
-use super::View;
-use crate::data::Ms;
+use super::reading::Reading;
+use super::status::PageStatus;
 use crate::detect::{DetectionKind, Rules};
-use crate::provider::Provider;
-use crate::verdict::PageState;
-use serde::{Deserialize, Serialize};
+use crate::formats::state as stored;
+use crate::model::{Ms, Presence, Provider};
 
-/// The page as a whole.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub enum Standing {
-    /// There is no page to read, or it was not read for this call.
-    #[default]
-    Unchecked,
-    Unknown,
-    Refused(Provider),
-    Wall(Provider),
-    Widget {
-        provider: Provider,
-        in_view: bool,
-        expired: bool,
-    },
-    /// The captcha is gone, but another may be about to load.
-    Fading {
-        until: Ms,
-    },
-    Clear {
-        token: bool,
-    },
-}
-
-impl Standing {
-    pub fn state(&self) -> PageState {
-        match self {
-            Self::Unchecked => PageState::Unchecked,
-            Self::Unknown | Self::Fading { .. } => PageState::Unknown,
-            Self::Clear { .. } => PageState::Clear,
-            _ => PageState::NotClear,
-        }
-    }
-
-    pub fn provider(&self) -> Option<&Provider> {
-        match self {
-            Self::Refused(provider) | Self::Wall(provider) | Self::Widget { provider, .. } => Some(provider),
-            _ => None,
-        }
-    }
-
-    pub fn is_in_the_way(&self) -> bool {
-        matches!(self, Self::Wall(_) | Self::Widget { in_view: true, .. })
-    }
-}
-
-/// The page as evidence about one provider's captcha.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Sighted {
-    /// It is still there, or may be.
-    Unresolved,
-    Token,
-    Absent,
-    Blind,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Unsolved {
-    pub provider: Provider,
-    pub wall: bool,
+#[derive(Clone, Debug, PartialEq)]
+struct Unsolved {
+    provider: Provider,
+    wall: bool,
     seen_at: Ms,
     /// A solver has since reported a success, which accounts for this captcha's going.
     solved_at: Option<Ms>,
 }
 
 /// A captcha that went or gained its token. That ends the solves of it that began by `begun_by`.
-pub struct Departure {
+#[derive(Debug, PartialEq)]
+pub struct GoneCaptcha {
     pub provider: Provider,
     pub begun_by: Ms,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 struct Token {
     provider: Provider,
     mark: Option<u32>,
     since: Ms,
 }
 
-/// How a reading came about.
-pub struct Circumstances {
+pub struct ReviewTiming {
     pub now: Ms,
-    /// When the probe began.
-    pub taken_at: Ms,
     /// The page was watched since the last reading, so what changed did so just now.
     pub watched: bool,
     /// How long a captcha must stay away from a settled page, and from an unsettled one.
@@ -97,34 +38,58 @@ pub struct Circumstances {
     pub unsettled_ms: Ms,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Memory {
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct PageMemory {
     /// The last reading that succeeded.
-    pub view: Option<View>,
+    reading: Option<Reading>,
     /// The latest one did not.
-    pub failed: bool,
-    pub unsolved: Vec<Unsolved>,
+    failed: bool,
+    /// When the latest one began.
+    read_at: Ms,
+    unsolved: Vec<Unsolved>,
     tokens: Vec<Token>,
     gone_since: Option<Ms>,
 }
 
-impl Memory {
-    pub fn address(&self) -> Option<&str> {
-        self.view.as_ref()?.address.as_deref()
+impl PageMemory {
+    pub fn reading(&self) -> Option<&Reading> {
+        self.reading.as_ref()
     }
 
-    pub fn store(&mut self, view: View) {
-        if view.address.as_deref() != self.address() {
+    pub fn read_at(&self) -> Ms {
+        self.read_at
+    }
+
+    pub fn address(&self) -> Option<&str> {
+        self.reading.as_ref()?.address.as_deref()
+    }
+
+    pub fn was_read(&self) -> bool {
+        self.reading.is_some() || self.failed
+    }
+
+    /// A captcha was there when the page could last be read.
+    pub fn is_unreadable_with_captcha(&self) -> bool {
+        self.failed && !self.unsolved.is_empty()
+    }
+
+    pub fn unsolved_providers(&self) -> impl Iterator<Item = &Provider> {
+        self.unsolved.iter().map(|captcha| &captcha.provider)
+    }
+
+    pub fn store(&mut self, reading: Reading, taken_at: Ms) {
+        if reading.address.as_deref() != self.address() {
             self.tokens.clear();
         }
-        self.view = Some(view);
+        self.reading = Some(reading);
         self.failed = false;
+        self.read_at = taken_at;
     }
 
-    pub fn fail(&mut self) {
+    pub fn fail(&mut self, taken_at: Ms) {
         self.failed = true;
         self.gone_since = None;
+        self.read_at = taken_at;
     }
 
     pub fn note_success(&mut self, provider: &Provider, now: Ms) {
@@ -136,81 +101,127 @@ impl Memory {
     }
 
     /// Judges the latest reading.
-    pub fn review(&mut self, at: &Circumstances, rules: &Rules) -> (Standing, Vec<Departure>) {
-        let Some(view) = self.view.as_ref().filter(|_| !self.failed) else {
-            return (if self.failed { Standing::Unknown } else { Standing::Unchecked }, Vec::new());
-        };
+    pub fn review(&mut self, timing: &ReviewTiming, rules: &Rules) -> (PageStatus, Vec<GoneCaptcha>) {
+        if self.failed {
+            return (PageStatus::Unknown, Vec::new());
+        }
+        let Some(reading) = &self.reading else { return (PageStatus::Unchecked, Vec::new()) };
+        let now = timing.now;
         let mut tokens = Vec::new();
         let mut unsolved = Vec::new();
-        let mut sight = |provider: &Provider, wall| {
-            unsolved.push(Unsolved { provider: provider.clone(), wall, seen_at: at.now, solved_at: None });
+        let mut add_unsolved = |provider: &Provider, wall| {
+            unsolved.push(Unsolved { provider: provider.clone(), wall, seen_at: now, solved_at: None });
         };
-        let mut standing = Standing::Clear { token: !view.widgets.is_empty() };
-        for widget in &view.widgets {
+        let mut status = PageStatus::Clear { token: !reading.widgets.is_empty() };
+        for widget in &reading.widgets {
             let provider = &widget.provider;
             let mut expired = false;
             if widget.solved {
                 let known = self.tokens.iter().find(|old| old.provider.is(provider) && old.mark == widget.token_mark);
-                let since = known.map_or(at.now, |token| token.since);
+                let since = known.map_or(now, |token| token.since);
                 tokens.push(Token { provider: provider.clone(), mark: widget.token_mark, since });
-                expired = rules.token_lifetime_ms(provider.id()).is_some_and(|life| at.now - since >= Ms::from(life));
+                expired = rules.token_lifetime_ms(provider.id()).is_some_and(|life| now - since >= Ms::from(life));
             }
             if !widget.solved || expired {
-                sight(provider, false);
-                if !standing.is_in_the_way() {
-                    standing = Standing::Widget { provider: provider.clone(), in_view: widget.in_view, expired };
+                add_unsolved(provider, false);
+                if !status.is_in_the_way() {
+                    status = PageStatus::Widget { provider: provider.clone(), in_view: widget.in_view, expired };
                 }
             }
         }
-        match view.detection.kind {
-            DetectionKind::Challenge if view.detection.detected => standing = Standing::Wall(view.provider()),
-            DetectionKind::Blocked if view.detection.detected => standing = Standing::Refused(view.provider()),
+        match reading.detection.kind {
+            DetectionKind::Challenge if reading.detection.detected => status = PageStatus::Wall(reading.provider()),
+            DetectionKind::Blocked if reading.detection.detected => status = PageStatus::Refused(reading.provider()),
             _ => {}
         }
-        if let Standing::Wall(provider) | Standing::Refused(provider) = &standing {
-            sight(provider, true);
+        if let PageStatus::Wall(provider) | PageStatus::Refused(provider) = &status {
+            add_unsolved(provider, true);
         }
+        let stay_away_ms = if reading.unsettled { timing.unsettled_ms } else { timing.confirm_ms };
         self.tokens = tokens;
 
-        let has_token = |old: &Unsolved| self.tokens.iter().any(|token| token.provider.is(&old.provider));
-        if unsolved.is_empty() && !self.unsolved.iter().all(|old| !old.wall && has_token(old)) {
-            let stay_away = if view.unsettled { at.unsettled_ms } else { at.confirm_ms };
-            let until = *self.gone_since.get_or_insert(at.now) + stay_away;
-            if at.now < until {
-                return (Standing::Fading { until }, Vec::new());
+        let all_have_tokens = self.unsolved.iter().all(|old| !old.wall && self.has_token(&old.provider));
+        if unsolved.is_empty() && !all_have_tokens {
+            let until = *self.gone_since.get_or_insert(now) + stay_away_ms;
+            if now < until {
+                return (PageStatus::Settling { until }, Vec::new());
             }
         }
-        let remains = |old: &&Unsolved| unsolved.iter().any(|new| new.wall || new.provider.may_be(&old.provider));
-        let departures = self.unsolved.iter().filter(|old| !remains(old)).map(|old| {
-            let noticed = if at.watched || has_token(old) { at.taken_at } else { old.seen_at };
-            Departure {
+        let gone = self.gone_captchas(&unsolved, timing.watched);
+        self.unsolved = unsolved;
+        self.gone_since = None;
+        (status, gone)
+    }
+
+    fn has_token(&self, provider: &Provider) -> bool {
+        self.tokens.iter().any(|token| token.provider.is(provider))
+    }
+
+    fn gone_captchas(&self, unsolved_now: &[Unsolved], watched: bool) -> Vec<GoneCaptcha> {
+        let remains = |old: &&Unsolved| unsolved_now.iter().any(|new| new.wall || new.provider.may_be(&old.provider));
+        let gone = self.unsolved.iter().filter(|old| !remains(old)).map(|old| {
+            let noticed = if watched || self.has_token(&old.provider) { self.read_at } else { old.seen_at };
+            GoneCaptcha {
                 // A wall may embed any provider's widget.
                 provider: if old.wall { Provider::UNNAMED } else { old.provider.clone() },
                 begun_by: noticed.min(old.solved_at.unwrap_or(noticed)),
             }
         });
-        let departures = departures.collect();
-        self.unsolved = unsolved;
-        self.gone_since = None;
-        (standing, departures)
+        gone.collect()
     }
 
     /// `has_seen` says that this episode's captcha has shown on the page, whatever the solver calls it.
-    pub fn sighted(&self, standing: &Standing, provider: &Provider, rules: &Rules, has_seen: bool) -> Sighted {
-        let view = match (standing, &self.view) {
-            (Standing::Unchecked, _) => return Sighted::Blind,
-            (Standing::Clear { .. } | Standing::Widget { in_view: false, .. }, Some(view)) => view,
-            _ => return Sighted::Unresolved,
+    pub fn presence(&self, status: &PageStatus, provider: &Provider, rules: &Rules, has_seen: bool) -> Presence {
+        let reading = match (status, &self.reading) {
+            (PageStatus::Unchecked, _) => return Presence::Blind,
+            (PageStatus::Clear { .. } | PageStatus::Widget { in_view: false, .. }, Some(reading)) => reading,
+            _ => return Presence::Unresolved,
         };
-        let outside_table = view.live && !has_seen && provider.is_named() && !rules.knows(provider.id());
+        let outside_table = reading.live && !has_seen && provider.is_named() && !rules.knows(provider.id());
         if self.unsolved.iter().any(|captcha| captcha.provider.may_be(provider)) {
-            Sighted::Unresolved
-        } else if outside_table || view.blind_to.iter().any(|blind| blind.is(provider)) {
-            Sighted::Blind
-        } else if self.tokens.iter().any(|token| token.provider.is(provider)) {
-            Sighted::Token
+            Presence::Unresolved
+        } else if outside_table || reading.blind_to.iter().any(|blind| blind.is(provider)) {
+            Presence::Blind
+        } else if self.has_token(provider) {
+            Presence::Token
         } else {
-            Sighted::Absent
+            Presence::Absent
+        }
+    }
+
+    pub fn save(&self) -> stored::Page {
+        let unsolved = self.unsolved.iter().map(|captcha| stored::Unsolved {
+            provider: captcha.provider.clone(),
+            wall: captcha.wall,
+            seen_at: captcha.seen_at,
+            solved_at: captcha.solved_at,
+        });
+        let token =
+            |token: &Token| stored::Token { provider: token.provider.clone(), mark: token.mark, since: token.since };
+        stored::Page {
+            view: self.reading.as_ref().map(Into::into),
+            failed: self.failed,
+            unsolved: unsolved.collect(),
+            tokens: self.tokens.iter().map(token).collect(),
+            gone_since: self.gone_since,
+        }
+    }
+
+    pub fn restore(page: stored::Page, read_at: Ms) -> Self {
+        let unsolved = page.unsolved.into_iter().map(|captcha| Unsolved {
+            provider: captcha.provider,
+            wall: captcha.wall,
+            seen_at: captcha.seen_at,
+            solved_at: captcha.solved_at,
+        });
+        let token = |token: stored::Token| Token { provider: token.provider, mark: token.mark, since: token.since };
+        Self {
+            reading: page.view.map(Into::into),
+            failed: page.failed,
+            read_at,
+            unsolved: unsolved.collect(),
+            tokens: page.tokens.into_iter().map(token).collect(),
+            gone_since: page.gone_since,
         }
     }
 }

@@ -1,7 +1,9 @@
-//! What the gate knows of the page.
+//! What the gate knows of one page.
 
 mod memory;
-mod view;
+mod reading;
+mod status;
 
-pub(crate) use memory::{Circumstances, Departure, Memory, Sighted, Standing};
-pub use view::{View, Widget};
+pub(crate) use memory::{PageMemory, ReviewTiming};
+pub use reading::{Reading, Widget};
+pub(crate) use status::PageStatus;

@@ -1,13 +1,11 @@
 //! Watches a gate, and lays out what happened as lanes on one time axis.
 
-use crate::data::Ms;
 use crate::detect::DetectionKind;
-use crate::event::{Event, EventType};
-use crate::gate::{Effect, EpisodeEnd, Gate, HoldCause, Input, Job, Step, Work};
-use crate::page::View;
-use crate::settings::Settings;
-use crate::stats::Stats;
-use crate::verdict::{Action, Decision, PageState, ReasonCode, Verdict};
+use crate::gate::{Effect, Gate, Input, Step, Work};
+use crate::model::{
+    Action, Decision, EpisodeEnd, Event, EventType, HoldCause, Job, Ms, PageState, ReasonCode, Settings, Stats, Verdict,
+};
+use crate::page::Reading;
 use serde::{Deserialize, Serialize};
 
 /// How far back a result looks for its start.
@@ -98,7 +96,7 @@ pub struct CallLane {
 pub struct RecordedVerdict {
     pub decision: Decision,
     pub reason_code: Option<ReasonCode>,
-    pub source: Option<crate::verdict::OutcomeSource>,
+    pub source: Option<crate::model::OutcomeSource>,
     pub status: Option<String>,
     pub joined: Option<bool>,
     pub held_ms: Ms,
@@ -159,7 +157,7 @@ impl Recorder {
     fn note_input(&mut self, input: &Input, now: Ms) {
         match input {
             Input::Event { event, age_ms, .. } => self.note_event(event, (now - age_ms).max(self.run.from)),
-            Input::Page { view, .. } => self.note_page(view.as_ref(), now),
+            Input::Page { reading: view, .. } => self.note_page(view.as_ref(), now),
             Input::Step { id, .. } => self.step.clone_from(id),
             &Input::Call { call, action, .. } => {
                 self.run.calls.push(CallLane {
@@ -194,7 +192,7 @@ impl Recorder {
         self.run.tasks.push(TaskLane { is_challenge, id, provider, task_kind, from, to, status });
     }
 
-    fn note_page(&mut self, view: Option<&View>, from: Ms) {
+    fn note_page(&mut self, view: Option<&Reading>, from: Ms) {
         let detection = view.map(|view| view.detection.clone()).unwrap_or_default();
         let is_wall = detection.detected && matches!(detection.kind, DetectionKind::Challenge | DetectionKind::Blocked);
         let state = match view {

@@ -1,12 +1,11 @@
 //! Plays the host's part from a script: it keeps the time, answers probes and replies for handlers.
 
 use super::lanes::{Recorder, Run};
-use crate::data::{Data, Ms, Value, whole};
-use crate::event::Event;
-use crate::gate::{Config, Effect, Gate, Input, Reply, Work};
-use crate::page::View;
-use crate::settings::{Handlers, Policy, Session, Settings};
-use crate::verdict::Action;
+use crate::data::{Data, Value};
+use crate::gate::{Config, Effect, Gate, Input, Work};
+use crate::model::{Action, Handlers, Ms, Policy, Reply, Session, Settings, whole};
+use crate::page::Reading;
+use crate::read;
 use std::collections::VecDeque;
 
 const MAX_ENTRIES: usize = 100_000;
@@ -18,7 +17,7 @@ pub enum Cue {
     Input(Input),
     /// From now on, probes give this after `delay_ms`. No view means that they fail.
     Page {
-        view: Option<View>,
+        view: Option<Reading>,
         delay_ms: Ms,
     },
 }
@@ -37,7 +36,7 @@ pub struct Script {
 impl Script {
     /// Runs entries of `{ at, page?, event?, call?, action? }`.
     pub fn simulate<D: Data>(timeline: &D, options: &D) -> Result<Run, String> {
-        let settings = Settings::default().overridden(options)?;
+        let settings = read::only_settings(Settings::default(), options).map_err(|cause| cause.to_string())?;
         let handlers = Handlers { count: (settings.policy == Policy::Callback).into(), ..Handlers::default() };
         let config = Config {
             settings,
@@ -57,11 +56,11 @@ impl Script {
         for (at, entry) in entries {
             let mut cue = |cue| script.cues.push((at, cue));
             if entry.field("page") != Value::Missing {
-                let view = View::read(&entry.get("page"), &config.rules, config.settings.min_confidence).ok();
+                let view = read::report(&entry.get("page"), &config.rules, config.settings.min_confidence).ok();
                 cue(Cue::Page { view, delay_ms: 0 });
             }
             if entry.field("event") != Value::Missing {
-                let event = Event::read(&entry.get("event"));
+                let event = read::event(&entry.get("event"));
                 cue(Cue::Input(event.map_or_else(Input::Junk, |event| Input::Event {
                     event,
                     age_ms: 0,
@@ -85,7 +84,7 @@ impl Script {
         let mut recorder = Recorder::new(gate);
         let mut cues = std::mem::take(&mut self.cues).into_iter().peekable();
         let mut replies: VecDeque<(Ms, Input)> = VecDeque::new();
-        let (mut page, mut wake, mut ticks) = ((Some(View::default()), 0), None, 0);
+        let (mut page, mut wake, mut ticks) = ((Some(Reading::default()), 0), None, 0);
         loop {
             let (cue_at, reply_at) = (cues.peek().map(|(at, _)| *at), replies.front().map(|(at, _)| *at));
             let Some(now) = [cue_at, reply_at, wake].into_iter().flatten().min() else { return Ok(recorder.finish()) };
@@ -111,7 +110,7 @@ impl Script {
                         queue.pop_front().flatten().map(|(delay, reply)| (delay, Input::Reply { job, reply }))
                     }
                     None if work == Work::Probe => {
-                        Some((page.1, Input::Page { job: Some(job), view: page.0.clone(), error: None }))
+                        Some((page.1, Input::Page { job: Some(job), reading: page.0.clone(), error: None }))
                     }
                     None => None,
                 };

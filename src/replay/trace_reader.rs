@@ -2,11 +2,14 @@
 
 use super::lanes::{RecordedVerdict, Recorder, Run};
 use super::rehearsal::{Cue, Script};
-use crate::data::{Data, Ms, Value, whole};
+use crate::data::{Data, Value};
 use crate::detect::{CustomRule, Rules};
-use crate::gate::{Config, Effect, Gate, Input, Job, Snapshot, Work};
-use crate::settings::{Policy, Settings};
-use crate::trace::TRACE_VERSION;
+use crate::formats::snapshot::Snapshot;
+use crate::formats::trace::TRACE_VERSION;
+use crate::formats::trace_input;
+use crate::gate::{Config, Effect, Gate, Input, Work};
+use crate::model::{Job, Ms, Policy, Settings, whole};
+use crate::read;
 use serde::Serialize;
 use std::collections::HashMap;
 
@@ -44,7 +47,7 @@ struct WhatIf {
 
 impl<D: Data> TraceReader<D> {
     pub fn new(overrides: D) -> Result<Self, String> {
-        Settings::default().overridden(&overrides)?;
+        read::only_settings(Settings::default(), &overrides).map_err(|cause| cause.to_string())?;
         Ok(Self { overrides, gates: Vec::new(), by_id: HashMap::new() })
     }
 
@@ -77,7 +80,10 @@ impl<D: Data> TraceReader<D> {
             ));
         }
         match kind.as_str() {
-            "input" => recording.feed(data.decode().map_err(|cause| format!("in \"data\", {cause}"))?, now),
+            "input" => recording.feed(
+                data.decode::<trace_input::Input>().map_err(|cause| format!("in \"data\", {cause}"))?.into(),
+                now,
+            ),
             "verdict" => {
                 let recorded: RecordedVerdict =
                     data.get("verdict").decode().map_err(|cause| format!("in the verdict, {cause}"))?;
@@ -93,20 +99,23 @@ impl<D: Data> TraceReader<D> {
     fn start(&self, data: &D, id: &str) -> Result<Recording, String> {
         let rules: Vec<CustomRule> = data.get("rules").decode().map_err(|cause| format!("in \"rules\", {cause}"))?;
         let mut config = Config {
-            settings: Settings::default().with(&data.get("settings"))?,
+            settings: read::settings(Settings::default(), &data.get("settings")).map_err(|cause| cause.to_string())?,
             handlers: data.get("handlers").decode().map_err(|cause| format!("in \"handlers\", {cause}"))?,
             session: data.get("session").decode().map_err(|cause| format!("in \"session\", {cause}"))?,
             rules: Rules::new(&rules)?,
             ..Config::default()
         };
         let restored = data.get("restored");
-        let restored = (restored.value() != Value::Missing).then(|| Snapshot::read(&restored)).transpose()?;
+        let restored = (restored.value() != Value::Missing)
+            .then(|| Snapshot::read(&restored))
+            .transpose()
+            .map_err(|cause| cause.to_string())?;
         let open = |config| match restored.clone() {
             Some(snapshot) => Gate::restore(config, id.into(), snapshot, 0),
             None => Gate::new(config, id.into()),
         };
         let recorder = Recorder::new(open(config.clone()));
-        let settings = config.settings.clone().with(&self.overrides)?;
+        let settings = read::settings(config.settings.clone(), &self.overrides).map_err(|cause| cause.to_string())?;
         let is_what_if = settings != config.settings;
         config.handlers.count = config.handlers.count.max((settings.policy == Policy::Callback).into());
         config.settings = settings;
@@ -159,7 +168,7 @@ impl WhatIf {
             Input::Tick => {}
             // The end of the recording must not cut short a hold that is longer now.
             Input::Close => {}
-            Input::Page { job: Some(job), view, .. } => {
+            Input::Page { job: Some(job), reading: view, .. } => {
                 let Some((_, _, began, index)) = self.take_open(*job) else { return };
                 let cue = Cue::Page { view: view.clone(), delay_ms: now - began };
                 self.script.cues.insert(index.min(self.script.cues.len()), (began, cue));

@@ -111,6 +111,6 @@ pub fn to_js(data: &impl Serialize) -> JsValue {
     data.serialize(&serde_wasm_bindgen::Serializer::json_compatible()).unwrap_or_else(|_| Object::new().into())
 }
 
-pub fn misuse(cause: String) -> JsValue {
-    js_sys::TypeError::new(&["captcha-gate: ", &cause].concat()).into()
+pub fn misuse(cause: impl ToString) -> JsValue {
+    js_sys::TypeError::new(&["captcha-gate: ", &cause.to_string()].concat()).into()
 }

@@ -8,7 +8,7 @@ use serde_json::json;
 use captcha_gate::detect::DetectionKind;
 use captcha_gate::{Action, Input};
 
-fn blocked_at(page: captcha_gate::View) -> World {
+fn blocked_at(page: captcha_gate::Reading) -> World {
     let mut world = World::plain();
     world.show_view(page).event(observed("c", "hcaptcha", "failure")).act().blocked(0, NotCleared);
     world
@@ -128,7 +128,7 @@ fn dismiss_lets_the_agent_past_the_present_captcha_only() {
     dismissed().break_probe().act().allowed(500);
     dismissed().event(start("u", "turnstile")).act().blocked(120_500, WaitTimeout);
     dismissed().show_view(live(DetectionKind::Challenge, "https://shop.test/2")).act().blocked(120_500, WaitTimeout);
-    let another = captcha_gate::View { widgets: view(&unsolved("geetest")).widgets, ..wall() };
+    let another = captcha_gate::Reading { widgets: view(&unsolved("geetest")).widgets, ..wall() };
     dismissed().show_view(another).act().blocked(120_500, WaitTimeout);
     let mut world = dismissed();
     world.show(on("https://shop.test/", empty())).act();

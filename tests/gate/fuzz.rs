@@ -4,7 +4,7 @@ use crate::json::*;
 use crate::simulator::check;
 use crate::traces::{replay, stored};
 use crate::world::*;
-use captcha_gate::{Gate, Input, Snapshot, View};
+use captcha_gate::{Gate, Input, Snapshot, read};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use serde_json::{Value as J, json};
@@ -53,7 +53,7 @@ fn events_and_reports() {
     check((select(cases.as_array().unwrap().clone()), damages()), 300, |(case, damages)| {
         let mut world = World::plain();
         for entry in damaged(case["timeline"].clone(), damages).as_array().into_iter().flatten() {
-            world.page = View::read(&Json(&entry["page"]), &Default::default(), 0.7).ok();
+            world.page = read::report(&Json(&entry["page"]), &Default::default(), 0.7).ok();
             still_answers(world.event(entry["event"].clone()));
         }
     });

@@ -6,7 +6,7 @@ use captcha_gate::ReasonCode::*;
 use serde_json::json;
 
 use captcha_gate::detect::DetectionKind;
-use captcha_gate::{Action, Answer, EpisodeEnd, Input, Ms, Reply, Sight, SourceState, Work};
+use captcha_gate::{Action, EpisodeEnd, Input, Ms, Reply, Sight, SourceState, Work, read};
 use serde_json::Value as J;
 
 const PAGE: &str = "https://user:pw@Www.Shop.test:8443/pay?token=SECRET";
@@ -250,7 +250,7 @@ fn an_observed_clear_ends_a_turn_on_an_unreadable_page_and_the_next_call_looks_a
 fn a_handler_whose_turn_is_over_has_no_say() {
     let (mut world, call) = asked(json!({ "handler": [FUNCTION, FUNCTION] }));
     let job = world.asked()[0].job;
-    let abort = Answer::read(&Json(&json!({ "action": "abort" }))).unwrap();
+    let abort = read::answer(&Json(&json!({ "action": "abort" }))).unwrap();
     world.at(61_000).feed(Input::Reply { job, reply: Reply::Answer(abort) });
     world.feed(Input::Reply { job, reply: Reply::Error("late".into()) });
     assert!(world.gate.holding(119_999) && !world.gate.holding(120_000));

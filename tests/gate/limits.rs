@@ -2,7 +2,7 @@
 
 use crate::json::*;
 use crate::world::*;
-use captcha_gate::{Input, View};
+use captcha_gate::{Input, read};
 use serde_json::json;
 
 #[test]
@@ -53,7 +53,7 @@ fn counters_keep_a_bounded_number_of_names() {
 fn a_report_that_is_wrong_or_too_long_is_refused() {
     let too_many = json!({ "widgets": vec!["altcha"; 257] });
     for report in [json!({}), json!({ "widgets": [4] }), json!({ "widgets": [], "blindTo": "human" }), too_many] {
-        assert!(View::read(&Json(&report), &Default::default(), 0.7).unwrap_err().contains("widgets"));
+        assert!(read::report(&Json(&report), &Default::default(), 0.7).unwrap_err().to_string().contains("widgets"));
     }
 }
 
@@ -81,7 +81,7 @@ fn a_challenge_result_is_remembered_after_its_task_is_forgotten() {
 #[test]
 fn an_error_is_kept_up_to_300_characters() {
     let mut world = World::plain();
-    world.feed(Input::Page { job: None, view: None, error: Some("word ".repeat(100)) });
+    world.feed(Input::Page { job: None, reading: None, error: Some("word ".repeat(100)) });
     assert_eq!(world.stats()["lastProbeError"], "word ".repeat(60).trim());
 }
 
@@ -89,7 +89,7 @@ fn an_error_is_kept_up_to_300_characters() {
 fn a_probe_result_of_over_a_million_values_is_refused() {
     let read = |marks: usize| {
         let facts = json!({ "probe": 1, "marks": vec![json!({ "path": vec![1; 10_000] }); marks] });
-        View::read(&Json(&facts), &Default::default(), 0.7)
+        read::report(&Json(&facts), &Default::default(), 0.7)
     };
-    assert!(read(99).is_ok() && read(100).unwrap_err().contains("too large"));
+    assert!(read(99).is_ok() && read(100).unwrap_err().to_string().contains("too large"));
 }

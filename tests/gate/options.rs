@@ -2,7 +2,7 @@
 
 use crate::json::*;
 use crate::world::*;
-use captcha_gate::{Action, Config, Policy, read_call, read_step};
+use captcha_gate::{Action, Policy, read};
 use serde_json::json;
 
 #[test]
@@ -32,7 +32,7 @@ fn each_wrong_option_is_named() {
         ("rules", json!([{}, [{}], [{ "provider": "NO!" }]])),
     ] {
         for value in values.as_array().unwrap() {
-            let error = Config::read(&Json(&json!({ name: value }))).unwrap_err();
+            let error = read::config(&Json(&json!({ name: value }))).unwrap_err().to_string();
             assert!(error.starts_with(&format!("option \"{name}\" takes ")), "{error}");
         }
     }
@@ -40,7 +40,7 @@ fn each_wrong_option_is_named() {
 
 #[test]
 fn unknown_and_missing_options_are_named() {
-    let error = |options| Config::read(&Json(&options)).unwrap_err();
+    let error = |options| read::config(&Json(&options)).unwrap_err().to_string();
     assert!(error(json!({ "timeout": 5 })).starts_with("unknown option \"timeout\"; the options are look, policy"));
     assert!(error(json!({ "policy": "callback" })).contains("\"handler\""));
     assert!(error(json!([])).contains("must be an object"));
@@ -58,13 +58,13 @@ fn a_handler_implies_the_callback_policy() {
 #[test]
 fn calls_and_steps_are_checked_too() {
     let signal = json!({ "addEventListener": FUNCTION });
-    let call = read_call(&Json(&json!({ "action": "observe", "maxHoldMs": 0.5, "signal": signal })));
+    let call = read::call(&Json(&json!({ "action": "observe", "maxHoldMs": 0.5, "signal": signal })));
     assert_eq!(call, Ok((Action::Observe, Some(1))));
     for wrong in [json!({ "action": "click" }), json!({ "signal": {} }), json!({ "timeout": 1 }), json!("act")] {
-        assert!(read_call(&Json(&wrong)).is_err());
+        assert!(read::call(&Json(&wrong)).is_err());
     }
-    assert_eq!(read_step(&Json(&json!({ "id": "pay", "index": 3 }))), Ok((Some("pay".into()), Some(3))));
+    assert_eq!(read::step(&Json(&json!({ "id": "pay", "index": 3 }))), Ok((Some("pay".into()), Some(3))));
     for wrong in [json!({ "index": 0.5 }), json!({ "index": -1 }), json!({ "name": "pay" })] {
-        assert!(read_step(&Json(&wrong)).is_err());
+        assert!(read::step(&Json(&wrong)).is_err());
     }
 }

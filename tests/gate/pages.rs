@@ -6,7 +6,7 @@ use captcha_gate::ReasonCode::*;
 use serde_json::json;
 
 use captcha_gate::detect::{Detection, DetectionKind};
-use captcha_gate::{Input, View};
+use captcha_gate::{Input, Reading};
 
 #[test]
 fn a_widget_that_goes_or_gains_its_token_ends_an_open_solve() {
@@ -62,7 +62,7 @@ fn a_token_clears_no_sibling() {
 
 #[test]
 fn a_visible_challenge_outranks_a_token() {
-    let page = View { widgets: view(&solved("turnstile")).widgets, ..wall() };
+    let page = Reading { widgets: view(&solved("turnstile")).widgets, ..wall() };
     World::plain().show_view(page).act().blocked(120_000, WaitTimeout);
 }
 
@@ -182,7 +182,7 @@ fn a_probe_is_blind_to_what_it_says_and_to_what_is_outside_the_rules() {
 
 #[test]
 fn a_blank_moment_between_two_walls_is_not_clearance() {
-    let blank = View { unsettled: true, ..live(DetectionKind::None, "https://shop.test/") };
+    let blank = Reading { unsettled: true, ..live(DetectionKind::None, "https://shop.test/") };
     let mut world = World::plain();
     let call = world.show_view(wall()).call();
     world.at(500).show_view(blank.clone()).at(4_500).show_view(wall()).at(9_500).show_view(blank.clone());
@@ -194,7 +194,7 @@ fn a_blank_moment_between_two_walls_is_not_clearance() {
 fn a_token_on_a_page_that_is_still_loading_counts_at_once() {
     let mut world = World::plain();
     let call = world.show(unsolved("altcha")).event(start("t", "")).call();
-    world.at(500).show_view(View { unsettled: true, ..view(&solved("altcha")) }).end(call).allowed(1_000);
+    world.at(500).show_view(Reading { unsettled: true, ..view(&solved("altcha")) }).end(call).allowed(1_000);
 }
 
 #[test]
@@ -217,7 +217,7 @@ fn pushed_reports_stand_for_the_page() {
         .act()
         .blocked(4_000, NotCleared);
     world.at(5_000).event(observed("e", "hcaptcha", "failure")).act().blocked(5_000, NotCleared);
-    world.feed(Input::Page { job: None, view: None, error: None }).act().blocked(5_000, PageUnknown);
+    world.feed(Input::Page { job: None, reading: None, error: None }).act().blocked(5_000, PageUnknown);
     assert_eq!((world.probes(), &world.stats()["dropped"]), (vec![], &json!({ "malformed": 1 })));
 }
 

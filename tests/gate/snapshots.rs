@@ -5,7 +5,7 @@ use crate::world::*;
 use captcha_gate::ReasonCode::*;
 use serde_json::json;
 
-use captcha_gate::{Gate, Input, Snapshot};
+use captcha_gate::{Gate, Input, Snapshot, Work};
 use serde_json::Value as J;
 
 #[test]
@@ -56,7 +56,7 @@ fn a_damaged_or_newer_snapshot_gets_a_clear_error() {
     ] {
         let mut damaged = stored();
         *damaged.pointer_mut(pointer).unwrap() = value;
-        let error = Snapshot::read(&Json(&damaged)).unwrap_err();
+        let error = Snapshot::read(&Json(&damaged)).unwrap_err().to_string();
         assert!(error.contains(words), "{error}");
     }
 }
@@ -68,14 +68,25 @@ fn the_stored_version_1_snapshot_opens_whole() {
     let saved_at = stored()["savedAt"].as_i64().unwrap();
     let mut world =
         World::around(Gate::restore(config(json!({ "handler": FUNCTION })), "h".into(), snapshot, saved_at));
-    assert_eq!(
-        serde_json::to_value(world.gate.snapshot(0, saved_at)).unwrap()["state"].to_string().replace(".0", ""),
-        stored()["state"].to_string()
-    );
+    let mut counters = stored()["state"]["stats"].clone();
+    counters["sources"] = json!({});
+    assert_eq!((world.stats(), world.gate.next_call(), world.now), (counters, 7, 18_500));
+    world.clone().show(unsolved("hcaptcha")).act().blocked(127_400, WaitTimeout);
     let now = world.now;
     assert!(world.gate.holding(now) && world.gate.pending(now));
     let call = world.show(unsolved("hcaptcha")).feed(Input::Tick).call();
     world.at(now + 500).show(solved("hcaptcha")).event(observed("c2", "hcaptcha", "solved"));
     world.end(call).allowed(now + 500).has(json!({ "joined": true })).says("failed");
     assert!(world.asked().is_empty());
+
+    // It remembers the ids that it saw, the step, and the handoff that counts against the hourly limit.
+    world.event(result("t0", "turnstile", "success").with(json!({ "timeMs": 1_800_000_004_900_i64 })));
+    assert_eq!(world.stats()["dropped"]["duplicate"], 1);
+    let handler = |limit| json!({ "handler": FUNCTION, "maxHandoffsPerHour": limit });
+    world.restored(handler(1), 0).show(unsolved("altcha")).act().blocked(now + 500, HandoffLimit);
+    let mut next = world.restored(handler(2), 0);
+    next.show(unsolved("altcha")).act();
+    let Work::Ask { facts, .. } = &next.asked()[0].work else { panic!() };
+    assert_eq!((facts.step_id.as_deref(), facts.step_index), (Some("pay"), 3));
+    assert_eq!(facts.episode_id, "1a3185c5000d6babb16b15090f94927-3");
 }

@@ -6,29 +6,29 @@ use captcha_gate::*;
 use serde_json::{Value as J, json};
 use std::collections::BTreeMap;
 
-pub fn view(report: &J) -> View {
-    View::read(&Json(report), &Default::default(), 0.7).unwrap()
+pub fn view(report: &J) -> Reading {
+    read::report(&Json(report), &Default::default(), 0.7).unwrap()
 }
 
 /// A page as the live probe would judge it.
-pub fn live(kind: DetectionKind, url: &str) -> View {
+pub fn live(kind: DetectionKind, url: &str) -> Reading {
     let mut page = view(&unsolved("cloudflare").with(json!({ "url": url })));
     (page.detection.kind, page.detection.detected) = (kind, kind != DetectionKind::None);
-    View { live: true, widgets: Vec::new(), ..page }
+    Reading { live: true, widgets: Vec::new(), ..page }
 }
 
-pub fn wall() -> View {
+pub fn wall() -> Reading {
     live(DetectionKind::Challenge, "https://shop.test/")
 }
 
-pub fn out_of_view(provider: &str) -> View {
+pub fn out_of_view(provider: &str) -> Reading {
     let mut page = view(&unsolved(provider));
     page.widgets[0].in_view = false;
     page
 }
 
 pub fn config(options: J) -> Config {
-    Config::read(&Json(&json!({ "page": FUNCTION }).with(options))).unwrap()
+    read::config(&Json(&json!({ "page": FUNCTION }).with(options))).unwrap()
 }
 
 #[derive(Clone, Debug)]
@@ -45,14 +45,14 @@ pub struct World {
     pub now: Ms,
     pub wake: Option<Ms>,
     /// `None` makes probes fail.
-    pub page: Option<View>,
+    pub page: Option<Reading>,
     pub probe_ms: Ms,
     pub verdicts: BTreeMap<u64, (Ms, Verdict)>,
     pub work: Vec<Started>,
     pub trace: Vec<J>,
     pub reconnects: u32,
     /// What the gate was last given as the page.
-    pub last_reading: Option<View>,
+    pub last_reading: Option<Reading>,
     answer: Option<(Ms, Input)>,
 }
 
@@ -109,7 +109,7 @@ impl World {
     }
 
     pub fn feed(&mut self, input: Input) -> &mut Self {
-        if let Input::Page { view, .. } = &input {
+        if let Input::Page { reading: view, .. } = &input {
             self.last_reading.clone_from(view);
         }
         let step = self.gate.handle(input, self.now);
@@ -127,7 +127,7 @@ impl World {
                 Effect::Start { job, work } => {
                     if work == Work::Probe {
                         assert!(self.answer.is_none(), "two probes at once");
-                        let answer = Input::Page { job: Some(job), view: self.page.clone(), error: None };
+                        let answer = Input::Page { job: Some(job), reading: self.page.clone(), error: None };
                         self.answer = Some((self.now + self.probe_ms, answer));
                     }
                     self.work.push(Started { at: self.now, job, work, stopped: None });
@@ -171,7 +171,7 @@ impl World {
         self.show_view(view(&report))
     }
 
-    pub fn show_view(&mut self, page: View) -> &mut Self {
+    pub fn show_view(&mut self, page: Reading) -> &mut Self {
         self.page = Some(page);
         self
     }
@@ -182,7 +182,7 @@ impl World {
     }
 
     pub fn push(&mut self, report: J) -> &mut Self {
-        self.feed(Input::Page { job: None, view: Some(view(&report)), error: None })
+        self.feed(Input::Page { job: None, reading: Some(view(&report)), error: None })
     }
 
     pub fn event(&mut self, event: J) -> &mut Self {
@@ -190,7 +190,7 @@ impl World {
     }
 
     pub fn aged(&mut self, age_ms: Ms, event: J) -> &mut Self {
-        let event = Event::read(&Json(&event));
+        let event = read::event(&Json(&event));
         self.feed(event.map_or_else(Input::Junk, |event| Input::Event { event, age_ms, source: Some(0) }))
     }
 
@@ -247,7 +247,7 @@ impl World {
     }
 
     pub fn answer(&mut self, resolution: J) -> &mut Self {
-        self.reply(Answer::read(&Json(&resolution)).map_or_else(Reply::Error, Reply::Answer))
+        self.reply(read::answer(&Json(&resolution)).map_or_else(|cause| Reply::Error(cause.to_string()), Reply::Answer))
     }
 
     pub fn stats(&self) -> J {

@@ -1,6 +1,6 @@
 //! The gate's clock. Globals are looked up at each use, so that fake timers work.
 
-use crate::data::{Ms, whole};
+use crate::model::{Ms, whole};
 use std::cell::Cell;
 use wasm_bindgen::prelude::*;
 

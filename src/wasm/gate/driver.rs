@@ -4,8 +4,8 @@
 use super::clock::{Clock, iso_time};
 use super::jobs::{Host, Running};
 use super::waiter::Waiter;
-use crate::data::Ms;
 use crate::gate::{Effect, Gate, Input, Step};
+use crate::model::Ms;
 use crate::wasm::value::to_js;
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
@@ -57,7 +57,7 @@ impl Driver {
             (before, wake) => before != wake,
         };
         if sooner {
-            self.waiters.borrow().iter().for_each(|waiter| waiter.nudge());
+            self.waiters.borrow().iter().for_each(|waiter| waiter.wake());
         }
     }
 

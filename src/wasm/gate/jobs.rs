@@ -3,9 +3,9 @@
 use super::driver::Driver;
 use super::waiter::deferred;
 use crate::data::{Data, Value};
-use crate::gate::{Answer, EpisodeEnd, Input, Job, Reply, Sight, Work};
-use crate::page::View;
-use crate::settings::Session;
+use crate::gate::{Input, Work};
+use crate::model::{EpisodeEnd, Job, Reply, Sight};
+use crate::read;
 use crate::wasm::value::{Js, to_js};
 use js_sys::{Array, Function, Promise};
 use std::rc::Rc;
@@ -52,8 +52,8 @@ impl Driver {
             Work::Probe => self.host.probe(&signal),
             Work::Watch => self.host.watch(&signal),
             Work::Ask { handler, facts } => self.host.ask(*handler, &to_js(facts), &signal),
-            Work::Verify { turn } => {
-                let resolution = self.with_job(*turn, |turn| turn.resolution.clone()).unwrap_or_default();
+            Work::Verify { attempt } => {
+                let resolution = self.with_job(*attempt, |attempt| attempt.resolution.clone()).unwrap_or_default();
                 self.host.verify(&resolution, &signal)
             }
             Work::Reset => self.host.reset(&signal),
@@ -89,7 +89,7 @@ impl Driver {
         let wanted = match work {
             Work::Watch => false,
             Work::Ask { .. } => {
-                self.with_job(job, |turn| turn.resolution = result.clone().unwrap_or_default()).is_some()
+                self.with_job(job, |attempt| attempt.resolution = result.clone().unwrap_or_default()).is_some()
             }
             _ => self.take_job(job).is_some() || *work == Work::Reset,
         };
@@ -100,8 +100,12 @@ impl Driver {
         let reply = match work {
             Work::Probe => return self.feed(self.reading(Some(job), result)),
             Work::Verify { .. } => result.map(|sight| Reply::Sight(read_sight(&sight))),
-            Work::Reset => result.and_then(|session| Session::read(&session)).map(Reply::Session),
-            _ => result.and_then(|resolution| Answer::read(&resolution)).map(Reply::Answer),
+            Work::Reset => result
+                .and_then(|session| read::session(&session).map_err(|cause| cause.to_string()))
+                .map(Reply::Session),
+            _ => result
+                .and_then(|resolution| read::answer(&resolution).map_err(|cause| cause.to_string()))
+                .map(Reply::Answer),
         };
         self.feed(Input::Reply { job, reply: reply.unwrap_or_else(Reply::Error) });
     }
@@ -110,9 +114,10 @@ impl Driver {
         let gate = self.gate.borrow();
         let (rules, min_confidence) = (gate.config().rules.clone(), gate.config().settings.min_confidence);
         drop(gate);
-        match report.and_then(|report| View::read(&report, &rules, min_confidence)) {
-            Ok(view) => Input::Page { job, view: Some(view), error: None },
-            Err(error) => Input::Page { job, view: None, error: Some(error) },
+        match report.and_then(|report| read::report(&report, &rules, min_confidence).map_err(|cause| cause.to_string()))
+        {
+            Ok(view) => Input::Page { job, reading: Some(view), error: None },
+            Err(error) => Input::Page { job, reading: None, error: Some(error) },
         }
     }
 }

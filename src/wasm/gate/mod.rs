@@ -5,12 +5,11 @@ mod driver;
 mod jobs;
 mod waiter;
 
-use crate::data::{Data, Value, whole};
-use crate::event::Event;
-use crate::gate::{Config, Gate, Input, Snapshot};
-use crate::options::{read_call, read_step};
-use crate::stats::SourceState;
-use crate::verdict::Verdict;
+use crate::data::{Data, Value};
+use crate::formats::snapshot::Snapshot;
+use crate::gate::{Gate, Input};
+use crate::model::{SourceState, Verdict, whole};
+use crate::read;
 use crate::wasm::value::{Js, misuse, to_js};
 use clock::unix_ms;
 use driver::Driver;
@@ -37,7 +36,7 @@ impl Core {
     #[wasm_bindgen(constructor)]
     pub fn new(options: JsValue, host: Host) -> Result<Core, JsValue> {
         let options = Js(options);
-        let config = Config::read(&options).map_err(misuse)?;
+        let config = read::config(&options).map_err(misuse)?;
         let restore = options.get("restore");
         let gate = match restore.value() {
             Value::Missing => Gate::new(config, unique_id()),
@@ -70,7 +69,7 @@ impl Core {
     /// Gives no promise if the idle verdict is the answer.
     pub fn check(&self, options: JsValue) -> Result<Option<Promise>, JsValue> {
         let options = Js(options);
-        let (action, max_hold_ms) = read_call(&options).map_err(misuse)?;
+        let (action, max_hold_ms) = read::call(&options).map_err(misuse)?;
         let signal = Some(options.get("signal").0).filter(JsValue::is_object).map(JsValue::unchecked_into);
         if let Some(reason) = abort_reason(signal.as_ref()) {
             return Err(reason);
@@ -79,14 +78,14 @@ impl Core {
             return Ok(None);
         }
         let call = self.driver.gate.borrow().next_call();
-        let waiter = self.driver.enlist(Some(call));
+        let waiter = self.driver.add_waiter(Some(call));
         self.driver.feed(Input::Call { call, action, max_hold_ms });
-        Ok(Some(future_to_promise(self.driver.clone().attend(waiter, signal))))
+        Ok(Some(future_to_promise(self.driver.clone().wait(waiter, signal))))
     }
 
     /// `source` is -1 for the host's own events.
     pub fn ingest(&self, event: JsValue, source: i32, age_ms: f64) {
-        self.driver.feed(match Event::read(&Js(event)) {
+        self.driver.feed(match read::event(&Js(event)) {
             Ok(event) => Input::Event { event, age_ms: whole(age_ms).unwrap_or(0), source: source.try_into().ok() },
             Err(cause) => Input::Junk(cause),
         });
@@ -110,7 +109,7 @@ impl Core {
 
     #[wasm_bindgen(js_name = beginStep)]
     pub fn begin_step(&self, step: JsValue) -> Result<(), JsValue> {
-        let (id, index) = read_step(&Js(step)).map_err(misuse)?;
+        let (id, index) = read::step(&Js(step)).map_err(misuse)?;
         self.driver.feed(Input::Step { id, index });
         Ok(())
     }

@@ -1,8 +1,9 @@
 //! Each waiting call keeps its own timer, because workerd ties a timer to the request that set it.
 
 use super::driver::Driver;
-use crate::data::{Data, Ms};
+use crate::data::Data;
 use crate::gate::Input;
+use crate::model::Ms;
 use crate::wasm::value::Js;
 use gloo_timers::callback::Timeout;
 use js_sys::{Function, Promise};
@@ -33,7 +34,7 @@ pub struct Waiter {
     /// `None` keeps time for a handler while no call waits, without keeping the process alive.
     call: Option<u64>,
     verdict: Cell<Option<JsValue>>,
-    rouse: RefCell<Option<Function>>,
+    wake_up: RefCell<Option<Function>>,
 }
 
 /// A promise, and the function that resolves it.
@@ -43,26 +44,26 @@ pub fn deferred() -> (Promise, Function) {
 }
 
 impl Waiter {
-    pub fn nudge(&self) {
-        if let Some(rouse) = self.rouse.take() {
-            _ = rouse.call0(&JsValue::UNDEFINED);
+    pub fn wake(&self) {
+        if let Some(wake_up) = self.wake_up.take() {
+            _ = wake_up.call0(&JsValue::UNDEFINED);
         }
     }
 
-    /// Until the delay has passed, the signal aborts or a nudge comes. True if it was the delay.
+    /// Until the delay has passed, the signal aborts or `wake` is called. True if it was the delay.
     async fn sleep(&self, delay: Ms, signal: Option<&AbortSignal>) -> bool {
-        let (promise, rouse) = deferred();
-        self.rouse.replace(Some(rouse.clone()));
-        signal.inspect(|signal| _ = signal.add_event_listener_with_callback("abort", &rouse));
-        let ring = rouse.clone();
-        let ring = move || _ = ring.call1(&JsValue::UNDEFINED, &JsValue::TRUE);
-        let _timer = self.call.map(|_| Timeout::new(delay as u32, ring));
+        let (promise, wake_up) = deferred();
+        self.wake_up.replace(Some(wake_up.clone()));
+        signal.inspect(|signal| _ = signal.add_event_listener_with_callback("abort", &wake_up));
+        let resolve = wake_up.clone();
+        let on_timeout = move || _ = resolve.call1(&JsValue::UNDEFINED, &JsValue::TRUE);
+        let _timer = self.call.map(|_| Timeout::new(delay as u32, on_timeout));
         // gloo-timers has no `unref`.
-        let weak_timer = self.call.is_none().then(|| set_timeout(&rouse, delay as f64, true).ok()).flatten();
+        let weak_timer = self.call.is_none().then(|| set_timeout(&wake_up, delay as f64, true).ok()).flatten();
         weak_timer.iter().for_each(|timer| _ = timer.unref());
         let cause = JsFuture::from(promise).await;
         weak_timer.iter().for_each(|timer| _ = clear_timeout(timer));
-        signal.inspect(|signal| _ = signal.remove_event_listener_with_callback("abort", &rouse));
+        signal.inspect(|signal| _ = signal.remove_event_listener_with_callback("abort", &wake_up));
         cause.is_ok_and(|cause| cause == JsValue::TRUE)
     }
 }
@@ -73,38 +74,38 @@ pub fn abort_reason(signal: Option<&AbortSignal>) -> Option<JsValue> {
 }
 
 impl Driver {
-    pub fn enlist(&self, call: Option<u64>) -> Rc<Waiter> {
+    pub fn add_waiter(&self, call: Option<u64>) -> Rc<Waiter> {
         let waiter = Rc::new(Waiter { call, ..Waiter::default() });
         self.waiters.borrow_mut().push_back(waiter.clone());
         waiter
     }
 
-    fn discharge(&self, call: Option<u64>) -> Option<Rc<Waiter>> {
+    fn remove_waiter(&self, call: Option<u64>) -> Option<Rc<Waiter>> {
         let mut waiters = self.waiters.borrow_mut();
         let index = waiters.iter().position(|waiter| waiter.call == call)?;
         waiters.remove(index)
     }
 
     pub fn settle(&self, call: u64, verdict: JsValue) {
-        if let Some(waiter) = self.discharge(Some(call)) {
+        if let Some(waiter) = self.remove_waiter(Some(call)) {
             waiter.verdict.set(Some(verdict));
-            waiter.nudge();
+            waiter.wake();
         }
     }
 
-    pub async fn attend(self: Rc<Self>, waiter: Rc<Waiter>, signal: Option<AbortSignal>) -> Result<JsValue, JsValue> {
+    pub async fn wait(self: Rc<Self>, waiter: Rc<Waiter>, signal: Option<AbortSignal>) -> Result<JsValue, JsValue> {
         let mut ticks = 0;
         let result = loop {
             if let Some(verdict) = waiter.verdict.take() {
                 break Ok(verdict);
             }
             if let (Some(reason), Some(call)) = (abort_reason(signal.as_ref()), waiter.call) {
-                self.discharge(waiter.call);
+                self.remove_waiter(waiter.call);
                 self.feed(Input::Cancel(call));
                 break Err(reason);
             }
             let Some(wake) = self.wake.get().or(waiter.call.map(|_| Ms::MAX)) else {
-                self.discharge(None);
+                self.remove_waiter(None);
                 return Ok(JsValue::UNDEFINED);
             };
             let now = self.clock.now();
@@ -125,11 +126,11 @@ impl Driver {
 
     fn keep_time_for_handler(self: &Rc<Self>) {
         if self.wake.get().is_some() && self.waiters.borrow().is_empty() {
-            spawn_local(keep_time(self.clone(), self.enlist(None)));
+            spawn_local(keep_time(self.clone(), self.add_waiter(None)));
         }
     }
 }
 
 async fn keep_time(driver: Rc<Driver>, waiter: Rc<Waiter>) {
-    _ = Box::pin(driver.attend(waiter, None)).await;
+    _ = Box::pin(driver.wait(waiter, None)).await;
 }

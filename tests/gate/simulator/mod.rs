@@ -102,7 +102,7 @@ fn state_stays_bounded_however_long_the_gate_lives() {
             crate::json::result(&format!("t{index}"), &format!("p{}", index % 900), "failure"),
         );
         gate.handle(
-            Input::Event { event: captcha_gate::Event::read(&Json(&event)).unwrap(), age_ms: 0, source: None },
+            Input::Event { event: captcha_gate::read::event(&Json(&event)).unwrap(), age_ms: 0, source: None },
             index,
         );
         if index % 5_000 == 4_999 {

@@ -26,13 +26,13 @@ pub struct Referee {
     running: Vec<(J, Ms)>,
     has_seen_captcha: bool,
     /// The last act was stopped at this page, and no reading has differed since.
-    stopped_at: Option<View>,
+    stopped_at: Option<Reading>,
     was_dismissed: bool,
     was_extended: bool,
     verdicts_seen: usize,
 }
 
-fn is_in_the_way(page: &View) -> bool {
+fn is_in_the_way(page: &Reading) -> bool {
     matches!(page.detection.kind, DetectionKind::Challenge | DetectionKind::Blocked)
         || page.widgets.iter().any(|widget| widget.in_view && !widget.solved)
 }
@@ -120,7 +120,7 @@ impl Referee {
                 self.stopped_at.take_if(|stopped_at| page(*index).as_ref() != Some(stopped_at));
                 world.page = page(*index);
                 if !world.gate.config().session.has_page {
-                    world.feed(Input::Page { job: None, view: page(*index), error: None });
+                    world.feed(Input::Page { job: None, reading: page(*index), error: None });
                 }
             }
             Move::ProbeTakes(ms) => world.probe_ms = *ms,
@@ -184,7 +184,7 @@ impl Referee {
     }
 
     fn inspect(&mut self) {
-        let shows_captcha = |page: &View| is_in_the_way(page) || page.widgets.iter().any(|widget| !widget.solved);
+        let shows_captcha = |page: &Reading| is_in_the_way(page) || page.widgets.iter().any(|widget| !widget.solved);
         self.has_seen_captcha |= self.world.last_reading.as_ref().is_some_and(shows_captcha);
         if self.world.verdicts.len() == self.verdicts_seen {
             return;

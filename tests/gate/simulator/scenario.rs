@@ -3,7 +3,7 @@
 use crate::json::*;
 use crate::world::{live, out_of_view, view, wall};
 use captcha_gate::detect::DetectionKind;
-use captcha_gate::{Action, Ms, Reply, Session, Sight, SourceState, View};
+use captcha_gate::{Action, Ms, Reading, Reply, Session, Sight, SourceState};
 use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::{Value as J, json};
@@ -36,7 +36,7 @@ impl Move {
 
 pub const PAGES: usize = 12;
 
-pub fn page(index: usize) -> Option<View> {
+pub fn page(index: usize) -> Option<Reading> {
     let clear = || live(DetectionKind::None, "https://shop.test/");
     Some(match index {
         0 => view(&empty()),
@@ -48,7 +48,7 @@ pub fn page(index: usize) -> Option<View> {
         7 => wall(),
         8 => live(DetectionKind::Blocked, "https://shop.test/"),
         9 => clear(),
-        10 => View { unsettled: true, ..clear() },
+        10 => Reading { unsettled: true, ..clear() },
         _ => return None,
     })
 }

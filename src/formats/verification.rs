@@ -1,55 +1,8 @@
-//! The trace format: Sentience's `verification` events, and every input and verdict for replay.
+//! The trace's `verification` events, in the shape that Sentience's SDK gives its own.
 
-use crate::data::Ms;
-use crate::detect::{CustomRule, Detection};
-use crate::gate::{HandledBy, HoldCause, Input, Snapshot};
-use crate::settings::{Handlers, Session, Settings};
-use crate::stats::DropCause;
-use crate::verdict::{Action, ReasonCode, Verdict};
+use crate::detect::Detection;
+use crate::model::{HandledBy, ReasonCode};
 use serde::Serialize;
-
-pub const TRACE_VERSION: u32 = 1;
-
-#[derive(Clone, Debug, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(export, optional_fields))]
-pub struct TraceEvent {
-    /// The format version.
-    pub v: u32,
-    /// The wall clock, in ISO 8601. The host fills it in.
-    pub ts: String,
-    pub run_id: String,
-    /// Tells apart the gates that write to one file.
-    pub gate_id: String,
-    pub seq: u64,
-    /// Milliseconds on the gate's own clock.
-    pub t: Ms,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub step_id: Option<String>,
-    #[serde(flatten)]
-    pub entry: Entry,
-}
-
-#[derive(Clone, Debug, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(export, rename = "TraceEntry"))]
-#[serde(tag = "type", content = "data", rename_all = "snake_case", rename_all_fields = "camelCase")]
-pub enum Entry {
-    Start(#[cfg_attr(test, ts(type = "unknown"))] Box<Start>),
-    Input(#[cfg_attr(test, ts(type = "unknown"))] Input),
-    Hold { call: u64, cause: HoldCause },
-    Verdict { call: u64, action: Action, verdict: Verdict },
-    Dropped { cause: DropCause },
-    PageUnknown { during_episode: bool },
-    Verification(Verification),
-}
-
-#[derive(Clone, Debug, Serialize)]
-pub struct Start {
-    pub settings: Settings,
-    pub handlers: Handlers,
-    pub session: Session,
-    pub rules: Vec<CustomRule>,
-    pub restored: Option<Snapshot>,
-}
 
 #[derive(Clone, Copy, Debug, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(export, rename = "TraceLabel"))]
@@ -117,6 +70,7 @@ struct Hits {
 impl Verification {
     pub(crate) fn new(
         label: Checkpoint,
+        reason: &'static str,
         episode_id: String,
         detection: Detection,
         handled_by: Option<HandledBy>,
@@ -135,12 +89,6 @@ impl Verification {
             provider_hint: provider_hint.clone(),
             confidence,
             evidence: evidence.clone(),
-        };
-        let reason = match label {
-            Checkpoint::Detected => "A captcha was detected.",
-            Checkpoint::Cleared => "The captcha was seen to clear.",
-            Checkpoint::Resumed => "The agent resumed.",
-            Checkpoint::Stopped(reason) => crate::message::cause_of(reason),
         };
         let details = Details {
             reason_code: label,

@@ -1,6 +1,6 @@
 //! What a call is answered with.
 
-use crate::data::Ms;
+use super::Ms;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

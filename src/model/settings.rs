@@ -1,6 +1,6 @@
 //! The options that the core decides by.
 
-use crate::data::Ms;
+use super::Ms;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,0 +1,42 @@
+//! The captchas that the operator let the agent past.
+
+use crate::formats::state as stored;
+use crate::model::Provider;
+use crate::page::{PageMemory, PageStatus};
+
+#[derive(Clone, Debug, Default)]
+pub struct Dismissal {
+    /// Empty until the next reading shows what was meant.
+    providers: Vec<Provider>,
+    address: Option<String>,
+}
+
+impl Dismissal {
+    /// False once the page shows something else, which ends the dismissal.
+    pub fn observe(&mut self, status: &PageStatus, page: &PageMemory) -> bool {
+        if !status.is_known() {
+            return true;
+        }
+        if self.providers.is_empty() {
+            self.providers = page.unsolved_providers().cloned().collect();
+            self.address = page.address().map(String::from);
+        }
+        let is_covered = |provider: &Provider| self.providers.iter().any(|dismissed| dismissed.is(provider));
+        status.provider().is_some()
+            && page.address() == self.address.as_deref()
+            && page.unsolved_providers().all(is_covered)
+    }
+
+    /// Whether a reading has shown what it is about.
+    pub fn has_subject(&self) -> bool {
+        !self.providers.is_empty()
+    }
+
+    pub fn save(&self) -> stored::Dismissal {
+        stored::Dismissal { providers: self.providers.clone(), address: self.address.clone() }
+    }
+
+    pub fn restore(stored: stored::Dismissal) -> Self {
+        Self { providers: stored.providers, address: stored.address }
+    }
+}

@@ -1,0 +1,148 @@
+//! Collects what the gate sends out: effects, trace events and counters. It also numbers jobs, calls and episodes.
+
+use super::io::{Effect, Work};
+use crate::formats::state::State;
+use crate::formats::trace::{Entry, TRACE_VERSION, TraceEvent};
+use crate::model::{DropCause, EpisodeEnd, Job, MAX_SAFE_INTEGER, Ms, Stats};
+
+#[derive(Clone, Debug)]
+pub struct Outbox {
+    effects: Vec<Effect>,
+    gate_id: String,
+    /// Unique to this gate and those restored from it.
+    lineage: String,
+    run_id: Option<String>,
+    step_id: Option<String>,
+    step_index: i64,
+    last_job: Job,
+    last_call: u64,
+    last_episode: u64,
+    /// How many events have been traced. `None` while nobody listens.
+    traced: Option<u64>,
+    stats: Stats,
+}
+
+impl Outbox {
+    pub fn restore(gate_id: String, run_id: Option<String>, tracing: bool, state: &State) -> Self {
+        Self {
+            effects: Vec::new(),
+            gate_id,
+            lineage: state.lineage.clone(),
+            run_id,
+            step_id: state.step_id.clone(),
+            step_index: state.step_index,
+            last_job: state.last_job,
+            last_call: state.last_call,
+            last_episode: state.episodes,
+            traced: tracing.then_some(0),
+            stats: state.stats.clone(),
+        }
+    }
+
+    /// Errors may quote a page, so they are left out.
+    pub fn save(&self) -> State {
+        State {
+            lineage: self.lineage.clone(),
+            last_call: self.last_call,
+            last_job: self.last_job,
+            episodes: self.last_episode,
+            step_id: self.step_id.clone(),
+            step_index: self.step_index,
+            stats: Stats { last_probe_error: None, last_handler_error: None, ..self.stats.clone() },
+            ..State::default()
+        }
+    }
+
+    pub fn take_effects(&mut self) -> Vec<Effect> {
+        std::mem::take(&mut self.effects)
+    }
+
+    pub fn push(&mut self, effect: Effect) {
+        self.effects.push(effect);
+    }
+
+    pub fn start(&mut self, work: Work) -> Job {
+        self.last_job += 1;
+        self.push(Effect::Start { job: self.last_job, work });
+        self.last_job
+    }
+
+    pub fn stop(&mut self, job: Job, why: Option<EpisodeEnd>) {
+        self.push(Effect::Stop { job, why });
+    }
+
+    pub fn next_call(&self) -> u64 {
+        self.last_call + 1
+    }
+
+    pub fn count_call(&mut self, call: u64) {
+        self.last_call = self.last_call.max(call);
+        self.stats.calls += 1;
+    }
+
+    pub fn count_episode(&mut self) {
+        self.last_episode += 1;
+    }
+
+    pub fn episode_id(&self) -> String {
+        format!("{}-{}", self.lineage, self.last_episode)
+    }
+
+    pub fn run_id(&self) -> &str {
+        self.run_id.as_deref().unwrap_or(&self.lineage)
+    }
+
+    pub fn step(&self) -> (Option<String>, i64) {
+        (self.step_id.clone(), self.step_index)
+    }
+
+    pub fn begin_step(&mut self, id: Option<String>, index: Option<i64>) {
+        self.step_id = id;
+        self.step_index = index.unwrap_or(self.step_index + 1).min(MAX_SAFE_INTEGER);
+    }
+
+    pub fn stats(&self) -> &Stats {
+        &self.stats
+    }
+
+    pub fn stats_mut(&mut self) -> &mut Stats {
+        &mut self.stats
+    }
+
+    pub fn count_dropped(&mut self, now: Ms, cause: DropCause, count: u64) {
+        if count > 0 {
+            self.stats.count_dropped(cause, count);
+            self.trace(now, || Entry::Dropped { cause });
+        }
+    }
+
+    pub fn is_tracing(&self) -> bool {
+        self.traced.is_some()
+    }
+
+    pub fn stop_tracing(&mut self) {
+        self.traced = None;
+    }
+
+    /// Without a listener the entry is never built.
+    pub fn trace(&mut self, now: Ms, entry: impl FnOnce() -> Entry) {
+        if self.is_tracing() {
+            self.push_trace(now, entry());
+        }
+    }
+
+    fn push_trace(&mut self, now: Ms, entry: Entry) {
+        let seq = self.traced.unwrap_or(0) + 1;
+        self.traced = Some(seq);
+        self.push(Effect::Trace(Box::new(TraceEvent {
+            v: TRACE_VERSION,
+            ts: String::new(),
+            run_id: self.run_id().into(),
+            gate_id: self.gate_id.clone(),
+            seq,
+            t: now,
+            step_id: self.step_id.clone(),
+            entry,
+        })));
+    }
+}

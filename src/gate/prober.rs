@@ -1,0 +1,123 @@
+//! Starts and stops a tab's probe and watch jobs, and paces them.
+
+use super::io::Work;
+use super::outbox::Outbox;
+use super::timer::earlier;
+use crate::model::{Job, Ms};
+
+/// A page that never stops changing is read no more often than this.
+const MIN_GAP_MS: Ms = 25;
+
+#[derive(Clone, Debug)]
+pub struct Probe {
+    job: Job,
+    pub started_at: Ms,
+    /// Something happened after it began, so it can't be ruled on.
+    pub outdated: bool,
+    /// The page said that it changed after it began.
+    changed: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Prober {
+    probe: Option<Probe>,
+    watch: Option<Job>,
+    read_at: Option<Ms>,
+    last_started_at: Ms,
+    /// The page changed during the last probe.
+    changed: bool,
+    /// A reading up to this time follows on from a hold.
+    watched_until: Option<Ms>,
+}
+
+impl Prober {
+    pub fn restore(watched_until: Option<Ms>) -> Self {
+        Self { watched_until, ..Self::default() }
+    }
+
+    pub fn watched_until(&self) -> Option<Ms> {
+        self.watched_until
+    }
+
+    /// When the running probe began.
+    pub fn running_since(&self) -> Option<Ms> {
+        self.probe.as_ref().map(|probe| probe.started_at)
+    }
+
+    /// When to read next. There is one probe at a time.
+    pub fn next_read(&self) -> Option<Ms> {
+        if self.probe.is_some() { None } else { self.read_at }
+    }
+
+    pub fn read_by(&mut self, at: Ms) {
+        self.read_at = earlier(self.read_at, Some(at));
+    }
+
+    /// Something happened that calls for a new reading and a new ruling.
+    pub fn read_again(&mut self, now: Ms) {
+        if let Some(probe) = &mut self.probe {
+            probe.outdated = true;
+        }
+        self.read_by(now);
+    }
+
+    pub fn page_changed(&mut self) {
+        match &mut self.probe {
+            Some(probe) => probe.changed = true,
+            None => self.changed = false,
+        }
+        self.read_by(self.last_started_at + MIN_GAP_MS);
+    }
+
+    pub fn start(&mut self, now: Ms, outbox: &mut Outbox) {
+        outbox.stats_mut().probes += 1;
+        self.probe = Some(Probe { job: outbox.start(Work::Probe), started_at: now, outdated: false, changed: false });
+        self.last_started_at = now;
+    }
+
+    /// Gives nothing for a job that is no longer wanted.
+    pub fn finish(&mut self, job: Job) -> Option<Probe> {
+        let probe = self.probe.take_if(|probe| probe.job == job)?;
+        self.changed = probe.changed;
+        Some(probe)
+    }
+
+    pub fn cancel_probe(&mut self, outbox: &mut Outbox) {
+        if let Some(probe) = self.probe.take() {
+            self.changed = probe.changed;
+            outbox.stop(probe.job, None);
+        }
+    }
+
+    /// A ruling has held the calls. It lasts until `until`, if nothing is read before.
+    pub fn hold(&mut self, until: Ms, watched_until: Ms) {
+        self.read_at = Some(until);
+        self.watched_until = Some(watched_until);
+    }
+
+    pub fn poll(&mut self, poll_at: Ms, outbox: &mut Outbox) {
+        let changed = std::mem::take(&mut self.changed);
+        self.read_by(if changed { self.last_started_at + MIN_GAP_MS } else { poll_at });
+        if self.watch.is_none() {
+            self.watch = Some(outbox.start(Work::Watch));
+        }
+    }
+
+    pub fn end_hold(&mut self) {
+        self.read_at = None;
+        self.watched_until = None;
+    }
+
+    pub fn cancel_jobs(&mut self, outbox: &mut Outbox) {
+        self.cancel_probe(outbox);
+        if let Some(watch) = self.watch.take() {
+            outbox.stop(watch, None);
+        }
+    }
+
+    /// Nobody waits, so nothing is due.
+    pub fn rest(&mut self, outbox: &mut Outbox) {
+        self.cancel_jobs(outbox);
+        *self = Self::restore(self.watched_until);
+    }
+}

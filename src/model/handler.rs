@@ -1,0 +1,67 @@
+//! What handlers answer, and how their work ends.
+
+use super::{Ms, Session};
+use serde::{Deserialize, Serialize};
+
+/// How a handler, its `verify`, or `resetSession` ended.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Reply {
+    Answer(Answer),
+    Sight(Sight),
+    Session(Session),
+    Error(String),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Answer {
+    pub action: HandlerAction,
+    pub message: Option<String>,
+    pub handled_by: Option<HandledBy>,
+    pub timeout_ms: Option<Ms>,
+    pub poll_ms: Option<Ms>,
+    pub verifies: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(export))]
+#[serde(rename_all = "snake_case")]
+pub enum HandlerAction {
+    #[default]
+    WaitUntilCleared,
+    RetryNewSession,
+    Abort,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(export))]
+#[serde(rename_all = "snake_case")]
+pub enum HandledBy {
+    Human,
+    CustomerSystem,
+    Unknown,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(export))]
+#[serde(rename_all = "snake_case")]
+pub enum Sight {
+    Showing,
+    Gone,
+    Unsure,
+}
+
+/// Why a handler's attempt ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(export))]
+#[serde(rename_all = "snake_case")]
+pub enum EpisodeEnd {
+    Cleared,
+    Timeout,
+    Escalated,
+    Aborted,
+    Dismissed,
+    NewSession,
+    Closed,
+}

@@ -1,0 +1,77 @@
+//! What the gate decides about a page, before it is worded for each call.
+
+use super::{Decision, Ms, ReasonCode};
+use serde::{Deserialize, Serialize};
+
+/// What happens to an `act` call.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Ruling {
+    Allow(Basis),
+    Hold { cause: HoldCause, until: Ms },
+    Stop(Stop),
+}
+
+/// The evidence on which an action is allowed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Basis {
+    Page,
+    /// A handler's check of a screenshot.
+    Sight,
+    Dismissed,
+    /// The page could not confirm anything.
+    Unverified,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Stop {
+    pub decision: Decision,
+    pub reason: ReasonCode,
+}
+
+impl Stop {
+    pub const fn block(reason: ReasonCode) -> Self {
+        Self { decision: Decision::Block, reason }
+    }
+
+    pub const fn abort(reason: ReasonCode) -> Self {
+        Self { decision: Decision::Abort, reason }
+    }
+
+    /// "Still waiting" ends a call, but not its wait.
+    pub fn is_final(self) -> bool {
+        self.reason != ReasonCode::StillWaiting
+    }
+}
+
+/// What a held call is waiting for, strongest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(export))]
+#[serde(rename_all = "snake_case")]
+pub enum HoldCause {
+    NewSession,
+    Handler,
+    Solver,
+    NextRound,
+    Result,
+    SolverStart,
+    Wall,
+    PageLoad,
+}
+
+impl HoldCause {
+    /// Somebody is working on the page, so that even leaving it would spoil their work.
+    pub(crate) fn is_work(self) -> bool {
+        self <= Self::NextRound
+    }
+}
+
+/// The page as evidence about one provider's captcha.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Presence {
+    /// It is still there, or may be.
+    Unresolved,
+    Token,
+    Absent,
+    Blind,
+}

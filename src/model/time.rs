@@ -1,0 +1,12 @@
+//! The gate's clock, as numbers.
+
+/// Milliseconds on the gate's own clock, which starts at 0. Every value that enters is a JavaScript safe
+/// integer, so sums cannot overflow.
+pub type Ms = i64;
+
+pub const MAX_SAFE_INTEGER: i64 = (1 << 53) - 1;
+
+/// A time or a duration, if the number can be one.
+pub fn whole(number: f64) -> Option<i64> {
+    (0.0..=MAX_SAFE_INTEGER as f64).contains(&number).then_some(number.ceil() as i64)
+}
