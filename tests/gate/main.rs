@@ -3,6 +3,7 @@
 
 mod blocks;
 mod deadlines;
+mod decoding;
 mod events;
 mod fuzz;
 mod handoff;
