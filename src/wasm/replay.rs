@@ -19,12 +19,12 @@ impl Replayer {
         self.0.read(&Js(event)).err()
     }
 
-    pub fn finish(self) -> Result<JsValue, JsError> {
-        self.0.finish().map(|replay| to_js(&replay)).map_err(|cause| JsError::new(&cause))
+    pub fn finish(self) -> Result<JsValue, JsValue> {
+        to_js(&self.0.finish().map_err(|cause| JsError::new(&cause))?)
     }
 }
 
 #[wasm_bindgen]
 pub fn simulate(timeline: JsValue, options: JsValue) -> Result<JsValue, JsValue> {
-    Script::simulate(&Js(timeline), &Js(options)).map(|run| to_js(&run)).map_err(misuse)
+    to_js(&Script::simulate(&Js(timeline), &Js(options)).map_err(misuse)?)
 }

@@ -2,7 +2,7 @@
 
 use crate::data::{Data, MAX_TEXT, Value};
 use crate::text::scrub;
-use js_sys::{Array, JsString, Object};
+use js_sys::{Array, JsString};
 use serde::Serialize;
 use std::cell::RefCell;
 use wasm_bindgen::prelude::*;
@@ -106,9 +106,13 @@ impl Data for Js {
     }
 }
 
-/// Plain JSON data. Only a counter past 2^53 could fail, and gives an empty object.
-pub fn to_js(data: &impl Serialize) -> JsValue {
-    data.serialize(&serde_wasm_bindgen::Serializer::json_compatible()).unwrap_or_else(|_| Object::new().into())
+/// Plain JSON data, or an error to throw. Only a whole number past 2^53 can fail.
+pub fn to_js(data: &impl Serialize) -> Result<JsValue, JsValue> {
+    data.serialize(&serde_wasm_bindgen::Serializer::json_compatible()).map_err(out_of_range)
+}
+
+fn out_of_range(cause: serde_wasm_bindgen::Error) -> JsValue {
+    js_sys::RangeError::new(&["captcha-gate: ", &Js(cause.into()).cause()].concat()).into()
 }
 
 pub fn misuse(cause: impl ToString) -> JsValue {

@@ -1,5 +1,6 @@
 // Hostile values at the JavaScript boundary. Each is tried often enough to exhaust a stack that leaks.
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { createGate } from "captcha-gate";
 import { replay, simulate } from "captcha-gate/replay";
@@ -84,6 +85,32 @@ test("hostile options, snapshots and timelines get a TypeError or are harmless",
       if (error !== cycle) assert.match(`${error.name} ${error.message}`, /^TypeError captcha-gate: /);
     }
   }
+  await assertHealthy();
+});
+
+test("a report that holds itself is a failed read", async () => {
+  const facts = { probe: 1, others: [] };
+  facts.others.push(facts, facts);
+  const gate = createGate({ page: () => facts });
+  for (let round = 0; round < 200; round++) gate.observe(facts);
+  assert.equal((await gate.check()).page, "unknown");
+  assert.match(gate.stats().lastProbeError, /is nested too deeply$/);
+  await assertHealthy();
+});
+
+test("a number that JavaScript can't hold is thrown as an error, and never written as nothing", async () => {
+  const restore = JSON.parse(readFileSync(new URL("../fixtures/snapshot-v1.json", import.meta.url), "utf8"));
+  const error = { name: "RangeError", message: /^captcha-gate: .*9007199254740992/ };
+  restore.state.stats.calls = Number.MAX_SAFE_INTEGER;
+  const counted = createGate({ restore });
+  await counted.check({ action: "observe" });
+  assert.throws(() => counted.stats(), error);
+  assert.throws(() => counted.snapshot(), error);
+
+  restore.state.lastCall = Number.MAX_SAFE_INTEGER;
+  const traced = createGate({ restore, onTrace() {} });
+  await traced.check({ action: "observe" });
+  await assert.rejects(traced.check({ action: "observe" }), error);
   await assertHealthy();
 });
 

@@ -10,6 +10,7 @@ use crate::wasm::value::to_js;
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 use std::rc::Rc;
+use wasm_bindgen::JsValue;
 
 /// A trace listener that feeds the gate is told about that too. Past this many rounds it is not, so that it ends.
 const MAX_NESTED_INPUTS: u32 = 256;
@@ -21,6 +22,8 @@ pub struct Driver {
     pub wake: Cell<Option<Ms>>,
     pub waiters: RefCell<VecDeque<Rc<Waiter>>>,
     pub jobs: RefCell<Vec<Running>>,
+    /// Why a trace event could not be written. The next call throws it, since `ingest` and timers must not.
+    pub trace_error: Cell<Option<JsValue>>,
     effects: RefCell<VecDeque<Effect>>,
     /// Above 0 while effects are being carried out.
     nested: Cell<u32>,
@@ -35,6 +38,7 @@ impl Driver {
             wake: Cell::default(),
             waiters: RefCell::default(),
             jobs: RefCell::default(),
+            trace_error: Cell::default(),
             effects: RefCell::default(),
             nested: Cell::default(),
         })
@@ -77,8 +81,11 @@ impl Driver {
                 Effect::Reconnect => _ = self.host.reconnect(),
                 Effect::Trace(mut event) => {
                     event.ts = iso_time();
-                    // A listener's failure is its own.
-                    _ = self.host.trace(&to_js(&event));
+                    match to_js(&event) {
+                        // A listener's failure is its own.
+                        Ok(event) => _ = self.host.trace(&event),
+                        Err(error) => self.trace_error.set(Some(error)),
+                    }
                 }
             }
         }

@@ -51,7 +51,7 @@ impl Driver {
         let answer = match &work {
             Work::Probe => self.host.probe(&signal),
             Work::Watch => self.host.watch(&signal),
-            Work::Ask { handler, facts } => self.host.ask(*handler, &to_js(facts), &signal),
+            Work::Ask { handler, facts } => to_js(facts).and_then(|facts| self.host.ask(*handler, &facts, &signal)),
             Work::Verify { attempt } => {
                 let resolution = self.with_job(*attempt, |attempt| attempt.resolution.clone()).unwrap_or_default();
                 self.host.verify(&resolution, &signal)
@@ -71,7 +71,8 @@ impl Driver {
     pub fn stop_job(&self, job: Job, why: Option<EpisodeEnd>) {
         if let Some(running) = self.take_job(job) {
             _ = running.abandon.call0(&JsValue::UNDEFINED);
-            running.controller.abort_with_reason(&why.as_ref().map(to_js).unwrap_or_default());
+            let reason = why.map(|why| to_js(&why).unwrap_or_else(|error| error));
+            running.controller.abort_with_reason(&reason.unwrap_or_default());
         }
     }
 

@@ -57,12 +57,12 @@ impl Core {
     }
 
     #[wasm_bindgen(js_name = idleVerdict)]
-    pub fn idle_verdict() -> JsValue {
+    pub fn idle_verdict() -> Result<JsValue, JsValue> {
         to_js(&Verdict::default())
     }
 
     #[wasm_bindgen(js_name = closedVerdict)]
-    pub fn closed_verdict() -> JsValue {
+    pub fn closed_verdict() -> Result<JsValue, JsValue> {
         to_js(&Gate::closed_verdict())
     }
 
@@ -73,6 +73,9 @@ impl Core {
         let signal = Some(options.get("signal").0).filter(JsValue::is_object).map(JsValue::unchecked_into);
         if let Some(reason) = abort_reason(signal.as_ref()) {
             return Err(reason);
+        }
+        if let Some(error) = self.driver.trace_error.take() {
+            return Err(error);
         }
         if self.pass_idle() {
             return Ok(None);
@@ -132,12 +135,12 @@ impl Core {
         self.driver.gate.borrow().pending(now)
     }
 
-    pub fn stats(&self) -> JsValue {
+    pub fn stats(&self) -> Result<JsValue, JsValue> {
         let stats = self.driver.gate.borrow().stats();
         to_js(&stats)
     }
 
-    pub fn snapshot(&self) -> JsValue {
+    pub fn snapshot(&self) -> Result<JsValue, JsValue> {
         let (now, unix_ms) = (self.driver.clock.now(), unix_ms());
         let snapshot = self.driver.gate.borrow().snapshot(now, unix_ms);
         to_js(&snapshot)

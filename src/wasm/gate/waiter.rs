@@ -33,7 +33,7 @@ extern "C" {
 pub struct Waiter {
     /// `None` keeps time for a handler while no call waits, without keeping the process alive.
     call: Option<u64>,
-    verdict: Cell<Option<JsValue>>,
+    verdict: Cell<Option<Result<JsValue, JsValue>>>,
     wake_up: RefCell<Option<Function>>,
 }
 
@@ -86,7 +86,7 @@ impl Driver {
         waiters.remove(index)
     }
 
-    pub fn settle(&self, call: u64, verdict: JsValue) {
+    pub fn settle(&self, call: u64, verdict: Result<JsValue, JsValue>) {
         if let Some(waiter) = self.remove_waiter(Some(call)) {
             waiter.verdict.set(Some(verdict));
             waiter.wake();
@@ -97,7 +97,7 @@ impl Driver {
         let mut ticks = 0;
         let result = loop {
             if let Some(verdict) = waiter.verdict.take() {
-                break Ok(verdict);
+                break verdict;
             }
             if let (Some(reason), Some(call)) = (abort_reason(signal.as_ref()), waiter.call) {
                 self.remove_waiter(waiter.call);
