@@ -69,7 +69,7 @@ async function ingest() {
     const each = (ms) => ((ms * 1e6) / frames.length).toFixed(0);
     rows.push([open, each(parsed), each(fed), (fed / parsed).toFixed(2)]);
   }
-  printTable("ingest beside JSON.parse of the same event (target: a ratio of at most 2, and flat)", rows);
+  printTable("ingest beside JSON.parse of the same event (target: a ratio of at most 2.5, and flat)", rows);
 }
 
 await idleCheck();

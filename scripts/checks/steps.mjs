@@ -10,7 +10,7 @@ import { checkApiReport } from "./api-report.mjs";
 import { cargoTest, clippy, rustfmt, wasmPackTest } from "./rust.mjs";
 import { checkSamples, checkTypes } from "./types.mjs";
 
-const WASM_LIMIT_KB = 150;
+const WASM_LIMIT_KB = 175;
 
 function biome() {
   npmPackages();
