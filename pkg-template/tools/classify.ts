@@ -1,5 +1,6 @@
 // What a tool call does to the page, for every framework adapter.
 
+import { checkArgument } from "../common/options.js";
 import type { Action } from "../generated/Action.js";
 import { stepsOf } from "./lookup.js";
 
@@ -17,20 +18,13 @@ function builtInClass(name: string, input: unknown): Action {
   return actions.includes("navigate") ? "navigate" : "observe";
 }
 
-function checkedClass(name: string, given: unknown): Action | false | undefined {
-  if (given === undefined || given === false || given === "act" || given === "navigate" || given === "observe") {
-    return given;
-  }
-  throw new TypeError(`captcha-gate: option "tools" must class "${name}" as "act", "navigate", "observe" or false`);
-}
+const CLASSES = '"act", "navigate", "observe" or false';
+const isClass = (value: unknown): value is Action | false | undefined =>
+  [undefined, false, "act", "navigate", "observe"].includes(value as Action);
 
-/** Throws on a wrong `tools` option, so that an adapter can refuse it at set-up and not in mid-run. */
-export function checkToolClasses(overrides: ToolClasses | undefined): void {
-  if (overrides === undefined || typeof overrides === "function") return;
-  if (typeof overrides !== "object" || overrides === null || Symbol.iterator in overrides) {
-    throw new TypeError('captcha-gate: option "tools" takes an object of classes by tool name, or a function');
-  }
-  for (const [name, given] of Object.entries(overrides)) checkedClass(name, given);
+/** Throws on a wrong class, so that an adapter can refuse it at set-up and not in mid-run. */
+export function checkClass(caller: string, name: string, given: unknown): asserts given is Action | false | undefined {
+  checkArgument(isClass(given), caller, `option "tools" must class "${name}" as ${CLASSES}`);
 }
 
 /** The class of one tool call, or `false` if it is exempt from the gate. A tool that we don't know acts. */
@@ -38,5 +32,6 @@ export function classifyTool(name: string, input: unknown, overrides?: ToolClass
   let given: unknown;
   if (typeof overrides === "function") given = overrides(name, input);
   else if (overrides && Object.hasOwn(overrides, name)) given = overrides[name];
-  return checkedClass(name, given) ?? builtInClass(name, input);
+  checkClass("captcha-gate", name, given);
+  return given ?? builtInClass(name, input);
 }

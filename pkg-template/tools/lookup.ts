@@ -74,3 +74,5 @@ export function stepsOf(name: string, input: unknown): Step[] {
   const spec = withVariant(findSpec(name), input);
   return spec.stepPrefix ? innerSteps(spec.stepPrefix, input) : [{ spec, input }];
 }
+
+export const isKnownTool = (name: string) => findSpec(name) !== UNKNOWN;

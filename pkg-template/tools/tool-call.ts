@@ -5,6 +5,8 @@ import { field } from "../common/values.js";
 import type { Verdict } from "../generated/Verdict.js";
 import { BrowserLoopTabs } from "./browser-loop-tabs.js";
 import { classifyTool } from "./classify.js";
+import { isKnownTool } from "./lookup.js";
+import { ReportedTabs } from "./reported-tabs.js";
 import { SnapshotRefs } from "./snapshot-refs.js";
 import { type GateToolsOptions, type ToolsGate, toolGate } from "./tool-gate.js";
 
@@ -52,20 +54,26 @@ export function toolCalls(
   const check = toolGate(caller, gate, options, ownRules);
   const refs = new SnapshotRefs();
   const tabs = new BrowserLoopTabs();
+  const reported = new ReportedTabs();
   const selectorOfRef = (ref: string) => refs.selectorOf(ref);
 
   return async (name, input, callOptions) => {
-    const tab = tabs.tabFor(name, input);
+    // A user's own tool may act on any tab, and its result may hold any text.
+    const isKnown = isKnownTool(name);
+    const tabOfCall = () => tabs.tabFor(name, input) ?? (isKnown ? reported.tabFor(input) : undefined);
+    const tab = tabOfCall();
     const { verdict, after } = await check(name, input, { ...callOptions, tab, selectorOfRef });
     if (field(verdict, "reasonCode") === "captcha_tab_closed") tabs.closed(tab);
 
     async function finish(output: unknown, signal: AbortSignal | undefined): Promise<CallReport> {
       const text = textIn(output);
-      if (classifyTool(name, input) === "navigate") refs.clear();
+      const urlBefore = reported.current?.url;
+      if (isKnown) reported.read(text);
+      if (classifyTool(name, input) === "navigate" || reported.current?.url !== urlBefore) refs.clear();
       refs.read(text);
       tabs.read(name, input, output, text);
 
-      const nextTab = tabs.tabFor(name, input);
+      const nextTab = tabOfCall();
       const next = await after({ signal, tab: nextTab }).catch((error) => {
         // The tool has run, so its result stands even if the run is cancelled meanwhile.
         if (!signal?.aborted) throw error;

@@ -1,12 +1,12 @@
 // The checks that every framework adapter makes around a tool call.
 
-import { anyValue, checkArgument, checkOptions, type OptionRule } from "../common/options.js";
+import { checkArgument, checkOptions, type OptionRule } from "../common/options.js";
 import { hasMethod, isRecord } from "../common/values.js";
 import type { CheckOptions, Gate, WaitOptions } from "../gate.js";
 import type { Verdict } from "../generated/Verdict.js";
 import type { Target } from "../target.js";
-import { checkToolClasses, classifyTool, type ToolClasses } from "./classify.js";
-import { stepsOf } from "./lookup.js";
+import { checkClass, classifyTool, type ToolClasses } from "./classify.js";
+import { type Step, stepsOf } from "./lookup.js";
 import { builtInTargets, ownTarget, type TargetContext, type ToolTargets } from "./targets.js";
 
 export interface GateToolsOptions {
@@ -31,12 +31,20 @@ export interface CheckedCall {
 
 export type CheckTool = (name: string, input: unknown, options?: WaitOptions & TargetContext) => Promise<CheckedCall>;
 
-const TARGETS_RULE: OptionRule = [
-  "an object of functions by tool name, or a function",
-  (value) =>
-    typeof value === "function" ||
-    (isRecord(value) && !(Symbol.iterator in value) && Object.values(value).every((own) => typeof own === "function")),
-];
+const isFunction = (value: unknown) => typeof value === "function";
+/** A Map or a Set would pass for an empty object. */
+const isByName = (value: unknown): value is object => isRecord(value) && !(Symbol.iterator in value);
+
+const RULES: Record<keyof GateToolsOptions, OptionRule> = {
+  tools: ["an object of classes by tool name, or a function", (value) => isFunction(value) || isByName(value)],
+  targets: [
+    "an object of functions by tool name, or a function",
+    (value) => isFunction(value) || (isByName(value) && Object.values(value).every(isFunction)),
+  ],
+};
+
+const keepsItsPage = (steps: readonly Step[]) =>
+  steps.some(({ spec }) => spec.keepsPage) && steps.every(({ spec }) => spec.keepsPage || spec.action === "observe");
 
 const nothingAfter = async () => undefined;
 
@@ -59,8 +67,10 @@ export function toolGate(
   ownRules: Readonly<Record<string, OptionRule>> = {},
 ): CheckTool {
   checkArgument(hasMethod(gate, "check"), caller, "expected a gate from createGate()");
-  checkOptions(caller, options, { tools: anyValue, targets: TARGETS_RULE, ...ownRules });
-  checkToolClasses(options.tools);
+  checkOptions(caller, options, { ...RULES, ...ownRules });
+  if (isByName(options.tools)) {
+    for (const [name, given] of Object.entries(options.tools)) checkClass(caller, name, given);
+  }
 
   return async (name, input, { screenIsViewport, locate, selectorOfRef, ...wait } = {}) => {
     const action = classifyTool(name, input, options.tools);
@@ -78,7 +88,10 @@ export function toolGate(
       const own = await ownTarget(name, input, options.targets);
       targets = own === undefined ? builtInTargets(steps, { screenIsViewport, locate, selectorOfRef }) : [own];
     }
-    const verdict = await checkTargets(gate, { ...wait, action, caller: "model" }, targets);
+    // To the gate, `navigate` gives up the page and ends a wait for a person there.
+    const keepsPage = action === "navigate" && keepsItsPage(steps);
+    const before = { ...wait, action: keepsPage ? "observe" : action, caller: "model" } as const;
+    const verdict = await checkTargets(gate, before, targets);
     const leadsToPage = action !== "observe" && !steps.at(-1)?.spec.endsSession;
     if (verdict.decision !== "allow" || !leadsToPage) return { verdict, after: nothingAfter };
     return { verdict, after: async (changes) => gate.checkAfter?.({ ...wait, ...changes }) };

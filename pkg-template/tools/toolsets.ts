@@ -29,6 +29,8 @@ export interface ToolSpec {
   stepPrefix?: "browser" | "computer";
   /** The input field that selects one of several tools. */
   variants?: readonly [field: string, tools: Toolset];
+  /** A navigation that leaves the present page as it is, so that a wait for a person there goes on. */
+  keepsPage?: boolean;
   /** Ends the browser session, so there is no page to check afterwards. */
   endsSession?: boolean;
 }
@@ -36,8 +38,9 @@ export interface ToolSpec {
 export type Toolset = Readonly<Record<string, ToolSpec>>;
 
 const OBSERVE: ToolSpec = { action: "observe" };
-// Answering a dialog counts as this too: an open one freezes the page, so it must stay possible after a block.
 const NAVIGATE: ToolSpec = { action: "navigate" };
+/** Opens, selects or closes a tab. Or answers a dialog, which freezes the page, and so must work after a block. */
+const SWITCH: ToolSpec = { action: "navigate", keepsPage: true };
 const END: ToolSpec = { action: "navigate", endsSession: true };
 /** May do anything, anywhere on the page. */
 const ACT: ToolSpec = { action: "act" };
@@ -70,7 +73,7 @@ export const PLAYWRIGHT_MCP = prefixed("browser", {
      annotate highlight hide_highlight start_recording stop_recording start_tracing stop_tracing
      start_video stop_video video_chapter video_show_actions video_hide_actions`,
   ),
-  ...each(NAVIGATE, "navigate navigate_back handle_dialog"),
+  ...each(NAVIGATE, "navigate navigate_back"),
   ...each(ACT, "evaluate run_code_unsafe resume mouse_down mouse_up"),
   ...each(
     CONFIGURE,
@@ -79,7 +82,8 @@ export const PLAYWRIGHT_MCP = prefixed("browser", {
      sessionstorage_set sessionstorage_delete sessionstorage_clear`,
   ),
   close: END,
-  tabs: { ...ACT, variants: ["action", { list: OBSERVE, ...each(NAVIGATE, "new select close") }] },
+  handle_dialog: SWITCH,
+  tabs: { ...ACT, variants: ["action", { list: OBSERVE, ...each(SWITCH, "new select close") }] },
   click: { ...ACT, element: "target" },
   drag: { ...ACT, element: "startTarget" },
   hover: { ...HOVER, element: "target" },
@@ -97,11 +101,12 @@ export const PLAYWRIGHT_MCP = prefixed("browser", {
 /** The browser tools of Kernel's browser-loop 0.12. */
 const BROWSER_LOOP = prefixed("browser", {
   ...each(OBSERVE, "snapshot text find screenshot scroll scroll_to wait_for list_tabs"),
-  ...each(NAVIGATE, "navigate new_tab switch_tab close_tab"),
+  ...each(SWITCH, "new_tab switch_tab close_tab"),
   ...each(ACT, "evaluate repl"),
   ...each({ ...ACT, point: XY }, "click mouse_down mouse_up"),
   ...each({ ...ACT, stepPrefix: "browser" }, "act batch"),
   ...each(press("text"), "key hold_key"),
+  navigate: NAVIGATE,
   hover: { ...HOVER, point: XY },
   drag: { ...ACT, point: xyOf("from") },
   fill: FILL,
@@ -160,6 +165,7 @@ const CHROME_DEVTOOLS_MCP: Toolset = {
     `take_snapshot take_screenshot wait_for list_pages get_css_styles screencast_start screencast_stop
      list_console_messages get_console_message list_network_requests get_network_request
      list_extensions list_webmcp_tools list_3p_developer_tools get_os_app_state
+     get_tab_id open_devtools reveal_in_devtools get_devtools_comments resolve_devtools_comment
      performance_stop_trace performance_analyze_insight
      take_heapsnapshot close_heapsnapshot compare_heapsnapshots query_heapsnapshot_objects
      analyze_heapsnapshot_contexts get_heapsnapshot_summary get_heapsnapshot_details get_heapsnapshot_edges
@@ -167,12 +173,16 @@ const CHROME_DEVTOOLS_MCP: Toolset = {
      get_heapsnapshot_object_details get_heapsnapshot_retainers get_heapsnapshot_retaining_paths`,
   ),
   // A trace and an audit reload the page.
-  ...each(NAVIGATE, "navigate_page new_page select_page close_page handle_dialog"),
-  ...each(NAVIGATE, "performance_start_trace lighthouse_audit"),
+  ...each(NAVIGATE, "navigate_page performance_start_trace lighthouse_audit"),
+  ...each(SWITCH, "new_page select_page close_page handle_dialog launch_pwa"),
   ...each({ ...ACT, ref: true }, "click drag"),
-  ...each(ACT, "evaluate_script execute_webmcp_tool execute_3p_developer_tool"),
+  ...each(ACT, "evaluate_script execute_webmcp_tool execute_3p_developer_tool trigger_extension_action"),
   ...each(FILL, "fill fill_form upload_file"),
-  ...each(CONFIGURE, "emulate resize_page mock_network remove_network_mock"),
+  ...each(
+    CONFIGURE,
+    `emulate resize_page mock_network remove_network_mock configure_webauthn
+     install_extension uninstall_extension reload_extension install_pwa uninstall_pwa`,
+  ),
   hover: HOVER,
   click_at: { ...ACT, point: XY },
   press_key: press("key"),

@@ -140,7 +140,9 @@ function browserLoopTools({ page, open, openPopUp }, ran) {
   const actions = {
     async browser_navigate({ url }) {
       await open(url);
-      return { text: `Navigated to ${url}.\nTab Context:\n- Executed on tab_id: ${await shortId(active)}` };
+      const id = await shortId(active);
+      const tabs = `- Available tabs:\n  • tab_id ${id}: "A \\"title\\"" (${active.url()})`;
+      return { text: `Navigated to ${url}.\nTab Context:\n- Executed on tab_id: ${id}\n${tabs}` };
     },
     browser_snapshot: () => ({ text: 'link "Help" [e1]\n  button "Send" [e2]' }),
     async browser_click({ ref }) {
@@ -149,7 +151,8 @@ function browserLoopTools({ page, open, openPopUp }, ran) {
     },
     async browser_switch_tab() {
       active = page.context().pages().at(-1);
-      const tabs = [{ tab_id: await shortId(page) }, { tab_id: await shortId(active), active: true }];
+      const describe = async (tab) => ({ tab_id: await shortId(tab), url: tab.url(), active: tab === active });
+      const tabs = await Promise.all([page, active].map(describe));
       return { readResults: [{ type: "browser_state", state: { tabs } }] };
     },
   };
@@ -174,24 +177,23 @@ async function runBrowserLoop(scene, calls) {
 const click = (ref, more) => ["browser_click", { ref, ...more }];
 const TO_POP_UP = [["browser_navigate", { url: "/form" }], ["browser_snapshot"], click("e1")];
 
-test("browser-loop: after a pop-up, a click is checked on the tab that it navigated", async (t) => {
-  assert.deepEqual(await runBrowserLoop(await setUp(t), [...TO_POP_UP, click("e2")]), ["e1"]);
-});
+const ADAPTERS = { kernelPage: undefined, playwrightPage: (page) => ({ page: playwrightPage(page) }) };
 
-test("browser-loop: so it is on the tab that it started with", async (t) => {
-  const scene = await setUp(t);
-  await scene.open("/form");
-  assert.deepEqual(await runBrowserLoop(scene, [...TO_POP_UP.slice(1), click("e2")]), ["e1"]);
-});
+for (const [name, options] of Object.entries(ADAPTERS)) {
+  test(`browser-loop on ${name}: after a pop-up, a click is checked on the tab that it navigated`, async (t) => {
+    assert.deepEqual(await runBrowserLoop(await setUp(t, options), [...TO_POP_UP, click("e2")]), ["e1"]);
+  });
 
-test("browser-loop: a switch of tabs is followed, and a call's tab_id wins", async (t) => {
-  const scene = await setUp(t);
-  const tab_id = (await targetIdOf(scene.page)).slice(0, 10);
-  const calls = [...TO_POP_UP, ["browser_switch_tab"], click("e3"), click("e4", { tab_id })];
-  assert.deepEqual(await runBrowserLoop(scene, calls), ["e1", "e3"]);
-});
+  test(`browser-loop on ${name}: so it is on the tab that it started with`, async (t) => {
+    const scene = await setUp(t, options);
+    await scene.open("/form");
+    assert.deepEqual(await runBrowserLoop(scene, [...TO_POP_UP.slice(1), click("e2")]), ["e1"]);
+  });
 
-test("browser-loop's tab ids don't confuse another page adapter", async (t) => {
-  const scene = await setUp(t, (page) => ({ page: playwrightPage(page) }));
-  assert.deepEqual(await runBrowserLoop(scene, TO_POP_UP), ["e1"]);
-});
+  test(`browser-loop on ${name}: a switch of tabs is followed, and a call's tab_id wins`, async (t) => {
+    const scene = await setUp(t, options);
+    const tab_id = (await targetIdOf(scene.page)).slice(0, 10);
+    const calls = [...TO_POP_UP, ["browser_switch_tab"], click("e3"), click("e4", { tab_id })];
+    assert.deepEqual(await runBrowserLoop(scene, calls), ["e1", "e3"]);
+  });
+}

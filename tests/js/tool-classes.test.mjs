@@ -27,7 +27,7 @@ async function callTool(name, input = {}, { verdicts = [], released = false, ...
   return { checks, order, error };
 }
 
-const classOf = async (name, input) => (await callTool(name, input)).checks[0].action;
+const classOf = async (name, input) => (await callTool(name, input, { released: true })).checks[0].action;
 const targetsOf = async (...call) => (await callTool(...call)).checks.map(({ target }) => target);
 
 async function assertClasses(expected, namespace = "") {
@@ -53,7 +53,7 @@ test("every tool of the real @playwright/mcp has the class that its own list imp
     const verb = name.replace("browser_", "");
     // Only the fields that the real tool has, so that a renamed one shows as a lost target.
     const input = Object.fromEntries(Object.entries(samples).filter(([field]) => field in inputSchema.properties));
-    const [{ action, target }] = (await callTool(name, input)).checks;
+    const [action, [target]] = [await classOf(name, input), await targetsOf(name, input)];
     if (annotations.readOnlyHint || verb === "mouse_wheel") assert.equal(action, "observe", name);
     else if (leaving.includes(verb)) assert.equal(action, "navigate", name);
     else {
@@ -166,6 +166,36 @@ test("acts and navigations are checked afterwards too, as a model's", async () =
   for (const name of ["browser_snapshot", "browser_close"]) {
     assert.deepEqual((await callTool(name)).order, ["check", "tool"]);
   }
+});
+
+test("going to another tab, or answering a dialog, doesn't give up the present page", async () => {
+  const calls = [
+    ["browser_tabs", { action: "new" }],
+    ["select_page"],
+    ["browser_switch_tab"],
+    ["browser_handle_dialog"],
+  ];
+  for (const call of calls) {
+    const { order, checks } = await callTool(...call);
+    assert.deepEqual([order, checks[0].action], [["check", "tool", "after"], "observe"]);
+  }
+  const batch = { actions: [{ action: "new_tab" }, { action: "navigate" }] };
+  assert.equal((await callTool("browser_batch", batch)).checks[0].action, "navigate");
+});
+
+test("a ref is forgotten once the server reports another page", async () => {
+  const targets = [];
+  const gate = { check: async ({ target }) => targets.push(target) && ALLOW, checkAfter: async () => ALLOW };
+  const pageAt = (path) => `### Page\n- Page URL: https://example.test/${path}\n`;
+  const { browser_snapshot, browser_click } = gateTools(
+    {
+      browser_snapshot: { execute: () => `${pageAt("a")}### Snapshot\n- link "Next" [ref=e5]` },
+      browser_click: { execute: () => pageAt("b") },
+    },
+    gate,
+  );
+  for (const tool of [browser_snapshot, browser_click, browser_click]) await tool.execute({ target: "e5" }, {});
+  assert.deepEqual(targets.slice(1), [{ element: 'role=link[name="Next"s]' }, { element: "aria-ref=e5" }]);
 });
 
 test("a gate that has only check gets none of the newer options", async () => {

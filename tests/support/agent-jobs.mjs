@@ -37,8 +37,9 @@ async function setUp(t, runAgent, gateOptions = {}) {
   site.app.get("/busy", (_, response) => response.status(429).set("retry-after", "30").send(html("Too many requests")));
   const newsletter = site.form("newsletter", { widget });
   const links = ["about", "report", "busy"].map((name) => `<p><a id="${name}" href="/${name}">${name}</a></p>`);
+  const popUp = '<p><a id="terms" target="_blank" href="/about">terms</a></p>';
   const article = `<p>${"An ordinary article about the weather. ".repeat(40)}</p>`;
-  site.page("/", "Home", () => links.join("") + article + newsletter());
+  site.page("/", "Home", () => links.join("") + popUp + article + newsletter());
 
   const job = { site, asked: 0 };
   async function notify({ type }) {
@@ -50,7 +51,7 @@ async function setUp(t, runAgent, gateOptions = {}) {
   const gate = createGate({ page: playwrightPage(page), ...options });
   t.after(async () => {
     gate.close();
-    await page.goto("about:blank");
+    await Promise.all(context.pages().map((tab) => (tab === page ? tab.goto("about:blank") : tab.close())));
     await site.close();
   });
 
@@ -88,6 +89,16 @@ export function describeAgentJobs(name, runAgent) {
       assert.match(seen[2], /About us/);
       assert.deepEqual([job.askedBeforeSending, job.asked], [0, 1]);
       assert.deepEqual(job.site.log, ["newsletter email=a@example.test"]);
+    });
+
+    test("after a pop-up, the gate reads the tab that the tools stay on", async (t) => {
+      const job = await setUp(t, runAgent);
+      await job.run(function* () {
+        yield ["browser_navigate", { url: job.site.url }];
+        yield ["browser_click", { target: "#terms" }];
+        yield ["browser_click", { target: "#newsletter-send" }];
+      });
+      assert.deepEqual([context.pages().length, job.asked, job.site.log], [2, 1, ["newsletter email="]]);
     });
 
     test("a wall behind a navigation is handed off in that call, and its content is left out", async (t) => {
