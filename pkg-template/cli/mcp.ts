@@ -13,14 +13,13 @@ import { Peer, Relay } from "../mcp/relay.js";
 import { readSettings, USAGE } from "../mcp/settings.js";
 
 function pageAdapter(currentTab: () => Page | undefined): PageAdapter {
-  const adapter: PageAdapter = playwrightPage(() => {
+  const adapter = playwrightPage(() => {
     const tab = currentTab();
     if (!tab) throw new Error("no tab is open");
     return tab;
   });
   return {
     ...adapter,
-    tabOf: (owner = currentTab()) => owner && adapter.tabOf?.(owner),
     // With no tab there is no captcha, which is not the same as a page that can't be read.
     probe: (signal, plan, request) =>
       request?.tab !== undefined || currentTab() ? adapter.probe(signal, plan, request) : { widgets: [] },
@@ -59,7 +58,7 @@ export async function run(args: string[]): Promise<number> {
   const serverConfig = structuredClone({ ...config, browser: { ...config.browser, isolated: false } });
   const server = await playwright.tools.createConnection(serverConfig, () => browser.context());
 
-  const handoff = await openHandoff(settings, relay);
+  const handoff = await openHandoff(settings, relay, () => browser.isHeadless);
   try {
     const gate = createGate({
       page,

@@ -1,11 +1,12 @@
 // The browser that @playwright/mcp drives and the gate reads, and which of its tabs the agent is on.
 
-import type { BrowserContext, Page } from "playwright-core";
+import type { Browser, BrowserContext, Page } from "playwright-core";
 import { playwrightSelector } from "../tools/targets.js";
 import type { Config, OpenedBrowser, PlaywrightBundle } from "./peers.js";
 
 interface Session extends OpenedBrowser {
   context: BrowserContext;
+  isHeadless: boolean;
 }
 
 export interface BrowserHooks {
@@ -17,6 +18,17 @@ export interface BrowserHooks {
 
 /** The languages in which @playwright/mcp accepts a locator, in the order that it tries them. */
 const LOCATOR_LANGUAGES = ["javascript", "python", "java", "csharp"];
+
+/** @playwright/mcp would keep one, so a user who comes from there may expect their logins. */
+const TEMPORARY_PROFILE = "[captcha-gate] The browser's profile is temporary. To keep logins, give --user-data-dir.";
+
+/** For a browser that somebody else launched. */
+async function saysHeadless(browser: Browser): Promise<boolean> {
+  const session = await browser.newBrowserCDPSession();
+  const { userAgent } = await session.send("Browser.getVersion");
+  await session.detach();
+  return userAgent.includes("Headless");
+}
 
 export class SharedBrowser {
   #opening: Promise<Session> | undefined;
@@ -54,6 +66,11 @@ export class SharedBrowser {
     return context.pages()[0];
   }
 
+  /** The browser has no window on this machine's screen. */
+  get isHeadless(): boolean {
+    return this.#session?.isHeadless ?? false;
+  }
+
   /** The selector that @playwright/mcp will use for a tool's `target`. Finding it takes no new snapshot. */
   selectorOf(target: string): string | undefined {
     const text = playwrightSelector(target);
@@ -81,11 +98,12 @@ export class SharedBrowser {
   }
 
   async #open(): Promise<Session> {
+    if (this.config.browser.userDataDir === "" && !this.config.browser.cdpEndpoint) console.error(TEMPORARY_PROFILE);
     const client = await this.hooks.client();
     const name = { title: client.clientName, workspaceDir: client.cwd };
     const opened = await this.playwright.tools.createBrowserWithInfo(this.config, client, {}, name);
     const { browser } = opened;
-    const { isolated, contextOptions } = this.config.browser;
+    const { isolated, contextOptions, launchOptions } = this.config.browser;
     let context = isolated ? undefined : browser.contexts()[0];
     try {
       context ??= await browser.newContext(contextOptions);
@@ -93,7 +111,9 @@ export class SharedBrowser {
       await browser.close();
       throw error;
     }
-    const session = { ...opened, context };
+    const isHeadless =
+      launchOptions.headless || (opened.ownership === "attached" && (await saysHeadless(browser).catch(() => false)));
+    const session = { ...opened, context, isHeadless };
     this.#session = session;
     context.once("close", () => this.#end(session));
     this.#follow(context);

@@ -10,7 +10,7 @@ import { classifyTool } from "../tools/classify.js";
 import { type CheckTool, toolGate } from "../tools/tool-gate.js";
 import type { SharedBrowser } from "./browser.js";
 import type { Peer, ToolCall, Tools } from "./relay.js";
-import { refusal, withFreshPage, withNews } from "./results.js";
+import { pageIn, refusal, withNews, withoutPage } from "./results.js";
 import type { Settings } from "./settings.js";
 
 const HELP_TOOL: Tool = {
@@ -99,7 +99,7 @@ export class GatedTools implements Tools {
     const tab = this.browser.currentTab;
     const locate = (target: string) => this.browser.selectorOf(target);
     const checked = await call.withProgress(this.#check(name, input, { signal: call.signal, tab, locate }));
-    if (checked.verdict.decision !== "allow") return refusal(newsOf(checked.verdict));
+    if (checked.verdict.decision !== "allow") return this.#refuse(call, checked.verdict, tab);
 
     // A parallel call may have switched tabs during the hold. Nothing is awaited from here until the tool starts.
     if (this.browser.currentTab !== tab && tab && classifyTool(name, input) === "act") {
@@ -114,10 +114,21 @@ export class GatedTools implements Tools {
     const [after, navigated] = await watchingNavigation(ledTo, checking);
     if (!after) return withNews(result, checked.verdict.message);
 
-    const cleared = after.decision === "allow" && after.message !== undefined;
-    const isStale = navigated || field(after, "pageChanged") || cleared;
-    const current = isStale ? await this.#refresh(result, call, after, ledTo) : result;
-    return withNews(current, checked.verdict.message, newsOf(after));
+    const isAllowed = after.decision === "allow";
+    const wallHasGone = isAllowed && Boolean(field(after, "pageChanged"));
+    const isStale = navigated || wallHasGone || (isAllowed && after.message !== undefined);
+    if (!isStale) return withNews(result, checked.verdict.message, newsOf(after));
+    // A script's value came from the page that it ran on, which for a script that navigates was the wall.
+    const keepValue = name === "browser_evaluate" || !wallHasGone;
+    const page = isAllowed ? await this.#readPage(call, ledTo) : undefined;
+    return withNews(withoutPage(result, keepValue), page ?? PAGE_MOVED_ON, checked.verdict.message, newsOf(after));
+  }
+
+  /** A model that is told to look again gets the page at once, which saves it a turn. */
+  async #refuse(call: ToolCall, verdict: Verdict, tab: Page | undefined): Promise<CallToolResult> {
+    const result = refusal(newsOf(verdict));
+    if (field(verdict, "reasonCode") !== "captcha_page_changed") return result;
+    return withNews(result, await this.#readPage(call, tab));
   }
 
   async #requestHelp(call: ToolCall): Promise<CallToolResult> {
@@ -125,17 +136,14 @@ export class GatedTools implements Tools {
     if (!tab) return refusal("No page is open, so there is nothing for a person to help with.");
     const verdict = await call.withProgress(this.gate.requestHelp({ signal: call.signal, tab }));
     if (verdict.decision !== "allow") return refusal(newsOf(verdict));
-    return withNews(await this.#refresh({ content: [] }, call, verdict, tab), verdict.message);
+    return withNews({ content: [] }, await this.#readPage(call, tab), verdict.message);
   }
 
-  /** Drops what `result` says of the page, and reads the page again if the agent may. */
-  async #refresh(result: CallToolResult, call: ToolCall, verdict: Verdict, tab: Page) {
-    if (verdict.decision !== "allow" || this.browser.currentTab !== tab) {
-      return withNews(withFreshPage(result), PAGE_MOVED_ON);
-    }
-    const params = { name: "browser_snapshot", arguments: {} };
-    const snapshot = await this.#forward({ ...call, params });
-    return withFreshPage(result, snapshot, this.settings.config.snapshot?.mode === "none");
+  /** What `browser_snapshot` says of `tab`, if that is still the current one. */
+  async #readPage(call: ToolCall, tab: Page | undefined): Promise<string | undefined> {
+    if (this.browser.currentTab !== tab) return undefined;
+    const snapshot = await this.#forward({ ...call, params: { name: "browser_snapshot", arguments: {} } });
+    return snapshot.isError ? undefined : pageIn(snapshot, this.settings.config.snapshot?.mode !== "none");
   }
 
   /** Both checks of a call share `--max-hold-ms`, so that the client's own time limit is not passed. */

@@ -16,10 +16,15 @@ export function withNews(result: CallToolResult, ...texts: (string | undefined)[
   return { ...result, content: [...result.content, ...parts] };
 }
 
-/** Replaces what `result` says of a page that has gone with `snapshot`, the result of `browser_snapshot`, if any. */
-export function withFreshPage(result: CallToolResult, snapshot?: CallToolResult, omitTree = false): CallToolResult {
-  const kept = sectionsOf(result).filter((section) => ABOUT_THE_CALL.test(section));
-  const fresh = snapshot && !snapshot.isError ? sectionsOf(snapshot) : [];
-  const text = [...kept, ...fresh.filter((section) => !(omitTree && section.startsWith("### Snapshot\n")))].join("\n");
-  return { ...result, content: text ? [{ type: "text", text }] : [] };
+/** Drops what `result` says of a page that has gone. `keepValue` keeps what the tool returned. */
+export function withoutPage(result: CallToolResult, keepValue: boolean): CallToolResult {
+  const isKept = (section: string) => ABOUT_THE_CALL.test(section) || (keepValue && section.startsWith("### Result\n"));
+  return withNews({ ...result, content: [] }, sectionsOf(result).filter(isKept).join("\n"));
+}
+
+/** The text of a result of `browser_snapshot`. */
+export function pageIn(snapshot: CallToolResult, withTree: boolean): string {
+  return sectionsOf(snapshot)
+    .filter((section) => withTree || !section.startsWith("### Snapshot\n"))
+    .join("\n");
 }

@@ -1,6 +1,8 @@
 // The command line of `captcha-gate mcp`: @playwright/mcp's flags, and the gate's own.
 
+import type { DeskOptions } from "../adapters/desk.js";
 import { textOf } from "../common/values.js";
+import { httpUrl } from "../handlers/delivery.js";
 import { resolveConfig } from "./config.js";
 import type { Command, Config, PlaywrightBundle } from "./peers.js";
 
@@ -31,12 +33,12 @@ It takes @playwright/mcp's own flags and PLAYWRIGHT_MCP_* variables, such as --h
 --user-data-dir and --config. \`npx @playwright/mcp --help\` lists them. It also takes:
 
 ${Object.entries(OWN_FLAGS)
-  .map(([flag, meaning]) => `  ${flag.replace(/[<>]/g, "").padEnd(24)}${meaning}`)
+  .map(([flag, meaning]) => `  ${flag.replace(/[<>]/g, "").padEnd(25)}${meaning}`)
   .join("\n")}`;
 
 export type DeskSettings =
-  | { kind: "none" | "when_needed" }
-  | { kind: "open"; options: { port?: number; host?: string; publicUrl?: string } }
+  | { kind: "none" | "if_headless" }
+  | { kind: "open"; options: DeskOptions }
   | { kind: "connect"; url: string; secret: string };
 
 export interface Settings {
@@ -67,11 +69,14 @@ function port(value: unknown): number | undefined {
 /** The error doesn't quote the value, which may hold a secret. */
 function url(flag: string, value: unknown): string | undefined {
   if (value === undefined) return undefined;
-  if (!/^(http|ws)s?:\/\//i.test(String(value)) || !URL.canParse(String(value))) throw new Error(`${flag} takes a URL`);
+  if (!httpUrl(value)) throw new Error(`${flag} takes an http or https URL`);
   return String(value);
 }
 
-function readDesk(flags: Flags, config: Config): DeskSettings {
+/** A file that a variable was read from may end in a line break. */
+const variable = (name: string) => textOf(process.env[name]?.trim());
+
+function readDesk(flags: Flags): DeskSettings {
   const options = {
     port: port(flags.deskPort),
     host: textOf(flags.deskHost),
@@ -85,18 +90,18 @@ function readDesk(flags: Flags, config: Config): DeskSettings {
   }
   if (remote) {
     if (hasOptions) throw new Error("--desk-url can't go with --desk-port, --desk-host or --desk-public-url");
-    const secret = textOf(process.env.CAPTCHA_GATE_DESK_SECRET);
+    const secret = variable("CAPTCHA_GATE_DESK_SECRET");
     if (!secret) throw new Error("--desk-url needs the desk's secret in CAPTCHA_GATE_DESK_SECRET");
     return { kind: "connect", url: remote, secret };
   }
-  if (flags.desk || hasOptions) return { kind: "open", options };
-  const nobodySeesIt = config.browser.launchOptions.headless && flags.liveSessionUrl === undefined;
-  return { kind: nobodySeesIt ? "when_needed" : "none" };
+  if (flags.desk || hasOptions) {
+    return { kind: "open", options: { ...options, listSecret: variable("CAPTCHA_GATE_DESK_LIST_SECRET") } };
+  }
+  return { kind: flags.liveSessionUrl === undefined ? "if_headless" : "none" };
 }
 
 function readNotify({ notifyUrl, notifyFormat: format }: Flags): Settings["notify"] {
-  const address =
-    url("--notify-url", notifyUrl) ?? url("CAPTCHA_GATE_NOTIFY_URL", textOf(process.env.CAPTCHA_GATE_NOTIFY_URL));
+  const address = url("--notify-url", notifyUrl) ?? url("CAPTCHA_GATE_NOTIFY_URL", variable("CAPTCHA_GATE_NOTIFY_URL"));
   if (format !== undefined && format !== "text" && format !== "slack") {
     throw new Error("--notify-format takes text or slack");
   }
@@ -122,7 +127,7 @@ export async function readSettings(playwright: PlaywrightBundle, command: Comman
     maxHoldMs: milliseconds("--max-hold-ms", flags.maxHoldMs) ?? DEFAULT_MAX_HOLD_MS,
     liveSessionUrl: textOf(flags.liveSessionUrl),
     trace: textOf(flags.trace),
-    desk: readDesk(flags, config),
+    desk: readDesk(flags),
     notify: readNotify(flags),
     elicitation: flags.elicitation !== false,
   };

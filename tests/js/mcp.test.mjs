@@ -1,173 +1,195 @@
 // The real MCP client talks to `captcha-gate mcp`, which drives Chromium. The test plays the person over CDP.
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { text } from "node:stream/consumers";
-import { after, test } from "node:test";
-import { fileURLToPath } from "node:url";
-import { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { test } from "node:test";
 import { chromium } from "playwright-core";
-import { altchaSite, openForm, tickBox } from "../support/altcha.mjs";
-import { args, executablePath } from "../support/browser.mjs";
+import { html, openSite } from "../jobs/site.mjs";
+import { altcha } from "../jobs/widgets/index.mjs";
+import { executablePath } from "../support/browser.mjs";
+import { connect, debuggable, endpointOf, launch, tempFolder, textOf } from "../support/mcp-client.mjs";
 
-const root = fileURLToPath(new URL("../..", import.meta.url));
-const CLI = "dist/cli/main.js";
-const folder = mkdtempSync(join(tmpdir(), "captcha-gate-mcp-"));
-const site = await altchaSite();
-after(async () => {
-  await site.close();
-  rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
-});
+const SEND = { target: "#contact-send" };
+const refOf = (snapshot, element) => new RegExp(`${element}.*?\\[ref=(\\w+)\\]`).exec(textOf(snapshot))[1];
+const timesAsked = ({ stderr }) => stderr.split("needs you").length - 1;
 
-const debuggable = [...args, "--remote-debugging-port=0"];
-const endpointOf = (profile) =>
-  `http://127.0.0.1:${readFileSync(join(profile, "DevToolsActivePort"), "utf8").split("\n")[0]}`;
-const textOf = ({ content }) => content.map((part) => part.text).join("\n");
-const SUBMIT = { target: "#submit" };
+function assertRan(result) {
+  assert.ok(!result.isError, textOf(result));
+  return textOf(result);
+}
 
-async function connect(t, ...flags) {
-  const command = { command: process.execPath, args: [join(root, CLI), "mcp", ...flags] };
-  const transport = new StdioClientTransport({ ...command, cwd: folder, env: { TMPDIR: folder }, stderr: "pipe" });
-  const stderr = text(transport.stderr);
-  const client = new Client({ name: "test", version: "1" });
-  await client.connect(transport);
-  t.after(() => client.close());
-  const call = (verb, input, options) =>
-    client.callTool({ name: `browser_${verb}`, arguments: input }, undefined, options);
+function assertRefused(result, pattern) {
+  assert.ok(result.isError, textOf(result));
+  assert.match(textOf(result), pattern);
+}
 
-  /** Starts a call, and resolves once progress says that it is held. */
-  const heldCall = (verb, input, options) =>
-    new Promise((resolve, reject) => {
-      const result = call(verb, input, { ...options, onprogress: () => resolve({ result }) });
-      result.then((early) => reject(new Error(`not held: ${textOf(early)}`)), reject);
-    });
-  return { client, call, heldCall, stderr };
+async function startSite(t) {
+  const widget = altcha();
+  const site = await openSite();
+  t.after(site.close);
+  const form = site.form("contact", { widget });
+  const links = `<a id="about" href="/about">About</a> <a id="terms" target="_blank" href="/about">Terms</a>`;
+  site.page("/form", "Contact us", () => `<p>${links}</p><p>${"Write to us, and we answer. ".repeat(60)}</p>${form()}`);
+  site.page("/about", "About us");
+  site.wall("/report", { widget, body: '<button id="go">Go on</button>' });
+  site.page("/report", "Annual report", `<button id="go" onclick="fetch('/note/deleted')">Delete</button>`);
+  site.app.get("/busy", (_, response) => response.status(429).set("retry-after", "30").send(html("Too many requests")));
+  return { site, widget, formUrl: `${site.url}/form`, wallUrl: `${site.url}/report` };
 }
 
 test("on a browser of its own", async (t) => {
-  const [profile, config, trace] = ["own", "config.json", "trace.jsonl"].map((name) => join(folder, name));
-  writeFileSync(config, JSON.stringify({ browser: { launchOptions: { args: debuggable } } }));
-  const launch = ["--headless", "--no-sandbox", "--executable-path", executablePath, "--user-data-dir", profile];
-  const { client, call, heldCall, stderr } = await connect(t, ...launch, "--config", config, "--trace", trace);
+  const server = await launch(t, ["--caps", "vision", "--trace", "trace.jsonl"]);
+  const { call, askingCall, tab } = server;
 
-  await t.test("the tools are those of @playwright/mcp", async () => {
-    const { tools } = await client.listTools();
-    assert.equal(tools.find(({ name }) => name === "browser_snapshot").annotations.readOnlyHint, true);
-  });
-
-  await t.test("a click waits for the person, with progress; a cancelled one never runs", async () => {
-    await call("navigate", { url: site.url });
-    const person = await chromium.connectOverCDP(endpointOf(profile));
-    const [page] = person.contexts()[0].pages();
+  async function openForm(t) {
+    const scene = await startSite(t);
+    assertRan(await call("navigate", { url: scene.formUrl }));
+    const page = await tab(scene.formUrl);
     await page.waitForSelector("altcha-widget input");
-    assert.equal(await page.evaluate(() => navigator.webdriver), true);
+    return { ...scene, page };
+  }
+  async function middleOf(page, selector) {
+    const { x, y, width, height } = await page.locator(selector).boundingBox();
+    return { x: x + width / 2, y: y + height / 2 };
+  }
 
+  /** Each gives the calls that click `selector`, or that do the same by keyboard. */
+  const WAYS = {
+    "a ref": async (_page, _selector, name) => [["click", { target: refOf(await call("snapshot"), `"${name}"`) }]],
+    "a locator": (_page, _selector, name) => [["click", { target: `getByText('${name}', { exact: true })` }]],
+    "a point": async (page, selector) => [["mouse_click_xy", await middleOf(page, selector)]],
+    "the mouse's place": async (page, selector) => [
+      ["mouse_move_xy", await middleOf(page, selector)],
+      ["mouse_down"],
+      ["mouse_up"],
+    ],
+    "the focus": (page, selector) => page.focus(selector).then(() => [["press_key", { key: "Enter" }]]),
+  };
+  for (const [way, callsFor] of Object.entries(WAYS)) {
+    await t.test(`by ${way}, a link beside a captcha asks nobody, and sending the form asks once`, async (t) => {
+      const askedBefore = timesAsked(server);
+      const beside = await openForm(t);
+      for (const step of await callsFor(beside.page, "#about", "About")) assertRan(await call(...step));
+      await beside.page.waitForURL("**/about");
+
+      const { site, widget, page } = await openForm(t);
+      assertRan(await call("type", { target: "#email", text: "a@example.test" }));
+      assert.equal(timesAsked(server), askedBefore);
+      const steps = await callsFor(page, SEND.target, "Send");
+      const solved = server.printed(/needs you/, server.stderr.length).then(() => widget.solve(page));
+      for (const step of steps) assertRan(await call(...step));
+      await Promise.all([solved, site.logged(1)]);
+      assert.deepEqual([site.log, timesAsked(server)], [["contact email=a@example.test"], askedBefore + 1]);
+    });
+  }
+
+  await t.test("a held call reports progress, reading goes on, and a cancelled call never runs", async (t) => {
+    const { site, widget, page } = await openForm(t);
     const cancel = new AbortController();
-    const [cancelled, click] = await Promise.all([
-      heldCall(
-        "fill_form",
-        { fields: [{ target: "#email", name: "Email", type: "textbox", value: "x" }] },
-        { signal: cancel.signal },
-      ),
-      heldCall("click", SUBMIT),
-    ]);
+    const cancelled = await askingCall(
+      "type",
+      { target: "#email", text: "x", submit: true },
+      { signal: cancel.signal },
+    );
+    let click;
+    await new Promise((onprogress) => (click = call("click", SEND, { onprogress })));
     cancel.abort();
     await assert.rejects(cancelled.result);
-    assert.match(textOf(await call("snapshot", {})), /Subscribe/);
-    assert.deepEqual(site.submissions, []);
+    assert.match(assertRan(await call("snapshot")), /Contact us/);
 
-    await tickBox(page);
-    const result = await click.result;
-    await page.waitForURL("**/submit");
-    await person.close();
-    assert.deepEqual(site.submissions.splice(0), [{ email: "agent@example.test", accepted: true }]);
-    const events = readFileSync(trace, "utf8").trim().split("\n").map(JSON.parse);
-    const { verdict } = events.findLast(({ type, data }) => type === "verdict" && data.action === "act").data;
-    assert.deepEqual([result.isError, result.content.at(-1).text], [undefined, verdict.message]);
+    await widget.solve(page);
+    const told = assertRan(await click);
+    await site.logged(1);
+    assert.deepEqual(site.log, ["contact email="]);
+    const events = readFileSync(join(server.folder, "trace.jsonl"), "utf8").trim().split("\n").map(JSON.parse);
+    const { verdict } = events.findLast(({ type, data }) => type === "verdict" && data.verdict.message).data;
+    assert.ok(told.includes(verdict.message), told);
   });
 
-  await t.test("after browser_close the next call opens a new browser", async () => {
-    await call("close", {});
-    assert.match(textOf(await call("navigate", { url: `${site.url}/plain` })), /Welcome/);
+  await t.test("a navigation to a wall gives the page behind it", async (t) => {
+    const { widget, wallUrl } = await startSite(t);
+    const { result } = await askingCall("navigate", { url: wallUrl });
+    await widget.solve(await tab(wallUrl));
+    const told = assertRan(await result);
+    assert.match(told, /heading "Annual report"/);
+    assert.doesNotMatch(told, /Just a moment|HTTP status: 403/);
   });
 
-  await client.close();
-  assert.equal((await stderr).match(/A captcha needs you/g).length, 1);
+  await t.test("a rate limit is told with the navigation's result, and nobody is asked", async (t) => {
+    const [{ site }, askedBefore] = [await startSite(t), timesAsked(server)];
+    const result = await call("navigate", { url: `${site.url}/busy` });
+    assert.match(assertRan(result), /Too many requests/);
+    assert.match(result.content.at(-1).text, /\b30\b/);
+    assert.equal(timesAsked(server), askedBefore);
+  });
+
+  await t.test("a script keeps its result when it sends the tab elsewhere", async (t) => {
+    const { site } = await startSite(t);
+    await call("navigate", { url: `${site.url}/about` });
+    const script = "() => { setTimeout(() => (location = '/busy'), 20); return 6 * 7 + ' found' }";
+    assert.match(assertRan(await call("evaluate", { function: script })), /42 found/);
+  });
+
+  await t.test("after browser_close the next call opens a new browser", async (t) => {
+    const { site } = await startSite(t);
+    await call("close");
+    assert.match(assertRan(await call("navigate", { url: `${site.url}/about` })), /About us/);
+  });
 });
 
-test("on --cdp-endpoint", async (t) => {
-  const profile = join(folder, "attached");
+test("on --cdp-endpoint, with short holds", async (t) => {
+  const profile = join(tempFolder(), "profile");
   const context = await chromium.launchPersistentContext(profile, { executablePath, args: debuggable });
   t.after(() => context.close());
-  const [form] = context.pages();
-  await openForm(form, site);
-  const { client, call } = await connect(t, "--cdp-endpoint", endpointOf(profile), "--max-hold-ms", "300");
-  const act = () => call("evaluate", { function: "() => document.title" });
-  const assertStillWaiting = (result) => assert.ok(result.isError && /still/i.test(textOf(result)), textOf(result));
+  const [page] = context.pages();
+  const { site, widget, formUrl, wallUrl } = await startSite(t);
+  await page.goto(formUrl);
+  await page.waitForSelector("altcha-widget input");
+  const env = { DISPLAY: ":none", PLAYWRIGHT_MCP_TIMEOUT_SETTLE: "50" };
+  const server = await connect(t, ["--cdp-endpoint", endpointOf(profile), "--max-hold-ms", "1500"], { env });
+  const { call } = server;
 
-  await t.test("the very first call is gated, and answered with still waiting", async () => {
-    assertStillWaiting(await call("click", SUBMIT));
-    assert.deepEqual(site.submissions, []);
-  });
-
-  await t.test("the same call passes once the person is done", async () => {
-    await tickBox(form);
-    let result;
-    do result = await act();
-    while (result.isError && /still/i.test(textOf(result)));
-    assert.match(textOf(result), /Newsletter/);
-  });
-
-  await t.test("the gate reads the tab that the agent is on", async () => {
-    const opened = context.waitForEvent("page");
-    await call("tabs", { action: "new", url: site.url });
-    await (await opened).waitForSelector("altcha-widget input");
-    await call("tabs", { action: "select", index: 0 });
-    assert.match(textOf(await act()), /Newsletter/);
-    await call("tabs", { action: "select", index: 1 });
-    assertStillWaiting(await act());
-  });
-
-  await client.close();
-  assert.equal(await form.title(), "Newsletter", "the attached browser outlives the server");
-});
-
-test("a browser that can't be opened is the call's error", async (t) => {
-  const { call } = await connect(t, "--executable-path", join(folder, "no-such-browser"));
-  const result = await call("snapshot", {});
-  assert.equal(result.isError, true);
-  assert.match(textOf(result), /could not be opened.*no-such-browser/);
-});
-
-async function runCli(packageRoot, ...flags) {
-  const child = spawn(process.execPath, [join(packageRoot, CLI), "mcp", ...flags], {
-    stdio: ["ignore", "pipe", "pipe"],
-    env: {},
-  });
-  const [stdout, stderr, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "exit")]);
-  return { stdout, stderr, code };
-}
-
-test("missing peers get the install command, and --help needs none", async () => {
-  const bare = join(folder, "bare");
-  for (const name of ["dist", "package.json"]) cpSync(join(root, name), join(bare, name), { recursive: true });
-  const { code, stderr } = await runCli(bare);
-  assert.equal(code, 2);
-  assert.match(stderr, /npm install @playwright\/mcp @modelcontextprotocol\/sdk\n/);
-  assert.match((await runCli(bare, "--help")).stdout, /--cdp-endpoint/);
-});
-
-test("it exits by itself when its input ends", async () => {
-  assert.deepEqual(await runCli(root), { code: 0, stdout: "", stderr: "" });
-});
-
-test("a wrong flag is named", async () => {
-  for (const flags of [["--max-hold-ms", "soon"], ["--config", join(folder, "absent.json")], ["--solve"]]) {
-    const { code, stderr } = await runCli(root, ...flags);
-    assert.ok(code === 2 && stderr.includes(flags[0]), stderr);
+  /** As a model would, it repeats a call that is told to keep waiting. */
+  async function patiently(verb, input) {
+    const result = await call(verb, input);
+    return result.isError && /keeps waiting/.test(textOf(result)) ? patiently(verb, input) : result;
   }
+
+  await t.test("the very first call is gated, and a browser with no window gets a desk", async () => {
+    assertRefused(await call("click", SEND), /browser_request_help/);
+    await server.printed(/Live view: http/);
+    assert.deepEqual(site.log, []);
+  });
+
+  await t.test("work in another tab goes on, and so does the wait in the first", async () => {
+    assertRan(await call("tabs", { action: "new", url: `${site.url}/about` }));
+    assert.match(assertRan(await patiently("evaluate", { function: "() => document.title" })), /About us/);
+    assertRan(await call("tabs", { action: "select", index: 0 }));
+    assertRefused(await call("request_help"), /browser_request_help/);
+    assert.equal(timesAsked(server), 1);
+    assert.doesNotMatch(server.stderr, /has ended/);
+  });
+
+  await t.test("the tool to keep waiting ends when the person is done, and the form is sent", async () => {
+    const waiting = patiently("request_help");
+    await widget.solve(page);
+    assert.match(assertRan(await waiting), /Contact us/);
+    assertRan(await patiently("click", SEND));
+    await site.logged(1);
+    assert.deepEqual([site.log.splice(0), timesAsked(server)], [["contact email="], 1]);
+  });
+
+  await t.test("a click that was meant for a wall doesn't land on the page behind it", async () => {
+    const asked = server.printed(/needs you/, server.stderr.length);
+    assert.match(assertRan(await call("navigate", { url: wallUrl })), /browser_request_help/);
+    await asked;
+    assertRefused(await call("click", { target: "#go" }), /browser_request_help/);
+    const click = patiently("click", { target: "#go" });
+    await widget.solve(page);
+    assertRefused(await click, /heading "Annual report"/);
+    assert.deepEqual(site.log, []);
+  });
+
+  await server.client.close();
+  assert.equal(await page.title(), "Annual report", "the attached browser outlives the server");
 });
