@@ -1,6 +1,6 @@
 // Stagehand 4 has no hook before an action, so each one goes through gate.run.
 import type { Action, Stagehand } from "@browserbasehq/stagehand";
-import { createGate, type Gate, humanHandoff } from "captcha-gate";
+import { createGate, type Gate, humanHandoff, type Target } from "captcha-gate";
 import { playwrightPage } from "captcha-gate/playwright";
 import type { Browser } from "playwright-core";
 
@@ -19,7 +19,13 @@ export function stagehandGate(stagehand: Stagehand, browser: Browser): Gate {
   return createGate({ page: playwrightPage(activeTab), policy: "callback", handler: humanHandoff() });
 }
 
+/** With a target, a form's captcha holds only the action that sends that form. */
+function targetOf({ selector: element, method, arguments: [key] = [] }: Action): Target {
+  if (method === "press") return { element, key };
+  return { element, gesture: method === "fill" ? "fill" : "click" };
+}
+
 /** Throws a CaptchaError, and doesn't act, if nobody completes the captcha in time. */
 export function gatedAct(stagehand: Stagehand, gate: Gate, action: Action) {
-  return gate.run(() => stagehand.act(action));
+  return gate.run(() => stagehand.act(action), { target: targetOf(action) });
 }

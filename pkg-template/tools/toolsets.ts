@@ -176,7 +176,7 @@ const CHROME_DEVTOOLS_MCP: Toolset = {
   ...each(NAVIGATE, "navigate_page performance_start_trace lighthouse_audit"),
   ...each(SWITCH, "new_page select_page close_page handle_dialog launch_pwa"),
   ...each({ ...ACT, ref: true }, "click drag"),
-  ...each(ACT, "evaluate_script execute_webmcp_tool execute_3p_developer_tool trigger_extension_action"),
+  ...each(ACT, "evaluate_script set_logpoints execute_webmcp_tool execute_3p_developer_tool trigger_extension_action"),
   ...each(FILL, "fill fill_form upload_file"),
   ...each(
     CONFIGURE,
