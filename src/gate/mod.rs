@@ -218,7 +218,8 @@ impl Gate {
         };
         self.outbox.count_dropped(self.now, DropCause::Evicted, entered.evicted);
         if event.kind == EventType::SolveStarted {
-            return self.tab.on_solver_start(at + self.config.settings.task_timeout_ms, event.untrusted.is_none());
+            let is_new_work = entered.is_running && event.untrusted.is_none();
+            return self.tab.on_solver_start(at + self.config.settings.task_timeout_ms, is_new_work);
         }
         let status = event.status.as_ref().map_or("unknown", |status| status.as_str());
         self.outbox.stats_mut().count_outcome(entered.provider.name(), status);

@@ -117,8 +117,8 @@ impl Tab {
     }
 
     /// A start can only lengthen a hold, so it costs no probe until its own deadline.
-    pub fn on_solver_start(&mut self, deadline: Ms, is_trusted: bool) {
-        if is_trusted {
+    pub fn on_solver_start(&mut self, deadline: Ms, is_new_work: bool) {
+        if is_new_work {
             self.tracker.note_solver_start();
         }
         self.prober.read_by(deadline);

@@ -24,6 +24,8 @@ pub struct Entered {
     pub provider: Provider,
     /// A token or a cleared challenge, as opposed to a start, a round or a failure.
     pub success: bool,
+    /// It began a task whose result has yet to come.
+    pub is_running: bool,
     pub evicted: u64,
 }
 
@@ -73,7 +75,8 @@ impl Ledger {
         };
         let record = self.records.get(index).ok_or(DropCause::Evicted)?;
         let success = event.kind != EventType::SolveStarted && record.succeeded() && !record.is_round();
-        Ok(Entered { provider: record.provider.clone(), success: success && !record.untrusted, evicted })
+        let is_running = record.ended.is_none() && !record.released && !self.records.is_concluded(record);
+        Ok(Entered { provider: record.provider.clone(), success: success && !record.untrusted, is_running, evicted })
     }
 
     fn add(&mut self, mut record: Record, task_timeout_ms: Ms) -> Result<(usize, u64), DropCause> {

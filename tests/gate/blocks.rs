@@ -183,3 +183,14 @@ fn a_solve_that_starts_after_a_dismissal_is_held_for() {
         assert_eq!(world.end(call).at, 20_000);
     }
 }
+
+#[test]
+fn the_late_start_of_a_finished_task_does_not_undo_a_dismissal() {
+    for ending in [of("c", result("t", "hcaptcha", "failure")), observed("c", "hcaptcha", "failure")] {
+        let mut world = World::new(json!({ "handler": FUNCTION, "timeoutMs": 20_000 }));
+        world.show(unsolved("hcaptcha")).event(sent(5_000, ending)).act().blocked(20_000, WaitTimeout);
+        world.feed(Input::Dismiss).act().allowed(20_000);
+        world.event(sent(1_000, of("c", start("t", "hcaptcha")))).act().allowed(20_000);
+        assert_eq!(world.asked().len(), 1);
+    }
+}
