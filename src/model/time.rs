@@ -5,6 +5,8 @@
 pub type Ms = i64;
 
 pub const MAX_SAFE_INTEGER: i64 = (1 << 53) - 1;
+/// Some 2,000 years. Longer waits are cut to this, so that every deadline is a safe integer too.
+pub const MAX_WAIT_MS: Ms = 1 << 46;
 
 /// A time or a duration, if the number can be one.
 pub fn whole(number: f64) -> Option<i64> {

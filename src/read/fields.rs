@@ -1,7 +1,7 @@
 //! Checks one option at a time. Each error names the option and what it takes.
 
 use crate::data::{Data, Value};
-use crate::model::{Ms, whole};
+use crate::model::{MAX_WAIT_MS, Ms, whole};
 
 const MAX_COUNT: i64 = 100_000;
 
@@ -62,12 +62,16 @@ pub fn number(
 }
 
 pub fn duration(data: &impl Data, name: &'static str) -> Result<Option<Ms>, OptionError> {
-    Ok(number(data, name, "a finite number of milliseconds, 0 or more", &|ms| whole(ms).is_some())?.and_then(whole))
+    Ok(number(data, name, "a finite number of milliseconds, 0 or more", &|ms| whole(ms).is_some())?.and_then(wait))
 }
 
 pub fn interval(data: &impl Data, name: &'static str) -> Result<Option<Ms>, OptionError> {
     let fits = |ms| ms > 0.0 && whole(ms).is_some();
-    Ok(number(data, name, "a finite number of milliseconds above 0", &fits)?.and_then(whole))
+    Ok(number(data, name, "a finite number of milliseconds above 0", &fits)?.and_then(wait))
+}
+
+fn wait(ms: f64) -> Option<Ms> {
+    Some(whole(ms)?.min(MAX_WAIT_MS))
 }
 
 pub fn count(data: &impl Data, name: &'static str) -> Result<Option<i64>, OptionError> {

@@ -5,7 +5,7 @@ use crate::world::*;
 use captcha_gate::ReasonCode::*;
 use serde_json::json;
 
-use captcha_gate::{Gate, Input, Snapshot, Work};
+use captcha_gate::{Gate, Input, MAX_SAFE_INTEGER, Snapshot, Work};
 use serde_json::Value as J;
 
 #[test]
@@ -89,4 +89,23 @@ fn the_stored_version_1_snapshot_opens_whole() {
     let Work::Ask { facts, .. } = &next.asked()[0].work else { panic!() };
     assert_eq!((facts.step_id.as_deref(), facts.step_index), (Some("pay"), 3));
     assert_eq!(facts.episode_id, "1a3185c5000d6babb16b15090f94927-3");
+}
+
+#[test]
+fn the_longest_timeouts_leave_every_stored_number_safe_for_javascript() {
+    fn is_safe(value: &J) -> bool {
+        match value {
+            J::Number(number) => number.as_f64().unwrap().abs() < MAX_SAFE_INTEGER as f64,
+            J::Array(items) => items.iter().all(is_safe),
+            J::Object(fields) => fields.values().all(is_safe),
+            _ => true,
+        }
+    }
+    let longest = json!({ "timeoutMs": MAX_SAFE_INTEGER, "pollMs": MAX_SAFE_INTEGER });
+    let options = longest.clone().with(json!({ "handler": [FUNCTION, FUNCTION], "probeTimeoutMs": MAX_SAFE_INTEGER }));
+    let mut world = World::new(options.clone());
+    world.at(5_000).show(unsolved("altcha")).call();
+    world.at(6_000).answer(longest).at(7_000);
+    assert!(is_safe(&serde_json::to_value(world.gate.snapshot(world.now, 0)).unwrap()));
+    assert!(world.restored(options, 0).gate.holding(1 << 40));
 }
