@@ -77,7 +77,9 @@ fn choose(findings: &[Finding]) -> (Vec<&Finding>, u64) {
 
 /// "the Turnstile captcha", from the rule table's name and never from the source's.
 fn captcha(provider: &Provider, rules: &Rules) -> String {
-    match rules.display_name(provider.id()).filter(|_| provider.is_named()) {
+    // A user's own rule may have a name that begins like a vendor's.
+    let name = rules.display_name(provider.name()).or(rules.display_name(provider.id()));
+    match name.filter(|_| provider.is_named()) {
         Some(name) if name.to_ascii_lowercase().ends_with("captcha") => ["the ", name].concat(),
         Some(name) => ["the ", name, " captcha"].concat(),
         None => "the captcha".into(),

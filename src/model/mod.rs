@@ -17,8 +17,8 @@ pub(crate) use ruling::{Basis, Presence, Ruling, Stop};
 pub use settings::{Handlers, Look, Policy, Session, Settings};
 pub use stats::{DropCause, SourceState};
 pub(crate) use stats::{SourceHealth, Stats};
-pub(crate) use time::{MAX_WAIT_MS, whole};
 pub use time::{MAX_SAFE_INTEGER, Ms};
+pub(crate) use time::{MAX_WAIT_MS, whole};
 pub(crate) use verdict::Outcome;
 pub use verdict::{Action, Decision, OutcomeSource, PageState, ReasonCode, Verdict};
 

@@ -3,13 +3,14 @@
 use crate::text::Label;
 use serde::{Deserialize, Serialize, Serializer};
 
-/// The start of a spelling, in lower-case letters and digits, and the rule table's id for it.
-const SPELLINGS: [(&str, &str); 15] = [
+/// Spellings in lower-case letters and digits, and the rule table's id for each. A trade name may go on with a
+/// version or an edition.
+const TRADE_NAMES: [(&str, &str); 13] = [
     ("recaptcha", "recaptcha"),
     ("turnstile", "turnstile"),
     ("hcaptcha", "hcaptcha"),
     ("geetest", "geetest"),
-    ("human", "perimeterx"),
+    ("humansecurity", "perimeterx"),
     ("pressandhold", "perimeterx"),
     ("perimeterx", "perimeterx"),
     ("arkose", "arkose"),
@@ -17,7 +18,14 @@ const SPELLINGS: [(&str, &str); 15] = [
     ("cloudflareturnstile", "turnstile"),
     ("cloudflare", "cloudflare"),
     ("awswaf", "aws-waf"),
+    ("friendlycaptcha", "friendly"),
+];
+/// An ordinary word must be the whole name: `human-check` is somebody's own captcha.
+const WORDS: [(&str, &str); 6] = [
+    ("human", "perimeterx"),
     ("friendly", "friendly"),
+    ("friendlyv1", "friendly"),
+    ("friendlyv2", "friendly"),
     ("other", UNNAMED),
     ("unknown", UNNAMED),
 ];
@@ -58,11 +66,9 @@ impl Provider {
 }
 
 fn table_id(name: &str) -> &str {
-    let starts_with = |prefix: &str| {
-        let mut letters = name.bytes().filter(u8::is_ascii_alphanumeric).map(|byte| byte.to_ascii_lowercase());
-        prefix.bytes().all(|byte| letters.next() == Some(byte))
-    };
-    SPELLINGS.iter().find(|(spelling, _)| starts_with(spelling)).map_or(name, |(_, id)| id)
+    let letters = || name.bytes().filter(u8::is_ascii_alphanumeric).map(|byte| byte.to_ascii_lowercase());
+    let trade_name = TRADE_NAMES.iter().find(|(start, _)| letters().take(start.len()).eq(start.bytes()));
+    trade_name.or_else(|| WORDS.iter().find(|(word, _)| letters().eq(word.bytes()))).map_or(name, |(_, id)| id)
 }
 
 impl From<Label> for Provider {

@@ -94,3 +94,13 @@ fn a_block_repeats_its_cause_and_a_wait_that_goes_on_does_not() {
     world.end(call).blocked(100, StillWaiting).has(json!({ "outcomes": [] }));
     world.act().blocked(1_100, WaitTimeout).has(json!({ "status": "failure" })).says("run out").omits("Still waiting");
 }
+
+#[test]
+fn a_users_provider_is_not_told_as_a_vendor_that_it_resembles() {
+    for provider in ["human-check", "friendly-wall", "other-shop", "turnstile-door"] {
+        let rules = json!([{ "provider": provider, "kind": "widget", "selectors": [".own"] }]);
+        World::new(json!({ "rules": rules })).show(unsolved(provider)).act().says(&format!("the {provider} captcha"));
+    }
+    World::plain().show(unsolved("human-check")).act().omits("HUMAN");
+    World::plain().show(unsolved("Human")).act().says("HUMAN");
+}
