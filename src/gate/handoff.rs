@@ -166,8 +166,9 @@ impl Handoff {
     }
 
     /// The present handler has failed for `reason`: asks the next, or ends.
-    pub fn escalate(&mut self, reason: ReasonCode, why: EpisodeEnd, facts: HandoffFacts, cx: &mut Context) {
+    pub fn escalate(&mut self, reason: ReasonCode, facts: HandoffFacts, cx: &mut Context) {
         let State::Asked { ref attempt, deadline } = self.state else { return };
+        let why = Stop::block(reason).episode_end();
         let next = attempt.handler.saturating_add(1);
         if next < cx.config.handlers.count && cx.now < deadline {
             self.stop_jobs(EpisodeEnd::Escalated, cx.outbox);
@@ -193,7 +194,7 @@ impl Handoff {
             (State::Asked { attempt, .. }, Reply::Answer(answer)) if attempt.job == job => self.on_answer(answer, cx),
             (State::Asked { attempt, .. }, Reply::Error(cause)) if attempt.job == job => {
                 self.note_error(cause, cx.outbox);
-                self.escalate(ReasonCode::HandlerError, EpisodeEnd::Aborted, facts, cx);
+                self.escalate(ReasonCode::HandlerError, facts, cx);
             }
             (State::Resetting { job: reset, .. }, Reply::Error(cause)) if *reset == job => {
                 self.note_error(cause, cx.outbox);

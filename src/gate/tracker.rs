@@ -130,7 +130,7 @@ impl Tracker {
         }
         let facts = self.handoff_facts(cx);
         if let Some(episode) = &mut self.episode {
-            episode.handoff_mut().escalate(ReasonCode::WaitTimeout, EpisodeEnd::Timeout, facts, cx);
+            episode.handoff_mut().escalate(ReasonCode::WaitTimeout, facts, cx);
         }
         true
     }
@@ -152,10 +152,8 @@ impl Tracker {
                 }
             }
             Ruling::Stop(stop) => {
-                let why =
-                    if stop.reason == ReasonCode::WaitTimeout { EpisodeEnd::Timeout } else { EpisodeEnd::Aborted };
                 if let Some(episode) = &mut self.episode {
-                    episode.handoff_mut().end(stop, why, cx);
+                    episode.handoff_mut().end(stop, stop.episode_end(), cx);
                 }
             }
             Ruling::Hold { .. } => {}

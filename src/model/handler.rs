@@ -60,7 +60,12 @@ pub enum EpisodeEnd {
     Cleared,
     Timeout,
     Escalated,
+    /// The run ends.
     Aborted,
+    /// The action was blocked, and the run goes on.
+    Blocked,
+    /// The handler threw or gave up.
+    Failed,
     Dismissed,
     NewSession,
     Closed,

@@ -1,6 +1,6 @@
 //! What the gate decides about a page, before it is worded for each call.
 
-use super::{Decision, Ms, ReasonCode};
+use super::{Decision, EpisodeEnd, Ms, ReasonCode};
 use serde::{Deserialize, Serialize};
 
 /// What happens to an `act` call.
@@ -41,6 +41,16 @@ impl Stop {
     /// "Still waiting" ends a call, but not its wait.
     pub fn is_final(self) -> bool {
         self.reason != ReasonCode::StillWaiting
+    }
+
+    /// What a handler at work is told.
+    pub fn episode_end(self) -> EpisodeEnd {
+        match (self.decision, self.reason) {
+            (Decision::Abort, _) => EpisodeEnd::Aborted,
+            (_, ReasonCode::WaitTimeout) => EpisodeEnd::Timeout,
+            (_, ReasonCode::HandlerError) => EpisodeEnd::Failed,
+            _ => EpisodeEnd::Blocked,
+        }
     }
 }
 

@@ -231,7 +231,7 @@ fn a_turn_is_told_why_it_ended() {
     }
     let (mut world, call) = asked(json!({}));
     world.show_view(live(DetectionKind::Blocked, PAGE)).end(call).blocked(1_000, SiteBlocked);
-    assert_eq!(turns(&world), [(0, 1_000, EpisodeEnd::Aborted)]);
+    assert_eq!(turns(&world), [(0, 1_000, EpisodeEnd::Blocked)]);
 }
 
 #[test]
