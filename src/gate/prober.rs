@@ -16,6 +16,8 @@ pub struct Probe {
     pub outdated: bool,
     /// The page said that it changed after it began.
     changed: bool,
+    /// Its call could not wait, so the next one gets its reading.
+    late: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -42,6 +44,16 @@ impl Prober {
     /// When the running probe began.
     pub fn running_since(&self) -> Option<Ms> {
         self.probe.as_ref().map(|probe| probe.started_at)
+    }
+
+    pub fn is_late(&self) -> bool {
+        self.probe.as_ref().is_some_and(|probe| probe.late)
+    }
+
+    pub fn mark_late(&mut self) {
+        if let Some(probe) = &mut self.probe {
+            probe.late = true;
+        }
     }
 
     /// When to read next. There is one probe at a time.
@@ -71,7 +83,13 @@ impl Prober {
 
     pub fn start(&mut self, now: Ms, outbox: &mut Outbox) {
         outbox.stats_mut().probes += 1;
-        self.probe = Some(Probe { job: outbox.start(Work::Probe), started_at: now, outdated: false, changed: false });
+        self.probe = Some(Probe {
+            job: outbox.start(Work::Probe),
+            started_at: now,
+            outdated: false,
+            changed: false,
+            late: false,
+        });
         self.last_started_at = now;
     }
 

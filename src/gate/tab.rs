@@ -24,6 +24,8 @@ pub struct Tab {
     hold: Option<(PageStatus, HoldCause)>,
     /// A pushed report has not been ruled on.
     pushed: bool,
+    /// A reading that came after its `observe` call had left, and what was ruled on it.
+    late: Option<(PageStatus, Ruling)>,
 }
 
 impl Tab {
@@ -43,9 +45,9 @@ impl Tab {
         self.tracker.handoff_hold().map(|(cause, _)| cause)
     }
 
-    /// A call is waiting, or a handler is at work.
+    /// A call is waiting, a handler is at work, or a late reading is awaited.
     fn is_active(&self) -> bool {
-        !self.calls.is_empty() || self.handoff_cause().is_some()
+        !self.calls.is_empty() || self.handoff_cause().is_some() || self.prober.is_late()
     }
 
     /// Whether the tab itself gives cause to rule on a call.
@@ -89,6 +91,9 @@ impl Tab {
                 }
                 Timer::CallLimit => {
                     let due = self.calls.take_past_limit(cx.now);
+                    if self.hold.is_none() && due.iter().any(|due| due.call.action == Action::Observe) {
+                        self.prober.mark_late();
+                    }
                     self.answer_early(&due, cx);
                 }
             }
@@ -105,6 +110,10 @@ impl Tab {
                 self.tracker.note_interruption();
             }
             _ => {}
+        }
+        // An action must not go by a reading that began for an earlier call.
+        if call.action != Action::Observe && self.calls.is_empty() && self.prober.is_late() {
+            self.prober.cancel_probe(cx.outbox);
         }
         self.calls.add(call);
         if self.prober.running_since().is_none() {
@@ -218,6 +227,8 @@ impl Tab {
         let status = self.review(cx);
         let waiting = Waiting { any_since: self.calls.oldest_since(), acting_since: self.calls.acting_since() };
         let ruling = self.tracker.rule(&status, waiting, cx);
+        let is_news = status.provider().is_some() && self.calls.is_empty();
+        self.late = is_news.then(|| (status.clone(), ruling));
         self.answer(ruling, &status, cx);
         self.pushed = false;
         match ruling {
@@ -258,12 +269,14 @@ impl Tab {
     fn answer_early(&mut self, due: &[Due], cx: &mut Context) {
         let held_for = self.held_for().or(due.iter().find_map(|due| due.call.held_for()));
         let solving = cx.holds().is_solving().then_some(HoldCause::Solver);
+        let late = self.late.take_if(|_| !due.is_empty());
         let ruling = match (*cx.pending_stop, held_for.or(self.handoff_cause()).or(solving)) {
             (Some(stop), _) => Ruling::Stop(stop),
             (None, Some(cause)) => Ruling::Hold { cause, until: cx.now },
-            (None, None) => Ruling::Allow(Basis::Unverified),
+            (None, None) => late.as_ref().map_or(Ruling::Allow(Basis::Unverified), |(_, ruling)| *ruling),
         };
-        let status = self.hold.as_ref().map(|(status, _)| status.clone()).unwrap_or_default();
+        let status = self.hold.as_ref().map(|(status, _)| status.clone());
+        let status = status.or(late.map(|(status, _)| status)).unwrap_or_default();
         self.tracker.tell(due, ruling, &status, cx);
     }
 

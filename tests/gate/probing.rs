@@ -108,7 +108,19 @@ fn observe_does_not_wait_for_a_slow_probe() {
         .allowed(100)
         .says("failed")
         .says("not checked");
-    assert_eq!((world.wake, world.work[0].stopped), (None, Some((100, None))));
+    assert_eq!((world.at(3_001).wake, world.probes()), (None, vec![0]));
+}
+
+#[test]
+fn a_reading_that_is_too_late_for_one_observe_reaches_the_next() {
+    for (page, words) in [(wall(), "is behind"), (view(&unsolved("altcha")), "unsolved")] {
+        let mut world = World::plain();
+        world.probe_ms = 150;
+        world.show_view(page).ask(Action::Observe).allowed(100).silent();
+        world.at(1_000).ask(Action::Observe).allowed(1_100).says(words);
+        world.show(empty()).act().allowed(1_250).has(json!({ "page": "clear" }));
+        world.ask(Action::Observe).silent();
+    }
 }
 
 #[test]
