@@ -137,6 +137,9 @@ impl PageMemory {
         if let PageStatus::Wall(provider) | PageStatus::Refused(provider) = &status {
             add_unsolved(provider, true);
         }
+        if reading.unsettled && status == (PageStatus::Clear { token: false }) {
+            status = PageStatus::Unknown;
+        }
         let stay_away_ms = if reading.unsettled { timing.unsettled_ms } else { timing.confirm_ms };
         self.tokens = tokens;
 
@@ -146,6 +149,9 @@ impl PageMemory {
             if now < until {
                 return (PageStatus::Settling { until }, Vec::new());
             }
+        }
+        if status == PageStatus::Unknown {
+            return (status, Vec::new());
         }
         let gone = self.gone_captchas(&unsolved, timing.watched);
         self.unsolved = unsolved;

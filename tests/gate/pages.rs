@@ -186,7 +186,7 @@ fn a_blank_moment_between_two_walls_is_not_clearance() {
     let mut world = World::plain();
     let call = world.show_view(wall()).call();
     world.at(500).show_view(blank.clone()).at(4_500).show_view(wall()).at(9_500).show_view(blank.clone());
-    world.end(call).allowed(18_000);
+    world.end(call).blocked(120_000, PageUnknown);
     World::plain().show_view(blank).act().allowed(0);
 }
 
@@ -278,4 +278,12 @@ fn a_widget_that_went_unwatched_does_not_end_a_later_solve() {
     let call = world.show(unsolved("hcaptcha")).event(start("t", "hcaptcha")).call();
     world.at(500).feed(Input::Cancel(call)).show(empty());
     world.at(60_000).event(start("u", "hcaptcha")).act().allowed(80_000);
+}
+
+#[test]
+fn an_unread_page_is_never_clear() {
+    let unread = json!({ "probe": 1, "incomplete": true });
+    World::plain().show(unread.clone()).act().allowed(0).has(json!({ "page": "unknown" }));
+    let ended = World::plain().show(unread).event(observed("c", "hcaptcha", "failure")).act();
+    ended.blocked(0, PageUnknown).has(json!({ "page": "unknown" })).omits("no captcha");
 }
