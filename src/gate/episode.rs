@@ -20,6 +20,8 @@ pub struct Episode {
     interrupted: bool,
     blocked: bool,
     navigated: bool,
+    /// The captcha was last seen as a wall.
+    is_wall: bool,
     handoff: Handoff,
 }
 
@@ -59,6 +61,7 @@ impl Episode {
 
     pub fn observe(&mut self, status: &PageStatus, page: &PageMemory) {
         if status.stops_acts() {
+            self.is_wall = matches!(status, PageStatus::Wall(_));
             self.seen_at = Some(page.read_at());
             self.address = page.address().map(String::from);
         }
@@ -76,6 +79,11 @@ impl Episode {
         let is_next_wall = matches!(status, PageStatus::Wall(_)) && here.map(host) == there.map(host);
         let has_moved = self.navigated || (self.blocked && !is_next_wall);
         self.seen_at.is_some() && here != there && status.provider().is_some() && has_moved
+    }
+
+    /// A form's widget on the page behind a wall is a new matter.
+    pub fn has_passed_wall(&self, status: &PageStatus) -> bool {
+        self.is_wall && matches!(status, PageStatus::Widget { .. })
     }
 
     pub fn wait_for_wall(&mut self, until: Ms) {
@@ -129,6 +137,7 @@ impl Episode {
             interrupted: stored.interrupted,
             blocked: stored.blocked,
             navigated: stored.navigated,
+            is_wall: false,
             handoff: Handoff::restore(stored.handoff),
         }
     }

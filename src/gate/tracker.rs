@@ -105,6 +105,9 @@ impl Tracker {
                 self.end_episode(EpisodeEnd::Timeout, cx);
             }
         }
+        if self.episode.as_ref().is_some_and(|episode| episode.has_passed_wall(status)) && !cx.holds().is_solving() {
+            self.finish_episode(Basis::Page, cx);
+        }
         self.dismissal.take_if(|dismissal| !dismissal.observe(status, &self.page));
         if !self.situation(status, waiting, cx).calls_for_episode() {
             return false;

@@ -287,3 +287,12 @@ fn an_unread_page_is_never_clear() {
     let ended = World::plain().show(unread).event(observed("c", "hcaptcha", "failure")).act();
     ended.blocked(0, PageUnknown).has(json!({ "page": "unknown" })).omits("no captcha");
 }
+
+#[test]
+fn a_form_widget_behind_a_wall_is_a_new_matter() {
+    for url in ["https://shop.test/", "https://shop.test/sign-in"] {
+        let mut world = World::plain();
+        let call = world.show_view(wall()).call();
+        world.at(2_500).show(on(url, unsolved("turnstile"))).end(call).allowed(3_000).says("rest of the page");
+    }
+}
