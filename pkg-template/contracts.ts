@@ -41,8 +41,6 @@ export interface Box extends Point {
 
 export interface ShownCaptcha {
   box?: Box;
-  /** Scrolls back to where the page was, so that a held click on a point lands where it was aimed. */
-  restore(): Promise<void>;
 }
 
 /** `tab` is always an id that `tabOf` or a report gave. An adapter for one page may ignore it. */
@@ -58,6 +56,8 @@ export interface PageAdapter {
   tabOf?(owner?: object): string | undefined;
   /** Scrolls the captcha into view. `widget` is its number in the last report; without it, the first that is unsolved. */
   showCaptcha?(plan: string, tab?: string, widget?: number): Promise<ShownCaptcha>;
+  /** Puts the focus, or the scrolling under a point, back as it was when `target` was first probed. */
+  restoreTarget?(target: ProbeTarget, tab?: string): Promise<void>;
   /** The driver's own page, for a live view. */
   page?(tab?: string): unknown;
 }

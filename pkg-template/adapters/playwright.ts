@@ -20,11 +20,11 @@ export function playwrightPage(page: PlaywrightPage | (() => LocalPage | Promise
   if (!isPage(page)) throw new TypeError("playwrightPage takes a Playwright page, or a function that returns one");
   const first = unwrap(page);
   const context = first.context();
-  const current = followTabs(first, context, (tabs) => {
+  const followed = followTabs(first, context, (tabs) => {
     context.pages().forEach(tabs.existing);
     context.on("page", tabs.opened);
   });
-  return localAdapter(current);
+  return localAdapter(followed);
 }
 
 /**

@@ -25,12 +25,12 @@ export function puppeteerPage(page: PuppeteerPage | (() => LocalPage | Promise<L
   if (!isPage(page)) throw new TypeError("puppeteerPage takes a Puppeteer page, or a function that returns one");
   const first = unwrap(page);
   const context = first.browserContext();
-  const current = followTabs(first, context, (tabs) => {
+  const followed = followTabs(first, context, (tabs) => {
     const tabOf = (target: Target) => (target.type() === "page" ? target.page() : null);
     for (const target of context.targets()) tabs.existing(tabOf(target));
     context.on("targetcreated", (target) => tabs.opened(tabOf(target)));
   });
-  return localAdapter(current);
+  return localAdapter(followed);
 }
 
 /**

@@ -21,12 +21,23 @@ export class TabTracker<Tab extends Page> {
   #clock = 0;
   readonly #visits = new Map<Tab, number>();
 
-  /** Notes that the tab opened, loaded a document or was brought to the front. */
-  visit(tab: Tab): void {
+  /** Notes that the tab exists. */
+  add(tab: Tab): void {
     for (const other of this.#visits.keys()) {
       if (other.isClosed()) this.#visits.delete(other);
     }
+    if (!this.#visits.has(tab)) this.#visits.set(tab, 0);
+  }
+
+  /** Notes that the tab opened, loaded a document or was brought to the front. */
+  visit(tab: Tab): void {
+    this.add(tab);
     this.#visits.set(tab, ++this.#clock);
+  }
+
+  /** The open tabs, in the order in which they were added. */
+  list(): Tab[] {
+    return [...this.#visits.keys()].filter((tab) => !tab.isClosed());
   }
 
   /** Returns a function for the present tab, which is `first` until another is visited, and again once that closes. */

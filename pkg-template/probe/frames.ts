@@ -4,7 +4,8 @@ import type { Plan } from "../generated/Plan.js";
 import type { FrameAccess } from "./access.js";
 import { merge } from "./merge.js";
 import type { DocumentFacts } from "./page/collect.js";
-import type { Reading, ReadRequest } from "./page/probe.js";
+import type { Reading } from "./page/probe.js";
+import type { Listed } from "./page/reader.js";
 import { patternsIn } from "./patterns.js";
 
 /** What is remembered of a frame between readings. */
@@ -133,7 +134,7 @@ export class FrameReader<Frame extends object> {
   private async readDocument(frame: Frame, pass: Pass): Promise<DocumentFacts> {
     const { reuseMs, frameReuseMs } = this.plan.limits;
     const state = this.stateOf(frame);
-    const listed = this.childrenOf(frame).flatMap((child): ReadRequest["listed"] => {
+    const listed = this.childrenOf(frame).flatMap((child): Listed => {
       const { element } = this.stateOf(child);
       return element === undefined ? [] : [[element, this.patternsOf(child)]];
     });
@@ -150,12 +151,12 @@ export class FrameReader<Frame extends object> {
       if (!request.reuse) state.collectedAt = now;
       if (this.remembers && frame !== this.access.top()) this.awaitTouch(frame, reading.version, reading.facts);
     }
-    const { facts, containers = [] } = reading;
+    const { facts, containers } = reading;
     return { ...facts, marks: [...facts.marks], resources: [...facts.resources], containers: [...containers] };
   }
 
   /** Leaves a call waiting in a frame with no captcha, which spares later checks a round trip while nothing changes. */
-  private awaitTouch(frame: Frame, version: string, facts: DocumentFacts): void {
+  private awaitTouch(frame: Frame, version: number | undefined, facts: DocumentFacts): void {
     const state = this.stateOf(frame);
     if (facts.hasCaptcha || facts.loading) state.untouchedAt = undefined;
     if (facts.hasCaptcha || facts.loading || state.isWaiting) return;

@@ -6,7 +6,7 @@ import type { ProbeFacts } from "../generated/ProbeFacts.js";
 import type { ProbeTarget } from "../target.js";
 import { unwrap } from "./driver.js";
 import { emptyFacts } from "./report.js";
-import { type LocalPage, Tab } from "./tab.js";
+import { type FollowedTabs, type LocalPage, Tab } from "./tab.js";
 
 export interface LivePageAdapter extends Required<PageAdapter> {
   /** With no plan, it collects for the built-in rules. With no request, a closed page is an error. */
@@ -32,7 +32,26 @@ function pageOf(owner: Owned): LocalPage | undefined {
   return isPage(page) ? page : undefined;
 }
 
-export function localAdapter(current: () => LocalPage | Promise<LocalPage>): LivePageAdapter {
+/** A tab as a tool in another process tells it: the `nth` with this address, or the one that the agent started on. */
+interface Described {
+  url?: unknown;
+  nth?: number;
+  opener?: boolean;
+}
+
+/** A description is matched once, so that it still holds after its tab has navigated. */
+const described = new WeakMap<Described, LocalPage>();
+
+function describedPage(tab: Described, tabs: FollowedTabs): LocalPage | undefined {
+  const atAddress = () => tabs.list().filter((page) => page.mainFrame().url() === tab.url)[tab.nth ?? 0];
+  const page = tab.opener ? tabs.first : (described.get(tab) ?? atAddress());
+  if (!page || page.isClosed()) return undefined;
+  described.set(tab, page);
+  return page;
+}
+
+export function localAdapter(tabs: FollowedTabs | (() => LocalPage | Promise<LocalPage>)): LivePageAdapter {
+  const current = typeof tabs === "function" ? tabs : tabs.current;
   const find = async (id?: string) => (id === undefined ? Tab.of(unwrap(await current())) : Tab.withId(id));
   async function open(id?: string): Promise<Tab> {
     const tab = await find(id);
@@ -53,13 +72,14 @@ export function localAdapter(current: () => LocalPage | Promise<LocalPage>): Liv
       (await find(id))?.reader(plan).watch(changed, signal),
     screenshot: async (_signal, id) => (await open(id)).page.screenshot(),
     bringToFront: async (id) => (await open(id)).show(),
-    showCaptcha: async (plan, id, widget) => (await open(id)).reader(plan).showCaptcha(widget),
+    showCaptcha: async (plan = builtInPlan, id = undefined, widget = undefined) =>
+      (await open(id)).reader(plan).showCaptcha(widget),
     restoreTarget: async (target, id) => (await find(id))?.reader(lastPlan).restoreTarget(target),
     page: async (id) => (await find(id))?.page,
 
     tabOf(owner) {
       if (owner !== undefined) {
-        const page = pageOf(unwrap(owner));
+        const page = pageOf(unwrap(owner)) ?? (typeof tabs === "function" ? undefined : describedPage(owner, tabs));
         return page && Tab.of(page).id;
       }
       try {

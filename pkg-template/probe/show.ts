@@ -4,7 +4,6 @@ import type { Box, ShownCaptcha } from "../contracts.js";
 import type { Mark } from "../generated/Mark.js";
 import type { FrameReader } from "./frames.js";
 import { placeIn } from "./merge.js";
-import { documentOf, restore, type Saved } from "./targets.js";
 
 interface Candidate<Frame> {
   frame: Frame;
@@ -51,17 +50,14 @@ export async function showCaptcha<Frame extends object>(
   const named =
     all.find(({ mark }) => mark.path.at(-1) === widget) ?? all.find(({ mark }) => mark.path.at(-2) === widget);
   const chosen = (widget === undefined ? undefined : named) ?? firstUnsolved(reader, all);
-  const positions: Saved<Frame>[] = [];
   let box: Box | undefined;
   let frame: Frame | null | undefined = chosen?.frame;
   let number = chosen?.number ?? 0;
   while (frame) {
-    const revealed: { box: Box; saved: number } | null = await access.call(frame, "reveal", number, box);
-    box = revealed?.box;
-    if (!revealed) break;
-    positions.unshift({ frame, document: documentOf(reader, frame), saved: revealed.saved });
+    box = (await access.call(frame, "reveal", number, box)) ?? undefined;
+    if (!box) break;
     number = reader.stateOf(frame).element ?? 0;
     frame = access.parent(frame);
   }
-  return { box, restore: () => restore(reader, positions) };
+  return { box };
 }

@@ -54,7 +54,7 @@ export class TabReader {
   }
 
   async showCaptcha(widget?: number): Promise<ShownCaptcha> {
-    return this.#isStopped() ? { restore: async () => {} } : showCaptcha(this.#frames, widget);
+    return this.#isStopped() ? {} : showCaptcha(this.#frames, widget);
   }
 
   async restoreTarget(target: ProbeTarget): Promise<void> {

@@ -76,12 +76,22 @@ export class Tab {
 
 type Arriving = LocalPage | null | Promise<LocalPage | null>;
 
-/** Returns a function for the agent's tab among those of one context. `list` is called once for each context. */
+/** The tabs of one context. */
+export interface FollowedTabs {
+  /** The one that the adapter was made from. */
+  first: LocalPage;
+  /** The one that the agent is on. */
+  current(): LocalPage;
+  /** Those that are open, oldest first. */
+  list(): LocalPage[];
+}
+
+/** `list` is called once for each context. */
 export function followTabs(
   first: LocalPage,
   context: object,
   list: (tabs: Record<"existing" | "opened", (page: Arriving) => void>) => void,
-): () => LocalPage {
+): FollowedTabs {
   const known = trackers.get(context);
   const tracker = known ?? new TabTracker();
   function add(page: Arriving, isNew: boolean): void {
@@ -91,10 +101,11 @@ export function followTabs(
     } else if (page) {
       Tab.of(page).reportVisitsTo(tracker);
       if (isNew) tracker.visit(page);
+      else tracker.add(page);
     }
   }
-  add(first, false);
   trackers.set(context, tracker);
   if (!known) list({ existing: (page) => add(page, false), opened: (page) => add(page, true) });
-  return tracker.follow(first);
+  add(first, false);
+  return { first, current: tracker.follow(first), list: () => tracker.list() };
 }

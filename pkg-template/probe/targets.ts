@@ -10,10 +10,10 @@ import { containersIn, placeIn } from "./merge.js";
 import type { DocumentFacts } from "./page/collect.js";
 
 /** A position that a frame's probe can go back to. */
-export interface Saved<Frame> {
+interface Saved<Frame> {
   frame: Frame;
   document?: string;
-  saved: number;
+  saved?: number;
 }
 
 /** The element that a target meant when it was first read. A person may move the focus or scroll during a hold. */
@@ -50,15 +50,8 @@ export const actionOf = ({ gesture, key }: ProbeTarget): TargetFacts => ({
   key: key === undefined ? undefined : kindOfKey(key),
 });
 
-export const documentOf = <Frame extends object>(reader: FrameReader<Frame>, frame: Frame): string | undefined =>
+const documentOf = <Frame extends object>(reader: FrameReader<Frame>, frame: Frame): string | undefined =>
   reader.stateOf(frame).reading?.facts.document;
-
-/** A position in a document that has been replaced is left alone. */
-export async function restore<Frame extends object>(reader: FrameReader<Frame>, positions: Saved<Frame>[]) {
-  for (const { frame, document, saved } of positions) {
-    if (document === documentOf(reader, frame)) await reader.access.call(frame, "restore", saved).catch(() => {});
-  }
-}
 
 export class Targets<Frame extends object> {
   private readonly pins = new WeakMap<ProbeTarget, Pin<Frame>>();
@@ -74,8 +67,12 @@ export class Targets<Frame extends object> {
   }
 
   /** Puts the focus, or the scrolling under a point, back as it was when the target was first read. */
-  restore(target: ProbeTarget): Promise<void> {
-    return restore(this.reader, this.pins.get(target)?.positions ?? []);
+  async restore(target: ProbeTarget): Promise<void> {
+    const { reader } = this;
+    for (const { frame, document, saved } of this.pins.get(target)?.positions ?? []) {
+      if (saved && document === documentOf(reader, frame))
+        await reader.access.call(frame, "restore", saved).catch(() => {});
+    }
   }
 
   private async describe(target: ProbeTarget, facts: DocumentFacts): Promise<Described | undefined> {
@@ -133,7 +130,7 @@ export class Targets<Frame extends object> {
     for (const child of located.isFrame ? reader.childrenOf(frame) : []) {
       if (!this.isReadable(child) || (await reader.elementOf(child)) !== located.number) continue;
       const inner = await this.locate(child, located.point);
-      return inner && { ...inner, positions: [position, ...inner.positions] };
+      if (inner) return { ...inner, positions: [position, ...inner.positions] };
     }
     return this.pin(frame, located.number, [position]);
   }

@@ -1,7 +1,5 @@
 //! Tells the live probe what to collect.
 
-use std::fmt::Write;
-
 use serde::Serialize;
 
 use super::facts::{CONTENT_TEXT, MAX_ALIKE, MAX_DEPTH, MAX_MARKS, MAX_SCRIPT};
@@ -167,66 +165,8 @@ impl<'a> Plan<'a> {
 }
 
 pub fn write(signs: &[Sign]) -> String {
-    let plan = Plan::new(signs);
-    let mut json = String::from("{");
-    for (key, list) in [
-        ("elements", plan.elements),
-        ("details", plan.details),
-        ("shortPageElements", plan.short_page_elements),
-        ("widgets", plan.widgets),
-        ("tokens", plan.tokens),
-        ("pictures", plan.pictures),
-        ("placeholders", plan.placeholders),
-        ("frames", plan.frames),
-        ("resources", plan.resources),
-        ("scripts", plan.scripts),
-        ("stateWords", plan.state_words),
-        ("sendingLabels", plan.sending_labels),
-        ("auxiliaryLabels", plan.auxiliary_labels),
-    ] {
-        let _ = write!(json, r#""{key}":["#);
-        for (index, pattern) in list.iter().enumerate() {
-            json.push_str(if index == 0 { "" } else { "," });
-            push_string(&mut json, pattern);
-        }
-        json.push_str("],");
-    }
-    json.push_str(r#""limits":{"#);
-    for (key, limit) in [
-        ("contentText", plan.limits.content_text),
-        ("littleText", plan.limits.little_text),
-        ("maxMarks", plan.limits.max_marks),
-        ("maxAlike", plan.limits.max_alike),
-        ("maxDepth", plan.limits.max_depth),
-        ("maxScript", plan.limits.max_script),
-        ("maxFrames", plan.limits.max_frames),
-        ("maxControls", plan.limits.max_controls),
-        ("maxBody", plan.limits.max_body),
-        ("minSize", plan.limits.min_size),
-        ("minWidgetHeight", plan.limits.min_widget_height),
-        ("minPictureWidth", plan.limits.min_picture_width),
-        ("coveringPercent", plan.limits.covering_percent),
-        ("frameTimeoutMs", plan.limits.frame_timeout_ms),
-        ("shortFrameTimeoutMs", plan.limits.short_frame_timeout_ms),
-        ("reuseMs", plan.limits.reuse_ms),
-        ("frameReuseMs", plan.limits.frame_reuse_ms),
-        ("watchIntervalMs", plan.limits.watch_interval_ms),
-    ] {
-        let _ = write!(json, r#""{key}":{limit},"#);
-    }
-    json.pop();
-    json + "}}"
-}
-
-fn push_string(json: &mut String, text: &str) {
-    json.push('"');
-    for letter in text.chars() {
-        if matches!(letter, '"' | '\\') {
-            json.push('\\');
-        }
-        json.push(letter.max(' '));
-    }
-    json.push('"');
+    // Lists of strings and numbers always serialise.
+    serde_json::to_string(&Plan::new(signs)).unwrap_or_default()
 }
 
 #[cfg(all(test, not(target_arch = "wasm32")))]

@@ -5,6 +5,8 @@
 mod detect;
 #[cfg(feature = "gate")]
 pub mod gate;
+#[cfg(feature = "gate")]
+mod live;
 #[cfg(feature = "replay")]
 mod replay;
 #[cfg_attr(not(feature = "gate"), allow(dead_code))]

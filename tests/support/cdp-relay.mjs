@@ -11,13 +11,17 @@ export async function cdpRelay() {
   });
   const wsUrl = http.url.replace("http", "ws");
   const server = new WebSocketServer({ server: http.server });
+  let bytesSent = 0;
 
   server.on("connection", (client) => {
     const upstream = new WebSocket(chromium.wsEndpoint());
     client.pageSessions = new Map();
     client.pause();
     upstream.on("open", () => client.resume());
-    client.on("message", (data) => upstream.send(String(data)));
+    client.on("message", (data) => {
+      bytesSent += data.length;
+      upstream.send(String(data));
+    });
     upstream.on("message", (data) => {
       const { method, params } = JSON.parse(data);
       if (method === "Target.attachedToTarget" && params.targetInfo.type === "page") {
@@ -38,6 +42,8 @@ export async function cdpRelay() {
     url: http.url,
     wsUrl,
     clients: server.clients,
+    /** What the clients have sent to the browser so far. */
+    bytesSent: () => bytesSent,
     /** Sends an event with no session id to every connection. */
     broadcast(method, params) {
       for (const client of server.clients) client.send(JSON.stringify({ method, params }));

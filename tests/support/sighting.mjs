@@ -1,25 +1,27 @@
+import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { createGate } from "captcha-gate";
+import { initSync, judgeFacts } from "../../build/wasm/gate.js";
 
-/** How the gate judges a report: `{ kind, provider, widgets, unsettled }`, read from its trace. */
-export function judge(report, options) {
-  let view;
-  const find = (key, value) => {
-    if (key !== "" && value?.detection && value.widgets) view = value;
-    return value;
-  };
-  const gate = createGate({ ...options, onTrace: (event) => JSON.stringify(event, find) });
-  gate.observe(report);
-  gate.close();
-  const { kind, provider } = view.detection;
-  const words = ({ provider, solved, inView }) =>
-    `${provider}${solved ? " solved" : ""}${inView ? "" : " out of view"}`;
-  return { kind, provider, widgets: view.widgets.map(words), unsettled: view.unsettled };
+let isStarted = false;
+
+/** All that the core makes of a probe's facts: `Sighting` in src/detect/live/sighting.rs. */
+export function sighting(facts, { minConfidence } = {}) {
+  if (!isStarted) initSync({ module: readFileSync(new URL("../../build/wasm/gate.wasm", import.meta.url)) });
+  isStarted = true;
+  return judgeFacts(facts, minConfidence);
 }
 
-export async function until(condition) {
+/** The same in short: `{ kind, provider, widgets, unsettled }`. */
+export function judge(facts, options) {
+  const { detection, widgets, unsettled } = sighting(facts, options);
+  const words = ({ provider, solved, inView }) =>
+    `${provider}${solved ? " solved" : ""}${inView ? "" : " out of view"}`;
+  return { kind: detection.kind, provider: detection.provider, widgets: widgets.map(words), unsettled };
+}
+
+export async function until(condition, maxTries = 3000) {
   for (let tries = 0; !(await condition()); tries++) {
-    if (tries === 3000) throw new Error(`Never true: ${condition}`);
+    if (tries === maxTries) throw new Error(`Never true: ${condition}`);
     await sleep(20);
   }
 }

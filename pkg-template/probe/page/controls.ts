@@ -102,11 +102,14 @@ export function containersOf(page: Document, elements: Element[], plan: Plan, no
     const { control, label } = classify(element, plan);
     // A button may stand outside the form that it names.
     const form = formOf(element);
-    for (const at of form && !ancestors.includes(form) ? [...ancestors, form] : ancestors) {
+    const around = form && !ancestors.includes(form) ? [form, ...ancestors] : ancestors;
+    const formLevel = form ? around.indexOf(form) : around.length;
+    for (const [level, at] of around.entries()) {
       const container = byNumber[notes.numberOf(at)];
       if (!container) continue;
       if (/field|search|text_area/.test(control)) container.fields++;
-      if (label === "sends") container.senders++;
+      // A form's button sends nothing that lies outside the form.
+      if (label === "sends" && level <= formLevel) container.senders++;
       if (label === "sends" || (control === "button" && !label)) container.buttons++;
     }
   }

@@ -2,7 +2,7 @@
 
 import type { Box } from "../../contracts.js";
 import type { Point } from "../../target.js";
-import { ancestorsOf, call, get, type Root, rectOf, styleOf, windowOf } from "./dom.js";
+import { ancestorsOf, call, get, matches, type Root, rectOf, styleOf, windowOf } from "./dom.js";
 
 /** The element at a point, or else the focused one, inside any open shadow roots. */
 export function elementAt(page: Document, point?: Point): Element | undefined {
@@ -35,8 +35,15 @@ export function saveScroll(element: Element): () => void {
   };
 }
 
+export function saveFocus(element: Element): () => void {
+  return () => {
+    if (matches(element, "body")) (elementAt(get(element, "ownerDocument")) as HTMLElement | undefined)?.blur();
+    else call(element as HTMLElement, "focus", { preventScroll: true });
+  };
+}
+
 /** Scrolls the element into view, or the part of a frame given as `inner`, and gives its box. */
-export function reveal(element: Element, inner?: Box): Box {
+export function reveal(element: Element, inner: Box | undefined, isInFrame: boolean): Box {
   const view = windowOf(element);
   function measure(): Box {
     const { x, y, width, height } = rectOf(element);
@@ -45,10 +52,10 @@ export function reveal(element: Element, inner?: Box): Box {
     return { ...inner, x: origin.x + inner.x, y: origin.y + inner.y };
   }
   const isOutside = ({ y, height }: Box) => y < 0 || y + height > view.innerHeight;
-  const block = isOutside(measure()) ? "center" : "nearest";
+  // A frame's scrolling reaches the page around it a moment later. If both aim at the middle, they agree.
+  const block = inner || isInFrame || isOutside(measure()) ? "center" : "nearest";
   call(element, "scrollIntoView", { block, inline: "nearest", behavior: "instant" });
-  // A frame may be taller than the viewport.
   const box = measure();
-  if (inner && isOutside(box)) view.scrollBy({ top: box.y - (view.innerHeight - box.height) / 2, behavior: "instant" });
+  if (inner) view.scrollBy({ top: box.y - (view.innerHeight - box.height) / 2, behavior: "instant" });
   return measure();
 }

@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 use crate::detect::Detection;
 
 /// The judgement of one live probe.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Sighting {
     /// An open puzzle, or any captcha that covers the page, is a `Challenge`.
     pub detection: Detection,
