@@ -56,7 +56,8 @@ type Flags = Record<string, unknown>;
 
 function milliseconds(flag: string, value: unknown): number | undefined {
   if (value === undefined) return undefined;
-  if (!/^[1-9]\d*$/.test(String(value))) throw new Error(`${flag} takes a positive whole number of milliseconds`);
+  const isValid = /^[1-9]\d*$/.test(String(value)) && Number.isSafeInteger(Number(value));
+  if (!isValid) throw new Error(`${flag} takes a positive whole number of milliseconds`);
   return Number(value);
 }
 
@@ -115,7 +116,11 @@ function parseFlags(playwright: PlaywrightBundle, command: Command, args: string
   // The action that this replaces would start @playwright/mcp's own server.
   command.action(() => {});
   command.exitOverride().configureOutput({ outputError() {} });
-  return command.parse(args, { from: "user" }).opts();
+  try {
+    return command.parse(args, { from: "user" }).opts();
+  } catch (error) {
+    throw new Error(`${(error as Error).message.replace(/^error: /, "")}\nSee captcha-gate mcp --help.`);
+  }
 }
 
 export async function readSettings(playwright: PlaywrightBundle, command: Command, args: string[]): Promise<Settings> {
