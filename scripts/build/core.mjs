@@ -7,7 +7,7 @@ import { inBackground, output, run, say } from "../shell.mjs";
 import { unlessFresh } from "./fresh.mjs";
 
 /** One module for each Cargo feature, with its optimisation level. */
-export const MODULES = { gate: "s", markup: "s", replay: "z" };
+export const MODULES = { gate: "z", markup: "s", replay: "z" };
 export const wasmOf = (name) => `build/wasm/${name}.wasm`;
 export const gzippedKb = (name) => gzipSync(readFileSync(wasmOf(name)), { level: 9 }).length / 1000;
 
