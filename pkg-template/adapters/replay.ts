@@ -1,17 +1,23 @@
 // Runs a recorded trace, or a scripted timeline, through the real core on a virtual clock.
 
-import code from "inline:replay";
 import type { PageReport } from "../contracts.js";
 import type { Action } from "../generated/Action.js";
-import type { Replay } from "../generated/Replay.js";
 import type { Run } from "../generated/Run.js";
 import type { Settings } from "../generated/Settings.js";
-import { fromBase64 } from "../wasm/lazy.js";
+import { LANES, type ReaderOptions, TraceReader } from "../replay/reader.js";
+import { type Report, Tally } from "../replay/report.js";
 import { replayWasm } from "../wasm/replay.js";
 
 export type { CallLane } from "../generated/CallLane.js";
 export type { HoldCause } from "../generated/HoldCause.js";
-export type { Replay, Run };
+export type { ReportRow } from "../replay/report.js";
+export type { Report, Run };
+
+export type Replay = {
+  /** One for each gate in the trace, in the order of their starts. */
+  runs: Array<Run>;
+  warnings: Array<string>;
+};
 
 export interface TimelineEntry {
   /** Milliseconds from the start. */
@@ -25,33 +31,42 @@ export interface TimelineEntry {
   action?: Action;
 }
 
-replayWasm.pending = () => fromBase64(code);
+function read(trace: string, options: ReaderOptions): string[] {
+  const reader = new TraceReader(options);
+  try {
+    const file = reader.open();
+    file.write(trace);
+    file.end();
+    return reader.finish();
+  } finally {
+    reader.close();
+  }
+}
 
 /**
  * Replays a trace file's text. With `overrides`, the recorded events, pages and calls are played to a gate with
- * those options instead. Throws, with the line number, if the trace is damaged.
+ * those options instead. Damage gives warnings with line numbers. Throws if no run can be read.
  */
 export function replay(trace: string, overrides?: Partial<Settings>): Replay {
   if (typeof trace !== "string") throw new TypeError("captcha-gate: replay takes a trace file's text");
-  const replayer = new (replayWasm().Replayer)(overrides);
-  const lines = trace.split(/\r\n?|\n/).map((line) => line.trim());
-  const last = lines.findLastIndex(Boolean);
-  const warnings: string[] = [];
-  for (const [index, line] of lines.entries()) {
-    if (!line) continue;
-    let fault: string | undefined;
-    try {
-      fault = replayer.read(JSON.parse(line));
-    } catch {
-      if (index === last && line.startsWith("{")) warnings.push(`line ${index + 1} is cut short, and was left out`);
-      else fault = "it is not JSON; a trace has one event on each line";
-    }
-    if (fault) {
-      replayer.free();
-      throw new Error(`line ${index + 1}: ${fault}`);
-    }
+  const runs: Run[] = [];
+  function onPart(part: Run, index: number): void {
+    const earlier = runs[index];
+    runs[index] = earlier ? joinParts(earlier, part) : part;
   }
-  return { ...replayer.finish(), warnings };
+  return { runs, warnings: read(trace, { overrides, onPart }) };
+}
+
+function joinParts(earlier: Run, later: Run): Run {
+  const joined = LANES.map((lane) => [lane, [...earlier[lane], ...later[lane]]]);
+  return { ...later, ...Object.fromEntries(joined) };
+}
+
+/** For each site and provider: the captchas met, who cleared them, the time lost and how they ended. */
+export function report(trace: string): Report {
+  if (typeof trace !== "string") throw new TypeError("captcha-gate: report takes the text of one or more trace files");
+  const tally = new Tally();
+  return tally.finish(read(trace, { asRecorded: true, onPart: tally.add }));
 }
 
 /** Plays a timeline to a gate whose page answers at once. Under `callback`, the handler only waits. */

@@ -1,41 +1,71 @@
-import { readFile } from "node:fs/promises";
-import { buffer } from "node:stream/consumers";
 import { parseArgs } from "node:util";
-import { replay } from "../adapters/replay.js";
-import { describe } from "./timeline.js";
+import type { Run } from "../generated/Run.js";
+import { LANES } from "../replay/reader.js";
+import { OPTION_MEANINGS } from "../replay/words.js";
+import { Timeline } from "./timeline.js";
+import { print, printable, readTraceFiles } from "./trace-files.js";
 
-const NUMBERS = [
-  "task-timeout-ms",
-  "grace-ms",
-  "timeout-ms",
-  "poll-ms",
-  "max-hold-ms",
-  "probe-timeout-ms",
-  "max-retries-new-session",
-  "max-handoffs-per-hour",
-];
-const WORDS = ["policy", "look"];
+/** The output is kept until the end, so that runs come in the order of their starts. */
+const MAX_ENTRIES = 1_000_000;
 
-const HELP = `Usage: captcha-gate replay FILE [options]
+const CHOICES: Partial<Record<string, string>> = { policy: "wait|abort|callback", look: "always|on-signal" };
+const flagOf = (option: string) => option.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
 
-Runs a recorded trace through the gate and prints what happened. FILE may be - for standard input.
-Exits with 1 if a verdict differs from the recorded one, and with 2 if the trace cannot be read.
+const HELP = `Usage: captcha-gate replay FILE... [options]
+
+Runs a recorded trace through the gate and prints what happened. Give all the files of a rotated trace, in any order.
+A FILE may be a folder of .jsonl files, or - for standard input.
+Exits with 1 if a verdict differs from the recorded one, and with 2 if no run can be read.
 
   --json        print the lanes as JSON
-  --run ID      only the run with this id
+  --run ID      only the runs with this id
 
 What if the gate had had other options?
 
-${NUMBERS.map((flag) => `  --${flag} N`).join("\n")}
-  --policy wait|abort|callback
-  --look always|on-signal`;
+${Object.entries(OPTION_MEANINGS)
+  .map(([option, meaning]) => `  --${flagOf(option)} ${CHOICES[option] ?? "N"}\n      ${meaning}`)
+  .join("\n")}`;
 
-const camelCase = (flag: string) => flag.replace(/-./g, (dashed) => dashed.slice(1).toUpperCase());
+/** Collects a run's parts as text, which takes a fraction of their memory as objects. */
+class JsonRun {
+  readonly #lanes = new Map(LANES.map((lane) => [lane, [] as Buffer[]]));
+  #fields = "";
 
-/** PowerShell's `>` writes UTF-16. */
-function decode(bytes: Uint8Array): string {
-  const encoding = { fffe: "utf-16le", feff: "utf-16be" }[Buffer.from(bytes.subarray(0, 2)).toString("hex")];
-  return new TextDecoder(encoding).decode(bytes);
+  add(part: Run): void {
+    for (const [lane, pieces] of this.#lanes) {
+      const items = JSON.stringify(part[lane]).slice(1, -1);
+      if (items) pieces.push(Buffer.from(pieces.length > 0 ? `,${items}` : items));
+    }
+    const { tasks, pages, handoffs, episodes, calls, ...fields } = part;
+    this.#fields = JSON.stringify(fields).slice(0, -1);
+  }
+
+  *output(): Iterable<string | Buffer> {
+    yield this.#fields;
+    for (const [lane, pieces] of this.#lanes) yield* [`,"${lane}":[`, ...pieces, "]"];
+    yield "}";
+  }
+}
+
+function overridesIn(flags: Record<string, unknown>): Record<string, unknown> {
+  const overrides: Record<string, unknown> = {};
+  for (const option of Object.keys(OPTION_MEANINGS)) {
+    const value = flags[flagOf(option)];
+    if (value === undefined) continue;
+    if (CHOICES[option]) overrides[option] = value;
+    else if (/^\d+$/.test(String(value))) overrides[option] = Number(value);
+    else throw new Error(`--${flagOf(option)} takes a whole number, not "${value}"`);
+  }
+  return overrides;
+}
+
+function* joined(runs: (JsonRun | Timeline)[], opening: string, between: string, closing: string) {
+  yield opening;
+  for (const [index, run] of runs.entries()) {
+    if (index > 0) yield between;
+    yield* run.output();
+  }
+  yield closing;
 }
 
 export async function run(args: string[]): Promise<number> {
@@ -44,31 +74,36 @@ export async function run(args: string[]): Promise<number> {
     args,
     allowPositionals: true,
     options: {
-      ...Object.fromEntries([...NUMBERS, ...WORDS].map((flag) => [flag, text])),
+      ...Object.fromEntries(Object.keys(OPTION_MEANINGS).map((option) => [flagOf(option), text])),
       run: text,
       json: { type: "boolean" },
       help: { type: "boolean", short: "h" },
     },
   });
-  const [file, ...extra] = positionals;
   if (values.help) {
     console.log(HELP);
     return 0;
   }
-  if (file === undefined || extra.length > 0) throw new Error(`give one trace file\n\n${HELP}`);
+  if (positionals.length === 0) throw new Error(`give a trace file\n\n${HELP}`);
 
-  const overrides: Record<string, unknown> = {};
-  for (const [flag, value] of Object.entries(values)) {
-    if (WORDS.includes(flag)) overrides[camelCase(flag)] = value;
-    if (!NUMBERS.includes(flag)) continue;
-    if (!/^\d+$/.test(String(value))) throw new Error(`--${flag} takes a whole number, not "${value}"`);
-    overrides[camelCase(flag)] = Number(value);
+  const runs: (JsonRun | Timeline)[] = [];
+  let entries = 0;
+  let differs = false;
+  function onPart(part: Run, index: number): void {
+    entries += LANES.reduce((sum, lane) => sum + part[lane].length, 1);
+    if (entries > MAX_ENTRIES) {
+      throw new Error(
+        `the timeline has over ${MAX_ENTRIES} entries; pick one run with --run, or use captcha-gate report`,
+      );
+    }
+    differs ||= part.calls.some((call) => call.differs);
+    runs[index] ??= values.json ? new JsonRun() : new Timeline();
+    runs[index].add(part);
   }
-  const { runs, warnings } = replay(decode(await (file === "-" ? buffer(process.stdin) : readFile(file))), overrides);
-  const chosen = runs.filter(({ runId }) => values.run === undefined || runId === values.run);
-  if (chosen.length === 0) throw new Error(`the trace has no run "${values.run}"`);
+  const warnings = await readTraceFiles(positionals, { overrides: overridesIn(values), runId: values.run, onPart });
 
-  for (const warning of warnings) console.error(`captcha-gate replay: warning: ${warning}`);
-  console.log(values.json ? JSON.stringify({ runs: chosen, warnings }) : chosen.map(describe).join("\n\n"));
-  return chosen.some(({ calls }) => calls.some((call) => call.differs)) ? 1 : 0;
+  for (const warning of warnings) console.error(`captcha-gate replay: warning: ${printable(warning)}`);
+  if (values.json) await print(joined(runs, '{"runs":[', ",", `],"warnings":${JSON.stringify(warnings)}}\n`));
+  else await print(joined(runs, "", "\n", ""));
+  return differs ? 1 : 0;
 }

@@ -1,99 +1,176 @@
 // Prints a replayed run as lines in the order of time.
 
 import type { CallLane } from "../generated/CallLane.js";
-import type { HoldCause } from "../generated/HoldCause.js";
-import type { PageLane } from "../generated/PageLane.js";
+import type { EpisodeLane } from "../generated/EpisodeLane.js";
+import type { HandoffLane } from "../generated/HandoffLane.js";
 import type { RecordedVerdict } from "../generated/RecordedVerdict.js";
 import type { Run } from "../generated/Run.js";
 import type { TaskLane } from "../generated/TaskLane.js";
 import type { Verdict } from "../generated/Verdict.js";
+import {
+  callKindText,
+  changeText,
+  DOUBTS,
+  endingText,
+  gapText,
+  HOLD_CAUSES,
+  listed,
+  pageText,
+  readingWaitMs,
+  whyItDiffers,
+  withoutVerdict,
+} from "../replay/words.js";
+import { printable } from "./trace-files.js";
 
-/** `rank` orders the lines of one moment: causes before their effects. */
-type Line = { at: number | null; rank: number; lane: string; text: string; notes?: string[] };
-
-const CAUSES: Record<HoldCause, string> = {
-  solver: "a running solver",
-  next_round: "the solver's next round",
-  result: "the solver's result to reach the page",
-  solver_start: "a solver to start",
-  wall: "a wall to clear",
-  page_load: "the next page to load",
-  handler: "a handler",
-  new_session: "a new session",
+type Line = {
+  at: number | null;
+  rank: number;
+  lane: string;
+  text: string;
+  notes?: (string | false | null | undefined)[];
 };
 
-const seconds = (ms: number) => `${(ms / 1000).toFixed(2)} s`;
-const words = (...parts: (string | false | null | undefined)[]) => parts.filter(Boolean).join(" ");
-/** A trace holds vendors' ids, which must not steer the terminal. */
-const printable = (text: string) => text.replace(/[\p{Cc}\p{Cf}]/gu, "\uFFFD");
+/** Orders the lines of one moment: causes before their effects. */
+const RANK = { task: 0, call: 1, page: 2, turnEnd: 3, episode: 4, turn: 5, hold: 6, verdict: 7 };
 
-function taskLines({ isChallenge, id, provider, taskKind, from, to, status }: TaskLane): Line[] {
-  const name = words(provider, taskKind, isChallenge ? "challenge" : "task", id);
+const seconds = (ms: number) => `${(ms / 1000).toFixed(2)} s`;
+const phrase = (...parts: (string | false | null | undefined)[]) => listed(" ", ...parts);
+const inTab = (tab: string | null) => tab !== null && `[tab ${tab}]`;
+
+function taskLines({ isChallenge, id, provider, taskKind, tab, from, to, status }: TaskLane): Line[] {
+  const name = phrase(provider, taskKind, isChallenge ? "challenge" : "task", id, inTab(tab));
   return [
-    { at: from, rank: 0, lane: "solver", text: words(name, "started", to === null && "(no result came)") },
-    { at: to, rank: 0, lane: "solver", text: `${name} ended: ${status ?? "unknown"}` },
+    { at: from, rank: RANK.task, lane: "solver", text: phrase(name, "started", to === null && "(no result came)") },
+    { at: to, rank: RANK.task, lane: "solver", text: `${name} ended: ${status ?? "unknown"}` },
   ];
 }
 
-function pageLine({ from, state, kind, provider }: PageLane): Line {
-  const what = kind !== "none" && `(${words(provider, kind)})`;
-  return { at: from, rank: 2, lane: "page", text: words(state.replace("_", " "), what) };
+function handoffLines({ handler, from, to, end }: HandoffLane): Line[] {
+  return [
+    { at: from, rank: RANK.turn, lane: "handler", text: `handler ${handler + 1} asked` },
+    { at: to, rank: RANK.turnEnd, lane: "handler", text: `handler ${handler + 1}'s turn ended: ${end}` },
+  ];
+}
+
+function episodeLine(episode: EpisodeLane, end: number): Line {
+  const { provider, host, to, timeLostMs } = episode;
+  const text = `${phrase(provider ?? "captcha", host && `on ${host}`)}: ${endingText(episode)}, ${seconds(timeLostMs)} lost`;
+  return { at: to ?? end, rank: RANK.episode, lane: "captcha", text };
 }
 
 const ruling = ({ decision, reasonCode, heldMs }: Verdict | RecordedVerdict) =>
-  words(decision, reasonCode && `(${reasonCode})`, `after ${seconds(heldMs)}`);
+  phrase(decision, reasonCode && `(${reasonCode})`, `after ${seconds(heldMs)}`);
 
 function callLines(call: CallLane, end: number): Line[] {
   const lane = `call ${call.call}`;
-  const { verdict, recorded, differs, holds } = call;
+  const { from, verdict, recorded, differs, holds, doubt } = call;
   const told = (differs ? verdict : (recorded ?? verdict))?.message;
-  const notes = [told && `told: ${told}`, differs && recorded && `DIFFERS from the recorded ${ruling(recorded)}`];
-  const unanswered = call.to === null ? "still waiting when the trace ends" : "cancelled by the caller";
+  const readingMs = readingWaitMs(call, end);
+  const notes = [
+    told && `${differs ? "would be told" : "told"}: ${told}`,
+    differs && recorded && `DIFFERS from the recorded ${ruling(recorded)}`,
+    !differs && !verdict && recorded && `recorded: ${ruling(recorded)}`,
+    doubt && `UNCERTAIN: ${DOUBTS[doubt]}`,
+  ];
   return [
-    { at: call.from, rank: 1, lane, text: words(call.action, call.name && `(${call.name})`) },
-    ...holds.map(({ cause, from }, index) => {
-      const length = (holds[index + 1]?.from ?? call.to ?? end) - from;
-      return { at: from, rank: 4, lane, text: `held ${seconds(length)} for ${CAUSES[cause]}` };
-    }),
+    { at: from, rank: RANK.call, lane, text: phrase(callKindText(call), call.name && `(${call.name})`) },
     {
-      at: call.to ?? end,
-      rank: 5,
+      at: readingMs ? from : null,
+      rank: RANK.call,
       lane,
-      text: verdict ? ruling(verdict) : unanswered,
-      notes: notes.filter((note) => typeof note === "string"),
+      text: `waited ${seconds(readingMs)} for the page to be read`,
     },
+    ...holds.map((hold, index) => {
+      const length = (holds[index + 1]?.from ?? call.to ?? end) - hold.from;
+      const text = phrase(
+        `held ${seconds(length)} for ${HOLD_CAUSES[hold.cause]}`,
+        hold.taskId && `(task ${hold.taskId})`,
+      );
+      return { at: hold.from, rank: RANK.hold, lane, text };
+    }),
+    { at: call.to ?? end, rank: RANK.verdict, lane, text: verdict ? ruling(verdict) : withoutVerdict(call), notes },
   ];
 }
 
-export function describe(run: Run): string {
-  const lines: Line[] = [
+function linesOf(run: Run): Line[] {
+  return [
     ...run.tasks.flatMap(taskLines),
-    ...run.pages.map(pageLine),
-    ...run.handoffs.flatMap(({ handler, from, to, end }) => [
-      { at: from, rank: 3, lane: "handler", text: `handler ${handler + 1} asked` },
-      { at: to, rank: 2.5, lane: "handler", text: `handler ${handler + 1}'s turn ended: ${end}` },
-    ]),
+    ...run.pages.map((page) => ({
+      at: page.from,
+      rank: RANK.page,
+      lane: "page",
+      text: phrase(pageText(page), inTab(page.tab)),
+    })),
+    ...run.handoffs.flatMap(handoffLines),
+    ...run.episodes.map((episode) => episodeLine(episode, run.to)),
     ...run.calls.flatMap((call) => callLines(call, run.to)),
   ];
-  const timed = lines.filter((line): line is Line & { at: number } => line.at !== null);
-  const differing = run.calls.filter((call) => call.differs).length;
-  const dropped = Object.entries(run.stats.dropped).map(([cause, count]) => `${count} ${cause}`);
-  const held = run.calls.filter((call) => call.holds.length > 0);
-  const heldMs = held.reduce((sum, call) => sum + (call.to ?? run.to) - call.from, 0);
-  return [
-    `Run ${run.runId}, started ${run.startedAt}, policy ${run.settings.policy}`,
-    ...timed
-      .sort((one, other) => one.at - other.at || one.rank - other.rank)
-      .flatMap(({ at, lane, text, notes = [] }) => [
-        `${seconds(at - run.from).padStart(10)}  ${lane.padEnd(9)} ${text}`,
-        ...notes.map((note) => `${" ".repeat(22)}${note}`),
-      ]),
-    words(
-      `Calls: ${run.calls.length}. Held: ${held.length}, for ${seconds(heldMs)} in all.`,
-      dropped.length > 0 && `Dropped events: ${dropped.join(", ")}.`,
-      differing > 0 ? `Verdicts that differ from the recording: ${differing}.` : "Every verdict matches the recording.",
-    ),
-  ]
-    .map(printable)
-    .join("\n");
+}
+
+/** Takes the parts of one run, and keeps only their text. */
+export class Timeline {
+  /** Each starts with its time and rank, as one number. */
+  readonly #lines: [order: number, text: string][] = [];
+  readonly #totals = { calls: 0, held: 0, heldMs: 0, differing: 0, uncertain: 0 };
+  #heading: string[] = [];
+  #summary = "";
+
+  add(part: Run): void {
+    for (const line of linesOf(part)) this.#keep(line, part.from);
+    for (const call of part.calls) {
+      const isHeld = call.holds.length > 0 || readingWaitMs(call, part.to) > 0;
+      this.#totals.calls++;
+      this.#totals.held += Number(isHeld);
+      this.#totals.heldMs += isHeld ? (call.to ?? part.to) - call.from : 0;
+      this.#totals.differing += Number(call.differs);
+      this.#totals.uncertain += Number(call.doubt !== null);
+    }
+    this.#heading = [
+      listed(
+        ", ",
+        `Run ${part.runId}`,
+        `started ${part.startedAt}`,
+        part.recordedSettings && `policy ${part.settings.policy}`,
+      ),
+      ...part.whatIf.map((change) => `What if: ${changeText(change, part)}`),
+    ];
+    this.#summary = this.#summarise(part);
+  }
+
+  *output(): Iterable<string> {
+    yield* this.#heading.map((line) => `${printable(line)}\n`);
+    this.#lines.sort(([one], [other]) => one - other);
+    for (let start = 0; start < this.#lines.length; start += 1000) {
+      yield this.#lines
+        .slice(start, start + 1000)
+        .map(([, text]) => `${text}\n`)
+        .join("");
+    }
+    yield `${this.#summary}\n`;
+  }
+
+  #keep({ at, rank, lane, text, notes = [] }: Line, start: number): void {
+    if (at === null) return;
+    const first = `${seconds(at - start).padStart(10)}  ${lane.padEnd(9)} ${text}`;
+    const rest = notes.filter(Boolean).map((note) => `${" ".repeat(22)}${note}`);
+    this.#lines.push([at + rank / 10, [first, ...rest].map(printable).join("\n")]);
+  }
+
+  #summarise(run: Run): string {
+    const { calls, held, heldMs, differing, uncertain } = this.#totals;
+    const dropped = Object.entries(run.stats.dropped).map(([cause, count]) => `${count} ${printable(cause)}`);
+    const isWhole = run.replayedUntil === null;
+    return listed(
+      "\n",
+      phrase(
+        `Calls: ${calls}. Held: ${held}, for ${seconds(heldMs)} in all.`,
+        dropped.length > 0 && `Dropped events: ${dropped.join(", ")}.`,
+        differing > 0 && `Verdicts that differ from the recording: ${differing}.`,
+        differing === 0 && uncertain === 0 && isWhole && "Every verdict matches the recording.",
+        uncertain > 0 && `Verdicts that the recording can't be sure of: ${uncertain}.`,
+      ),
+      run.differsAsRecorded && whyItDiffers(run),
+      gapText(run),
+    );
+  }
 }

@@ -3,6 +3,10 @@ import type { DetectionKind } from "./DetectionKind.js";
 import type { PageState } from "./PageState.js";
 
 /**
- * What the page showed, from this reading until the next that differed.
+ * What the gate knew of a tab's page, from this moment until the next entry for that tab.
  */
-export type PageLane = { from: number, state: PageState, kind: DetectionKind, provider: string | null, };
+export type PageLane = { from: number, state: PageState, kind: DetectionKind, provider: string | null, tab: string | null, host: string | null, 
+/**
+ * A solver has reported a captcha that this page can't show.
+ */
+blind: boolean, };

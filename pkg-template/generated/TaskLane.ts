@@ -3,4 +3,4 @@
 /**
  * A solver's task from its start to its result, or a challenge's result. A missing end was never reported.
  */
-export type TaskLane = { isChallenge: boolean, id: string | null, provider: string | null, taskKind: string | null, from: number | null, to: number | null, status: string | null, };
+export type TaskLane = { isChallenge: boolean, id: string | null, provider: string | null, taskKind: string | null, tab: string | null, from: number | null, to: number | null, status: string | null, };

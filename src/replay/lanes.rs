@@ -1,15 +1,10 @@
-//! Watches a gate, and lays out what happened as lanes on one time axis.
+//! What happened in a run, as lanes on one time axis.
 
 use crate::detect::DetectionKind;
-use crate::gate::{Effect, Gate, Input, Step, Work};
 use crate::model::{
-    Action, Decision, EpisodeEnd, Event, EventType, HoldCause, Job, Ms, PageState, ReasonCode, Settings, Stats, Verdict,
+    Action, Decision, EpisodeEnd, HoldCause, Ms, OutcomeSource, PageState, ReasonCode, Settings, Stats, Verdict,
 };
-use crate::page::Reading;
 use serde::{Deserialize, Serialize};
-
-/// How far back a result looks for its start.
-const PAIRING_WINDOW: usize = 1_024;
 
 /// One gate's life. Times are milliseconds on its clock.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -25,8 +20,61 @@ pub struct Run {
     pub tasks: Vec<TaskLane>,
     pub pages: Vec<PageLane>,
     pub handoffs: Vec<HandoffLane>,
+    pub episodes: Vec<EpisodeLane>,
     pub calls: Vec<CallLane>,
     pub stats: Stats,
+    /// The format of the trace. A simulation has none.
+    pub format_version: Option<u32>,
+    /// Missing if the run's first line is, and in a simulation.
+    pub recorded_settings: Option<Settings>,
+    /// The options that a what-if was given.
+    pub what_if: Vec<OptionChange>,
+    /// When a what-if first ended a call otherwise than the recorded options do.
+    pub first_change_at: Option<Ms>,
+    /// Today's rules change a verdict even under the recorded options.
+    pub differs_as_recorded: bool,
+    /// Lines are missing from this time on. The rest is shown as it was recorded, and a what-if ends here.
+    pub replayed_until: Option<Ms>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(export))]
+pub struct OptionChange {
+    pub option: String,
+    /// What it does when it is the only change.
+    pub effect: OptionEffect,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(export))]
+#[serde(rename_all = "snake_case")]
+pub enum OptionEffect {
+    None,
+    /// No verdict is known to change, but the recording can't rule it out.
+    Unknown,
+    /// A call ends otherwise, or a handler is asked otherwise.
+    Changes,
+}
+
+/// Why the recording can't vouch for a call's result, weakest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(export))]
+#[serde(rename_all = "snake_case")]
+pub enum Doubt {
+    /// The page was read between two recorded readings that differ.
+    PageNotRead,
+    /// The call was held past its recorded end, on the page as it was last read.
+    HeldLonger,
+    /// The call was held past its recorded end, on pages that the agent's later calls saw.
+    BetweenCalls,
+    /// The recording asked a handler at another moment, or this gate asks none.
+    OtherHandoff,
+    /// This gate asks a handler that the recording did not.
+    ReplyNotRecorded,
+    /// An earlier call ended otherwise.
+    AfterChange,
+    /// The call has no verdict, since it depends on a page that nobody read.
+    PageNeeded,
 }
 
 /// A solver's task from its start to its result, or a challenge's result. A missing end was never reported.
@@ -38,12 +86,13 @@ pub struct TaskLane {
     pub id: Option<String>,
     pub provider: Option<String>,
     pub task_kind: Option<String>,
+    pub tab: Option<String>,
     pub from: Option<Ms>,
     pub to: Option<Ms>,
     pub status: Option<String>,
 }
 
-/// What the page showed, from this reading until the next that differed.
+/// What the gate knew of a tab's page, from this moment until the next entry for that tab.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(export))]
 pub struct PageLane {
@@ -51,6 +100,10 @@ pub struct PageLane {
     pub state: PageState,
     pub kind: DetectionKind,
     pub provider: Option<String>,
+    pub tab: Option<String>,
+    pub host: Option<String>,
+    /// A solver has reported a captcha that this page can't show.
+    pub blind: bool,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -61,15 +114,54 @@ pub struct HandoffLane {
     pub from: Ms,
     pub to: Option<Ms>,
     pub end: Option<EpisodeEnd>,
-    #[serde(skip)]
-    job: Job,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(export))]
+#[serde(rename_all = "snake_case")]
+pub enum ClearedBy {
+    Solver,
+    Person,
+    Handler,
+    Page,
+}
+
+/// One captcha, from its first sign to its end.
+#[derive(Clone, Debug, Default, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(export))]
+#[serde(rename_all = "camelCase")]
+pub struct EpisodeLane {
+    pub tab: Option<String>,
+    pub host: Option<String>,
+    pub provider: Option<String>,
+    pub from: Ms,
+    pub to: Option<Ms>,
+    pub end: Option<EpisodeEnd>,
+    pub cleared_by: Option<ClearedBy>,
+    /// Why the agent was last stopped by it. "Still waiting" doesn't count.
+    pub reason_code: Option<ReasonCode>,
+    /// How long the agent was stalled, also between answers of "still waiting".
+    pub time_lost_ms: Ms,
 }
 
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(export))]
+#[serde(rename_all = "camelCase")]
 pub struct HoldLane {
     pub cause: HoldCause,
     pub from: Ms,
+    /// The solver's task that holds the call.
+    pub task_id: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(export))]
+#[serde(rename_all = "snake_case")]
+pub enum CallKind {
+    #[default]
+    Check,
+    After,
+    Help,
 }
 
 #[derive(Clone, Debug, Default, Serialize)]
@@ -79,15 +171,18 @@ pub struct CallLane {
     pub call: u64,
     /// A timeline's name for the call, or the step that the agent was at.
     pub name: Option<String>,
+    /// `check`, `checkAfter` or `requestHelp`.
+    pub kind: CallKind,
     pub action: Action,
     pub from: Ms,
-    /// With no verdict, the caller cancelled. With neither, the trace ended first.
+    /// With no verdict, the caller cancelled or the replay can't tell. With neither, the trace ended first.
     pub to: Option<Ms>,
     /// Each lasts until the next, or until `to`.
     pub holds: Vec<HoldLane>,
     pub verdict: Option<Verdict>,
     pub recorded: Option<RecordedVerdict>,
     pub differs: bool,
+    pub doubt: Option<Doubt>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -96,7 +191,7 @@ pub struct CallLane {
 pub struct RecordedVerdict {
     pub decision: Decision,
     pub reason_code: Option<ReasonCode>,
-    pub source: Option<crate::model::OutcomeSource>,
+    pub source: Option<OutcomeSource>,
     pub status: Option<String>,
     pub joined: Option<bool>,
     pub held_ms: Ms,
@@ -104,124 +199,27 @@ pub struct RecordedVerdict {
     pub message: Option<String>,
 }
 
-impl CallLane {
-    pub(super) fn compare(&mut self, recorded: RecordedVerdict, slack_ms: Ms) {
-        self.differs = !self.verdict.as_ref().is_some_and(|verdict| {
-            (verdict.decision, verdict.reason_code) == (recorded.decision, recorded.reason_code)
-                && (verdict.source, &verdict.status, verdict.joined)
-                    == (recorded.source, &recorded.status, recorded.joined)
-                && (verdict.held_ms - recorded.held_ms).abs() <= slack_ms
-        });
-        self.recorded = Some(recorded);
+impl From<&Verdict> for RecordedVerdict {
+    fn from(verdict: &Verdict) -> Self {
+        Self {
+            decision: verdict.decision,
+            reason_code: verdict.reason_code,
+            source: verdict.source,
+            status: verdict.status.clone(),
+            joined: verdict.joined,
+            held_ms: verdict.held_ms,
+            message: verdict.message.clone(),
+        }
     }
 }
 
-impl Run {
-    pub(super) fn call_mut(&mut self, call: u64) -> Option<&mut CallLane> {
-        let index = self.calls.binary_search_by_key(&call, |lane| lane.call).ok()?;
-        self.calls.get_mut(index)
-    }
-}
-
-pub struct Recorder {
-    pub gate: Gate,
-    pub run: Run,
-    step: Option<String>,
-}
-
-impl Recorder {
-    pub fn new(gate: Gate) -> Self {
-        let (from, settings) = (gate.now(), gate.config().settings.clone());
-        Self { run: Run { from, to: from, settings, ..Run::default() }, gate, step: None }
-    }
-
-    pub fn feed(&mut self, input: Input, now: Ms) -> Step {
-        let now = now.max(self.gate.now());
-        self.note_input(&input, now);
-        let step = self.gate.handle(input, now);
-        step.effects.iter().for_each(|effect| self.note_effect(effect, now));
-        for (call, cause) in self.gate.held_calls() {
-            let holds = self.run.call_mut(call).map(|lane| &mut lane.holds);
-            if let Some(holds) = holds.filter(|holds| holds.last().is_none_or(|hold| hold.cause != cause)) {
-                holds.push(HoldLane { cause, from: now });
-            }
-        }
-        self.run.to = now;
-        step
-    }
-
-    pub fn finish(self) -> Run {
-        Run { stats: self.gate.stats(), ..self.run }
-    }
-
-    fn note_input(&mut self, input: &Input, now: Ms) {
-        match input {
-            Input::Event { event, age_ms, .. } => self.note_event(event, (now - age_ms).max(self.run.from)),
-            Input::Page { reading: view, .. } => self.note_page(view.as_ref(), now),
-            Input::Step { id, .. } => self.step.clone_from(id),
-            &Input::Call { call, action, .. } => {
-                self.run.calls.push(CallLane {
-                    call,
-                    name: self.step.clone(),
-                    action,
-                    from: now,
-                    ..CallLane::default()
-                });
-            }
-            Input::Cancel(call) => self.run.call_mut(*call).into_iter().for_each(|lane| _ = lane.to.get_or_insert(now)),
-            _ => {}
-        }
-    }
-
-    fn note_event(&mut self, event: &Event, at: Ms) {
-        let is_challenge = event.kind == EventType::ChallengeFinished;
-        let (from, to) = if event.kind == EventType::SolveStarted { (Some(at), None) } else { (None, Some(at)) };
-        let id = event.challenge_id.clone().filter(|_| is_challenge).or(event.task_id.clone());
-        let status = event.status.as_ref().map(|status| status.as_str().to_owned());
-        let is_other_half = |lane: &&mut TaskLane| {
-            let has_room = if from.is_some() { lane.from.is_none() && id.is_some() } else { lane.to.is_none() };
-            !is_challenge && !lane.is_challenge && lane.id == id && has_room
-        };
-        if let Some(lane) = self.run.tasks.iter_mut().rev().take(PAIRING_WINDOW).find(is_other_half) {
-            // A start that comes after its result has no length to show.
-            (lane.from, lane.to, lane.status) = (lane.from.or(lane.to), lane.to.or(to), lane.status.take().or(status));
-            return;
-        }
-        let provider = event.provider.as_ref().map(|provider| provider.name().into());
-        let task_kind = event.task_kind.as_ref().map(|kind| kind.as_str().into());
-        self.run.tasks.push(TaskLane { is_challenge, id, provider, task_kind, from, to, status });
-    }
-
-    fn note_page(&mut self, view: Option<&Reading>, from: Ms) {
-        let detection = view.map(|view| view.detection.clone()).unwrap_or_default();
-        let is_wall = detection.detected && matches!(detection.kind, DetectionKind::Challenge | DetectionKind::Blocked);
-        let state = match view {
-            None => PageState::Unknown,
-            Some(view) if is_wall || view.widgets.iter().any(|widget| !widget.solved) => PageState::NotClear,
-            Some(_) => PageState::Clear,
-        };
-        let lane = PageLane { from, state, kind: detection.kind, provider: detection.provider };
-        if self.run.pages.last().is_none_or(|last| PageLane { from, ..last.clone() } != lane) {
-            self.run.pages.push(lane);
-        }
-    }
-
-    fn note_effect(&mut self, effect: &Effect, now: Ms) {
-        match effect {
-            Effect::Verdict { call, verdict } => {
-                if let Some(lane) = self.run.call_mut(*call) {
-                    (lane.to, lane.verdict) = (Some(now), Some(*verdict.clone()));
-                }
-            }
-            &Effect::Start { job, work: Work::Ask { handler, .. } } => {
-                self.run.handoffs.push(HandoffLane { handler, from: now, to: None, end: None, job });
-            }
-            Effect::Stop { job, why } => {
-                if let Some(lane) = self.run.handoffs.last_mut().filter(|lane| lane.job == *job) {
-                    (lane.to, lane.end) = (Some(now), *why);
-                }
-            }
-            _ => {}
-        }
+impl RecordedVerdict {
+    pub(super) fn matches(&self, other: &Self, slack_ms: Ms) -> bool {
+        self.decision == other.decision
+            && self.reason_code == other.reason_code
+            && self.source == other.source
+            && self.status == other.status
+            && self.joined == other.joined
+            && self.held_ms.abs_diff(other.held_ms) <= slack_ms.unsigned_abs()
     }
 }

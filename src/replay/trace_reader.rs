@@ -1,208 +1,314 @@
-//! Replays a trace line by line, exactly as it was recorded or under other options.
+//! Sorts a trace's events into runs, and finds the lines that are missing or doubled.
 
-use super::lanes::{RecordedVerdict, Recorder, Run};
-use super::rehearsal::{Cue, Script};
+use super::lanes::Run;
+use super::moment::{Moment, Note};
+use super::playback::{Playback, Start, WhatIf};
 use crate::data::{Data, Value};
 use crate::detect::{CustomRule, Rules};
 use crate::formats::snapshot::Snapshot;
 use crate::formats::trace::TRACE_VERSION;
 use crate::formats::trace_input;
-use crate::gate::{Config, Effect, Gate, Input, Work};
-use crate::model::{Job, Ms, Policy, Settings, whole};
+use crate::gate::{Config, Input};
+use crate::model::{Ms, Settings, whole};
 use crate::read;
+use crate::text::hash;
 use serde::Serialize;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet, VecDeque};
 
-/// Under other options probes fall at other moments, so a hold may differ by this much and be the same.
-const WHAT_IF_SLACK_MS: Ms = 250;
+/// Past this many gates, the one that has been silent longest is finished.
+const MAX_OPEN_GATES: usize = 1_000;
+/// A closed gate's last lines follow its `close`, and other processes may write between them.
+const MAX_CLOSED_GATES: usize = 16;
+const LINES_PER_PART: u32 = 1_024;
+/// How many starts are remembered, to tell a run that was copied twice.
+const MAX_STARTS: usize = 1_000_000;
 
-#[derive(Clone, Debug, Default, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(export))]
+#[derive(Clone, Debug, Default)]
 pub struct Replay {
-    /// One for each gate in the file, in the order of their starts.
+    /// One for each gate, in the order of their starts.
     pub runs: Vec<Run>,
-    pub warnings: Vec<String>,
+}
+
+/// The lanes of a run that have been finished since its last part. Its other fields are right in the last part.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(export))]
+pub struct RunPart {
+    /// The run's place in the order of starts.
+    pub index: usize,
+    pub run: Run,
+}
+
+/// One gate's lines.
+struct OpenGate {
+    /// The run's index and its replay. `None` if its lines are passed over.
+    run: Option<(usize, Playback)>,
+    /// The latest input. Entries are added to it until the next one.
+    moment: Option<Moment>,
+    seq: i64,
+    t: Ms,
+    is_in_doubled_lines: bool,
+    lines_since_part: u32,
+    /// Which event of the whole trace was its latest.
+    last_event: u64,
+}
+
+impl OpenGate {
+    fn new(run: Option<(usize, Playback)>, seq: i64, t: Ms) -> Self {
+        Self { run, moment: None, seq, t, is_in_doubled_lines: false, lines_since_part: 0, last_event: 0 }
+    }
+
+    fn end_moment(&mut self) {
+        if let (Some(moment), Some((_, playback))) = (self.moment.take(), &mut self.run) {
+            playback.add(moment);
+        }
+    }
+
+    fn note_gap(&mut self) {
+        self.end_moment();
+        if let Some((_, playback)) = &mut self.run {
+            playback.note_gap(self.t);
+        }
+    }
+
+    /// True if the gate was closed.
+    fn add(&mut self, kind: &str, data: &impl Data, t: Ms) -> Result<bool, String> {
+        if kind != "input" {
+            if let Some(note) = Note::read(kind, data).map_err(|cause| cause.to_string())? {
+                self.moment.get_or_insert_with(|| Moment { at: t, ..Moment::default() }).notes.push(note);
+            }
+            return Ok(false);
+        }
+        let input: Input = data.decode::<trace_input::Input>().map_err(|cause| cause.to_string())?.into();
+        let is_close = input == Input::Close;
+        self.end_moment();
+        self.moment = Some(Moment { at: t, input: Some(input), ..Moment::default() });
+        Ok(is_close)
+    }
 }
 
 pub struct TraceReader<D> {
     overrides: D,
-    gates: Vec<Recording>,
-    /// The latest start of each gate id.
-    by_id: HashMap<String, usize>,
-}
-
-struct Recording {
-    recorder: Recorder,
-    seq: i64,
-    what_if: Option<WhatIf>,
-}
-
-/// The recorded world, to play to a gate with other options.
-struct WhatIf {
-    gate: Gate,
-    script: Script,
-    /// Work that has not been answered: when it began, and where in the script its answer goes.
-    open: Vec<(Job, Work, Ms, usize)>,
+    prefers_recording: bool,
+    gates: HashMap<String, OpenGate>,
+    closed: VecDeque<(String, usize)>,
+    starts: HashSet<u64>,
+    parts: Vec<RunPart>,
+    is_streaming: bool,
+    runs: usize,
+    events: u64,
 }
 
 impl<D: Data> TraceReader<D> {
+    /// With `overrides`, the runs are played to a gate with those options.
     pub fn new(overrides: D) -> Result<Self, String> {
         read::only_settings(Settings::default(), &overrides).map_err(|cause| cause.to_string())?;
-        Ok(Self { overrides, gates: Vec::new(), by_id: HashMap::new() })
+        Ok(Self {
+            overrides,
+            prefers_recording: false,
+            gates: HashMap::new(),
+            closed: VecDeque::new(),
+            starts: HashSet::new(),
+            parts: Vec::new(),
+            is_streaming: false,
+            runs: 0,
+            events: 0,
+        })
     }
 
-    /// Other tools' events are passed over.
+    /// Cuts long runs into parts, to be taken with `take_parts`. With `prefers_recording`, a run that has the entries
+    /// for its lanes is not replayed.
+    pub fn streaming(self, prefers_recording: bool) -> Self {
+        Self { is_streaming: true, prefers_recording, ..self }
+    }
+
+    /// An error is a warning about this line: reading may go on. Other tools' events are passed over.
     pub fn read(&mut self, event: &D) -> Result<(), String> {
         let Some(id) = event.text("gate_id") else { return Ok(()) };
-        let number = |key| event.number(key).and_then(whole).ok_or_else(|| format!("\"{key}\" must be a number"));
-        let version = number("v")?;
-        if version > TRACE_VERSION.into() {
-            return Err(format!(
-                "the trace has format version {version}, which is newer than this release; upgrade captcha-gate"
-            ));
+        let number = |key| {
+            let number = event.number(key).and_then(whole);
+            number.ok_or_else(|| format!("\"{key}\" must be a number, so the line was left out"))
+        };
+        let (version, seq, t) = (number("v")?, number("seq")?, number("t")?);
+        let kind = event.text("type").ok_or("\"type\" must be a string, so the line was left out")?;
+        self.events += 1;
+
+        let mut warning = Ok(());
+        if kind == "start" || !self.gates.contains_key(&id) {
+            warning = self.open(event, &id, version, kind == "start", seq, t);
         }
-        let (seq, now, data) = (number("seq")?, number("t")?, event.get("data"));
-        let kind = event.text("type").ok_or("\"type\" must be a string")?;
-        if kind == "start" {
-            let mut recording = self.start(&data, &id)?;
-            (recording.recorder.run.run_id, recording.recorder.run.started_at) =
-                (event.text("run_id"), event.text("ts"));
-            self.by_id.insert(id.clone(), self.gates.len());
-            self.gates.push(recording);
+        let Some(gate) = self.gates.get_mut(&id) else { return warning };
+        gate.last_event = self.events;
+        let Some(index) = gate.run.as_ref().map(|(index, _)| *index) else { return warning };
+
+        let expected = gate.seq + 1;
+        let was_in_doubled_lines = std::mem::replace(&mut gate.is_in_doubled_lines, seq < expected);
+        if seq < expected && was_in_doubled_lines {
+            return Ok(());
         }
-        let recording = self.by_id.get(&id).and_then(|index| self.gates.get_mut(*index));
-        let recording = recording.ok_or("this gate's \"start\" event is missing, so its options are unknown")?;
-        recording.seq += 1;
-        if seq != recording.seq {
-            return Err(format!(
-                "expected this gate's event {}, found {seq}: lines are missing or doubled",
-                recording.seq
-            ));
+        if seq < expected {
+            return Err(format!("expected this gate's event {expected}, found {seq}: doubled lines were left out"));
         }
-        match kind.as_str() {
-            "input" => recording.feed(
-                data.decode::<trace_input::Input>().map_err(|cause| format!("in \"data\", {cause}"))?.into(),
-                now,
-            ),
-            "verdict" => {
-                let recorded: RecordedVerdict =
-                    data.get("verdict").decode().map_err(|cause| format!("in the verdict, {cause}"))?;
-                let call =
-                    data.number("call").and_then(whole).and_then(|call| recording.recorder.run.call_mut(call as u64));
-                call.ok_or("the verdict belongs to no call")?.compare(recorded, 0);
-            }
-            _ => {}
+        if seq > expected {
+            gate.note_gap();
+            warning =
+                Err(format!("expected this gate's event {expected}, found {seq}: lines are missing, {AFTER_GAP}"));
         }
-        Ok(())
+        gate.seq = seq;
+        gate.t = gate.t.max(t);
+        let is_closed = gate.add(&kind, &event.get("data"), gate.t).unwrap_or_else(|cause| {
+            gate.note_gap();
+            warning = Err(format!("this \"{kind}\" event can't be read ({cause}), {AFTER_GAP}"));
+            false
+        });
+
+        gate.lines_since_part += 1;
+        if self.is_streaming && gate.lines_since_part >= LINES_PER_PART {
+            gate.lines_since_part = 0;
+            self.parts.extend(gate.run.as_mut().map(|(_, playback)| RunPart { index, run: playback.take_part() }));
+        }
+        if is_closed {
+            self.note_closed(id, index);
+        }
+        warning
     }
 
-    fn start(&self, data: &D, id: &str) -> Result<Recording, String> {
+    /// Begins a run at its start, or at the first of its lines that is left.
+    fn open(&mut self, event: &D, id: &str, version: i64, is_start: bool, seq: i64, t: Ms) -> Result<(), String> {
+        let started_at = event.text("ts");
+        if is_start && self.is_known_start(id, started_at.as_deref()) {
+            if self.gates.contains_key(id) {
+                return Ok(());
+            }
+            self.insert(id, OpenGate::new(None, seq, t));
+            return Err("this run has been read before, so its copy was left out".into());
+        }
+        self.finish_gate(id);
+        if version > TRACE_VERSION.into() {
+            self.insert(id, OpenGate::new(None, seq, t));
+            return Err(format!(
+                "this run has format version {version}, which is newer than this release; upgrade captcha-gate"
+            ));
+        }
+        let format_version = Some(version as u32);
+        let header = Run { run_id: event.text("run_id"), started_at, from: t, format_version, ..Run::default() };
+        let started = if is_start {
+            let started = self.start(&event.get("data"), id, header.clone());
+            started.map_err(|cause| format!("this gate's \"start\" event can't be read ({cause})"))
+        } else {
+            Err("this gate's \"start\" event is missing".into())
+        };
+        let warning = started.as_ref().err().map(|cause| format!("{cause}, so the run is shown as it was recorded"));
+        let playback = started.unwrap_or_else(|_| Playback::as_recorded(Run { replayed_until: Some(t), ..header }));
+        let mut gate = OpenGate::new(Some((self.runs, playback)), seq - 1, t);
+        gate.moment = Some(Moment { at: t, ..Moment::default() });
+        self.runs += 1;
+        self.insert(id, gate);
+        warning.map_or(Ok(()), Err)
+    }
+
+    fn is_known_start(&mut self, id: &str, started_at: Option<&str>) -> bool {
+        if self.starts.len() >= MAX_STARTS {
+            self.starts.clear();
+        }
+        started_at.is_some_and(|time| !self.starts.insert(hash(&[id.as_bytes(), time.as_bytes()])))
+    }
+
+    fn start(&self, data: &D, id: &str, header: Run) -> Result<Playback, String> {
+        let settings = read::settings(Settings::default(), &data.get("settings")).map_err(|cause| cause.to_string())?;
+        let header = Run { settings: settings.clone(), recorded_settings: Some(settings.clone()), ..header };
+        if self.prefers_recording && header.format_version != Some(1) {
+            return Ok(Playback::as_recorded(header));
+        }
+        let what_if = self.what_if(&settings)?;
         let rules: Vec<CustomRule> = data.get("rules").decode().map_err(|cause| format!("in \"rules\", {cause}"))?;
-        let mut config = Config {
-            settings: read::settings(Settings::default(), &data.get("settings")).map_err(|cause| cause.to_string())?,
+        let config = Config {
+            settings,
             handlers: data.get("handlers").decode().map_err(|cause| format!("in \"handlers\", {cause}"))?,
             session: data.get("session").decode().map_err(|cause| format!("in \"session\", {cause}"))?,
             rules: Rules::new(&rules)?,
             ..Config::default()
         };
-        let restored = data.get("restored");
-        let restored = (restored.value() != Value::Missing)
-            .then(|| Snapshot::read(&restored))
-            .transpose()
-            .map_err(|cause| cause.to_string())?;
-        let open = |config| match restored.clone() {
-            Some(snapshot) => Gate::restore(config, id.into(), snapshot, 0),
-            None => Gate::new(config, id.into()),
+        let restored = match data.field("restored") {
+            Value::Missing => None,
+            _ => Some(Snapshot::read(&data.get("restored")).map_err(|cause| cause.to_string())?),
         };
-        let recorder = Recorder::new(open(config.clone()));
-        let settings = read::settings(config.settings.clone(), &self.overrides).map_err(|cause| cause.to_string())?;
-        let is_what_if = settings != config.settings;
-        config.handlers.count = config.handlers.count.max((settings.policy == Policy::Callback).into());
-        config.settings = settings;
-        let what_if = is_what_if.then(|| WhatIf { gate: open(config), script: Script::default(), open: Vec::new() });
-        Ok(Recording { recorder, seq: 0, what_if })
+        Ok(Playback::replayed(header, &Start { gate_id: id.into(), config, restored }, what_if))
     }
 
-    pub fn finish(self) -> Result<Replay, String> {
-        if self.gates.is_empty() {
+    fn what_if(&self, recorded: &Settings) -> Result<WhatIf, String> {
+        let settings = read::settings(recorded.clone(), &self.overrides).map_err(|cause| cause.to_string())?;
+        let given = self.overrides.entries().into_iter().filter(|(_, value)| value.value() != Value::Missing);
+        let options = given.filter_map(|(option, _)| Some((option.clone(), with_one(recorded, &option, &settings)?)));
+        Ok(WhatIf { options: options.collect(), settings })
+    }
+
+    fn insert(&mut self, id: &str, gate: OpenGate) {
+        if self.gates.len() >= MAX_OPEN_GATES {
+            let silent = self.gates.iter().min_by_key(|(_, gate)| gate.last_event).map(|(id, _)| id.clone());
+            self.finish_gate(&silent.unwrap_or_default());
+        }
+        self.gates.insert(id.into(), gate);
+    }
+
+    fn note_closed(&mut self, id: String, index: usize) {
+        self.closed.push_back((id, index));
+        if self.closed.len() > MAX_CLOSED_GATES
+            && let Some((id, index)) = self.closed.pop_front()
+            && self.gates.get(&id).and_then(|gate| gate.run.as_ref()).is_some_and(|(open, _)| *open == index)
+        {
+            self.finish_gate(&id);
+        }
+    }
+
+    fn finish_gate(&mut self, id: &str) {
+        let Some(mut gate) = self.gates.remove(id) else { return };
+        gate.end_moment();
+        self.parts.extend(gate.run.map(|(index, playback)| RunPart { index, run: playback.finish() }));
+    }
+
+    /// Finishes one gate that is still open, at the end of the trace. False if there is none.
+    pub fn finish_one(&mut self) -> bool {
+        let id = self.gates.keys().next().cloned();
+        id.inspect(|id| self.finish_gate(id)).is_some()
+    }
+
+    pub fn has_parts(&self) -> bool {
+        !self.parts.is_empty()
+    }
+
+    pub fn take_parts(&mut self) -> Vec<RunPart> {
+        std::mem::take(&mut self.parts)
+    }
+
+    /// All runs, for a reader that is not streaming.
+    pub fn finish(mut self) -> Result<Replay, String> {
+        while self.finish_one() {}
+        if self.parts.is_empty() {
             return Err("it holds no captcha-gate events; record them with the option onTrace".into());
         }
-        Ok(Replay {
-            runs: self.gates.into_iter().map(Recording::finish).collect::<Result<_, _>>()?,
-            warnings: Vec::new(),
-        })
+        self.parts.sort_unstable_by_key(|part| part.index);
+        Ok(Replay { runs: self.parts.into_iter().map(|part| part.run).collect() })
     }
 }
 
-impl Recording {
-    fn feed(&mut self, input: Input, now: Ms) {
-        if let Some(what_if) = &mut self.what_if {
-            what_if.note_input(&input, now);
-        }
-        for effect in self.recorder.feed(input, now).effects {
-            if let Some(what_if) = &mut self.what_if {
-                what_if.note_effect(effect, now);
-            }
-        }
-    }
+const AFTER_GAP: &str = "so the run is replayed only up to here";
 
-    fn finish(self) -> Result<Run, String> {
-        let recorded = self.recorder.finish();
-        let Some(WhatIf { gate, script, .. }) = self.what_if else { return Ok(recorded) };
-        let mut run = Run { run_id: recorded.run_id, started_at: recorded.started_at, ..script.play(gate)? };
-        for (call, verdict) in recorded.calls.into_iter().filter_map(|lane| Some((lane.call, lane.recorded?))) {
-            run.call_mut(call).into_iter().for_each(|lane| lane.compare(verdict.clone(), WHAT_IF_SLACK_MS));
-        }
-        Ok(run)
+/// `recorded`, with one option as it is in `changed`. A trace holds judged pages, so `minConfidence` gives nothing.
+fn with_one(recorded: &Settings, option: &str, changed: &Settings) -> Option<Settings> {
+    let mut settings = recorded.clone();
+    match option {
+        "look" => settings.look = changed.look,
+        "policy" => settings.policy = changed.policy,
+        "taskTimeoutMs" => settings.task_timeout_ms = changed.task_timeout_ms,
+        "graceMs" => settings.grace_ms = changed.grace_ms,
+        "timeoutMs" => settings.timeout_ms = changed.timeout_ms,
+        "pollMs" => settings.poll_ms = changed.poll_ms,
+        "maxHoldMs" => settings.max_hold_ms = changed.max_hold_ms,
+        "probeTimeoutMs" => settings.probe_timeout_ms = changed.probe_timeout_ms,
+        "maxRetriesNewSession" => settings.max_retries_new_session = changed.max_retries_new_session,
+        "allowedHosts" => settings.allowed_hosts.clone_from(&changed.allowed_hosts),
+        "maxHandoffsPerHour" => settings.max_handoffs_per_hour = changed.max_handoffs_per_hour,
+        _ => return None,
     }
-}
-
-impl WhatIf {
-    fn take_open(&mut self, job: Job) -> Option<(Job, Work, Ms, usize)> {
-        let index = self.open.iter().position(|open| open.0 == job)?;
-        Some(self.open.remove(index))
-    }
-
-    fn note_input(&mut self, input: &Input, now: Ms) {
-        match input {
-            Input::Tick => {}
-            // The end of the recording must not cut short a hold that is longer now.
-            Input::Close => {}
-            Input::Page { job: Some(job), reading: view, .. } => {
-                let Some((_, _, began, index)) = self.take_open(*job) else { return };
-                let cue = Cue::Page { view: view.clone(), delay_ms: now - began };
-                self.script.cues.insert(index.min(self.script.cues.len()), (began, cue));
-            }
-            Input::Reply { job, reply } => {
-                let Some((_, work, began, index)) = self.take_open(*job) else { return };
-                if let Some(slot) = self.script.replies_to(&work).and_then(|queue| queue.get_mut(index)) {
-                    *slot = Some((now - began, reply.clone()));
-                }
-            }
-            _ => self.script.cues.push((now, Cue::Input(input.clone()))),
-        }
-    }
-
-    fn note_effect(&mut self, effect: Effect, now: Ms) {
-        match effect {
-            Effect::Start { job, work } => {
-                let cues = self.script.cues.len();
-                let index = self.script.replies_to(&work).map_or(cues, |queue| {
-                    queue.push_back(None);
-                    queue.len() - 1
-                });
-                self.open.push((job, work, now, index));
-            }
-            Effect::Stop { job, .. } => match self.take_open(job) {
-                Some((_, Work::Probe, began, index)) if now - began >= self.gate.config().settings.probe_timeout_ms => {
-                    let cue = Cue::Page { view: None, delay_ms: now - began };
-                    self.script.cues.insert(index.min(self.script.cues.len()), (began, cue));
-                }
-                // A new session may come late.
-                Some(reset @ (_, Work::Reset, ..)) => self.open.push(reset),
-                _ => {}
-            },
-            _ => {}
-        }
-    }
+    Some(settings)
 }

@@ -10,8 +10,9 @@ pub struct Replayer(TraceReader<Js>);
 #[wasm_bindgen]
 impl Replayer {
     #[wasm_bindgen(constructor)]
-    pub fn new(overrides: JsValue) -> Result<Replayer, JsValue> {
-        TraceReader::new(Js(overrides)).map(Self).map_err(misuse)
+    pub fn new(overrides: JsValue, prefers_recording: bool) -> Result<Replayer, JsValue> {
+        let reader = TraceReader::new(Js(overrides)).map_err(misuse)?;
+        Ok(Self(reader.streaming(prefers_recording)))
     }
 
     /// Gives what is wrong with the event, if anything is.
@@ -19,8 +20,19 @@ impl Replayer {
         self.0.read(&Js(event)).err()
     }
 
-    pub fn finish(self) -> Result<JsValue, JsValue> {
-        to_js(&self.0.finish().map_err(|cause| JsError::new(&cause))?)
+    #[wasm_bindgen(js_name = finishOne)]
+    pub fn finish_one(&mut self) -> bool {
+        self.0.finish_one()
+    }
+
+    #[wasm_bindgen(js_name = hasParts)]
+    pub fn has_parts(&self) -> bool {
+        self.0.has_parts()
+    }
+
+    #[wasm_bindgen(js_name = takeParts)]
+    pub fn take_parts(&mut self) -> Result<JsValue, JsValue> {
+        to_js(&self.0.take_parts())
     }
 }
 

@@ -21,4 +21,5 @@ mod simulator;
 mod snapshots;
 mod timelines;
 mod traces;
+mod what_if;
 mod world;

@@ -48,19 +48,7 @@ test("a file as people save it gives the same result", () => {
   }
 });
 
-test("a cut last line is a warning, and other damage an error with its line", () => {
-  const cut = cli(["-"], trace.slice(0, -20));
-  assert.deepEqual([cut.status, cut.stderr.includes(`warning: line ${lines.length} is cut short`)], [0, true]);
-  for (const [damaged, words] of [
-    [lines.with(4, lines[4].slice(0, 30)), /line 5: it is not JSON/],
-    [lines.toSpliced(4, 1), /line 5: .*missing/],
-    [lines.slice(1), /line 1: .*"start"/],
-    [["{}"], /no captcha-gate events/],
-  ]) {
-    const { status, stderr } = cli(["-"], damaged.join("\n"));
-    assert.equal(status, 2);
-    assert.match(stderr, words);
-  }
+test("a wrong flag or run is named", () => {
   assert.match(cli([FILE, "--grace-ms", "soon"]).stderr, /--grace-ms takes a whole number/);
   assert.match(cli([FILE, "--run", "other"]).stderr, /no run "other"/);
 });

@@ -4,6 +4,7 @@ import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, before, describe, test } from "node:test";
+import { gzipSync } from "node:zlib";
 import { createGate } from "captcha-gate";
 import { buildWww } from "../../scripts/build/www.mjs";
 import { serveFolder } from "../../scripts/static-server.mjs";
@@ -86,7 +87,7 @@ describe("Try it", () => {
 
     const [download] = await Promise.all([page.waitForEvent("download"), page.getByText("Save the trace").click()]);
     await page.locator("#trace-file").setInputFiles(await download.path());
-    await shows(page, "#trace-run", "the handler");
+    await shows(page, "#trace-run", "a handler");
     assert.deepEqual(await decisions(page, "trace"), await decisions(page, "try"));
   });
 
@@ -235,7 +236,11 @@ describe("Trace viewer", () => {
     await page.locator("#trace-file").setInputFiles(file(`\uFEFF${lines.join("\n")}`, "utf16le"));
     await shows(page, "#trace-run .calls", "abort");
     await page.locator("#trace-file").setInputFiles(file(lines.with(1, "{damaged").join("\n")));
-    await shows(page, "#trace-notes .bad", "line 2");
+    await shows(page, "#trace-notes .held", "line 2");
+    await shows(page, "#trace-run", "The rest is shown as recorded");
+    assert.deepEqual(await decisions(page, "trace"), ["abort"]);
+    await page.locator("#trace-file").setInputFiles(file(gzipSync(lines.join("\n"))));
+    await shows(page, "#trace-notes .bad", "compressed with gzip");
     assert.equal(await page.locator("#trace-run *").count(), 0);
     await page.locator("#trace-file").setInputFiles(file('{"other":"tool"}\n'));
     await shows(page, "#trace-notes .bad", /captcha-gate/);

@@ -12,6 +12,8 @@ export interface Bar {
   detail: string;
   /** Drawn as a wait, with only its end in its own tone. */
   held?: boolean;
+  /** Drawn hatched: the recording can't vouch for it. */
+  uncertain?: boolean;
   select?: () => void;
 }
 
@@ -35,7 +37,7 @@ type Scale = (ms: number) => number;
 
 function barView(bar: Bar, left: number, width: number, side: string): HTMLElement {
   const properties = {
-    className: `bar ${bar.held ? "held" : bar.tone} ${side}`,
+    className: `bar ${bar.held ? "held" : bar.tone} ${side} ${bar.uncertain ? "uncertain" : ""}`,
     title: bar.detail,
     ariaLabel: bar.detail,
   };

@@ -2,7 +2,7 @@ import { openPage, startDetector } from "./detector.js";
 import { onDroppedFiles } from "./files.js";
 import { startScenarios } from "./scenarios.js";
 import { startTheme } from "./theme.js";
-import { startTraceViewer } from "./trace-viewer.js";
+import { openTraces, startTraceViewer } from "./trace-viewer.js";
 import { startTryIt } from "./try-it.js";
 
 function showView(): void {
@@ -21,10 +21,11 @@ startTheme();
 startTryIt();
 startScenarios();
 startDetector();
-const openTrace = startTraceViewer();
+startTraceViewer();
 
-onDroppedFiles(([file]) => {
+onDroppedFiles((files) => {
+  const [file] = files;
   const isPage = /\.(html?|har)$/i.test(file.name) || (location.hash === "#detector" && !/\.jsonl/i.test(file.name));
   location.hash = isPage ? "detector" : "trace";
-  return isPage ? openPage(file) : openTrace(file);
+  return isPage ? openPage(file) : openTraces(files);
 });

@@ -1,16 +1,17 @@
 // One run: its lanes, and under them each call's verdict and message.
 import type { CallLane, Run } from "captcha-gate/replay";
-import { el, pill } from "./dom.js";
+import { callKindText, changeText, DOUBTS, gapText, whyItDiffers } from "../../pkg-template/replay/words.js";
+import { el, notice, pill } from "./dom.js";
 import { count, duration, listed, words } from "./format.js";
 import { lanesView } from "./lanes.js";
-import { callEnd, callName, DECISION_TONES, holdsText, lanesOf, singledOut } from "./run-lanes.js";
+import { callEnd, callName, DECISION_TONES, hasWaited, holdsText, lanesOf, singledOut } from "./run-lanes.js";
 
 const PAGE_SIZE = 50;
 
 function callView(call: CallLane, run: Run, zoomButton?: HTMLElement): HTMLElement {
-  const { verdict, recorded, holds, differs } = call;
+  const { verdict, recorded, differs, doubt } = call;
   const tone = verdict ? DECISION_TONES[verdict.decision] : "plain";
-  const held = holds.length > 0 && `held ${duration((call.to ?? run.to) - call.from)}: ${holdsText(call, run)}`;
+  const held = hasWaited(call, run) && `held ${duration((call.to ?? run.to) - call.from)}: ${holdsText(call, run)}`;
   // A replay that agrees shows the words that the model really got.
   const message = recorded && !differs ? recorded.message : verdict?.message;
   const caption = differs ? "The model would be told" : "The model is told";
@@ -23,18 +24,24 @@ function callView(call: CallLane, run: Run, zoomButton?: HTMLElement): HTMLEleme
       el("strong", {}, callName(call)),
       el("span", { className: `pill decision ${tone}` }, callEnd(call)),
       verdict?.reasonCode && el("code", {}, verdict.reasonCode),
-      el("span", { className: "muted" }, listed(", ", `${call.action} at ${duration(call.from - run.from)}`, held)),
-      differs && recorded
+      el(
+        "span",
+        { className: "muted" },
+        listed(", ", `${callKindText(call)} at ${duration(call.from - run.from)}`, held),
+      ),
+      (differs || !verdict) && recorded
         ? pill("held", `recorded: ${recorded.decision} after ${duration(recorded.heldMs)}`)
         : undefined,
       zoomButton,
     ),
+    doubt ? el("p", { className: "muted doubt" }, el("strong", {}, "Uncertain. "), DOUBTS[doubt]) : undefined,
     message ? el("blockquote", {}, el("small", {}, caption), message) : undefined,
   );
 }
 
-function summary({ calls, stats }: Run): string {
-  const held = calls.filter(({ holds }) => holds.length > 0).length;
+function summary(run: Run): string {
+  const { calls, stats } = run;
+  const held = calls.filter((call) => hasWaited(call, run)).length;
   const differing = calls.filter(({ differs }) => differs).length;
   const dropped = Object.entries(stats.dropped).filter(([, n]) => n);
   return listed(
@@ -44,6 +51,11 @@ function summary({ calls, stats }: Run): string {
     differing > 0 && `${differing} not as recorded`,
     dropped.length > 0 && `events dropped: ${dropped.map(([cause, n]) => `${n} ${words(cause)}`).join(", ")}`,
   );
+}
+
+function remarks(run: Run): HTMLElement[] {
+  const texts = [...run.whatIf.map((change) => changeText(change, run)), run.differsAsRecorded && whyItDiffers(run)];
+  return [...texts, gapText(run)].flatMap((text) => (text ? [notice("info", text)] : []));
 }
 
 export function runView(run: Run): HTMLElement {
@@ -77,6 +89,7 @@ export function runView(run: Run): HTMLElement {
     "div",
     { className: "card" },
     el("div", { className: "card-head" }, el("h2", { ariaLive: "polite" }, summary(run)), controls),
+    ...remarks(run),
     chart,
     list,
     more,

@@ -1,0 +1,79 @@
+// Sums up captchas by site and provider.
+
+import type { ClearedBy } from "../generated/ClearedBy.js";
+import type { EpisodeLane } from "../generated/EpisodeLane.js";
+import type { Run } from "../generated/Run.js";
+
+export interface ReportRow {
+  /** The page's host. `null` if the gate never learnt it. */
+  site: string | null;
+  provider: string | null;
+  /** How many captchas were met. */
+  captchas: number;
+  /** How many of them each party cleared. `page` means by itself. */
+  clearedBy: Partial<Record<ClearedBy, number>>;
+  /** How many ended in each way: `cleared`, a verdict's reason code, another end of an episode, or `open`. */
+  ended: Record<string, number>;
+  /** How long the agent was stalled, also between answers of "still waiting". */
+  timeLostMs: number;
+  /** The most that one captcha cost. */
+  longestMs: number;
+}
+
+export interface Report {
+  runs: number;
+  /** The costliest first. */
+  rows: ReportRow[];
+  warnings: string[];
+}
+
+/** An episode that stopped the agent ends only later, when the agent leaves, so the reason says more than that end. */
+export const endingOf = ({ end, reasonCode }: EpisodeLane): string =>
+  end === "cleared" ? end : (reasonCode ?? end ?? "open");
+
+function countUp<Key extends string>(counts: Partial<Record<Key, number>>, key: Key): void {
+  counts[key] = (counts[key] ?? 0) + 1;
+}
+
+/** @internal */
+export class Tally {
+  readonly #rows = new Map<string, ReportRow>();
+  readonly #rejudged = new Set<number>();
+  #runs = 0;
+
+  /** Takes each part of each run. */
+  add = (part: Run, index: number): void => {
+    this.#runs = Math.max(this.#runs, index + 1);
+    if (part.calls.some(({ differs }) => differs)) this.#rejudged.add(index);
+    for (const episode of part.episodes) {
+      const row = this.#rowOf(episode);
+      row.captchas++;
+      row.timeLostMs += episode.timeLostMs;
+      row.longestMs = Math.max(row.longestMs, episode.timeLostMs);
+      countUp(row.ended, endingOf(episode));
+      if (episode.clearedBy) countUp(row.clearedBy, episode.clearedBy);
+    }
+  };
+
+  finish(warnings: string[]): Report {
+    const rows = [...this.#rows.values()].sort((a, b) => b.timeLostMs - a.timeLostMs || b.captchas - a.captchas);
+    const { size } = this.#rejudged;
+    const rejudged = `runs that an older release recorded are counted by today's rules, which change a verdict in ${size} of them`;
+    return { runs: this.#runs, rows, warnings: size > 0 ? [...warnings, rejudged] : warnings };
+  }
+
+  #rowOf({ host: site, provider }: EpisodeLane): ReportRow {
+    const key = JSON.stringify([site, provider]);
+    const row = this.#rows.get(key) ?? {
+      site,
+      provider,
+      captchas: 0,
+      clearedBy: {},
+      ended: {},
+      timeLostMs: 0,
+      longestMs: 0,
+    };
+    this.#rows.set(key, row);
+    return row;
+  }
+}

@@ -1,0 +1,223 @@
+//! Replays one run, with the recorded options and with those of a what-if, and compares it with the recording.
+
+use super::SLACK_MS;
+use super::account::Account;
+use super::lanes::{CallLane, Doubt, OptionChange, OptionEffect, RecordedVerdict, Run};
+use super::moment::{Moment, Note};
+use super::player::{Origin, Player};
+use crate::formats::snapshot::Snapshot;
+use crate::formats::trace::TRACE_VERSION;
+use crate::gate::{Config, Gate, Input};
+use crate::model::{Ms, Policy, Settings, Stats};
+use std::collections::{BTreeMap, BTreeSet};
+
+/// What a run's first line says.
+pub struct Start {
+    pub gate_id: String,
+    pub config: Config,
+    pub restored: Option<Snapshot>,
+}
+
+/// The settings of a what-if: with all its options, and with each alone.
+pub struct WhatIf {
+    pub settings: Settings,
+    pub options: Vec<(String, Settings)>,
+}
+
+impl Start {
+    fn player(&self, settings: &Settings, origin: Origin) -> Player {
+        let mut config = Config { settings: settings.clone(), tracing: true, ..self.config.clone() };
+        if settings.policy == Policy::Callback {
+            config.handlers.count = config.handlers.count.max(1);
+        }
+        let gate = match self.restored.clone() {
+            Some(snapshot) => Gate::restore(config, self.gate_id.clone(), snapshot, 0),
+            None => Gate::new(config, self.gate_id.clone()),
+        };
+        Player::new(gate, origin, self.config.settings.probe_timeout_ms)
+    }
+}
+
+/// The gates that replay a run. Each what-if follows the baseline, and so differs from it only by its options.
+struct Players {
+    baseline: Player,
+    /// The first has all the options, and is the one that is shown.
+    what_ifs: Vec<Player>,
+    /// The calls whose end the baseline can't tell.
+    unknown: BTreeSet<u64>,
+}
+
+impl Players {
+    /// With no moment, the recording has ended.
+    fn play(&mut self, moment: Option<Moment>, account: &mut Account) {
+        let Self { baseline, what_ifs, unknown } = self;
+        let mut pass_on = |moment: Moment| {
+            let Some((shown, others)) = what_ifs.split_first_mut() else { return account.add(moment) };
+            for note in &moment.notes {
+                if let Note::Doubt { call, doubt: Doubt::PageNeeded } = note {
+                    unknown.insert(*call);
+                }
+            }
+            for player in others {
+                player.push(moment.clone(), &mut drop);
+            }
+            shown.push(moment, &mut |moment| account.add(moment));
+        };
+        if let Some(moment) = moment {
+            return baseline.push(moment, &mut pass_on);
+        }
+        baseline.finish(&mut pass_on);
+        if let Some((shown, others)) = what_ifs.split_first_mut() {
+            shown.finish(&mut |moment| account.add(moment));
+            others.iter_mut().for_each(|player| player.finish(&mut drop));
+        }
+    }
+
+    fn effect_of(&self, settings: &Settings) -> OptionEffect {
+        let player = self.what_ifs.iter().find(|player| player.gate().config().settings == *settings);
+        player.map_or(OptionEffect::None, |player| player.calls().effect())
+    }
+}
+
+pub struct Playback {
+    /// All but the lanes.
+    header: Run,
+    /// `None` if the run is shown as it was recorded.
+    players: Option<Players>,
+    options: Vec<(String, Settings)>,
+    is_what_if: bool,
+    /// Nothing more is played, since lines are missing or the run has ended.
+    has_stopped: bool,
+    account: Account,
+    /// How each call ended in the recording, until its lane is taken. `None` means cancelled.
+    recorded: BTreeMap<u64, Option<RecordedVerdict>>,
+}
+
+impl Playback {
+    pub fn as_recorded(header: Run) -> Self {
+        Self {
+            header,
+            players: None,
+            options: Vec::new(),
+            is_what_if: false,
+            has_stopped: false,
+            account: Account::default(),
+            recorded: BTreeMap::new(),
+        }
+    }
+
+    pub fn replayed(header: Run, start: &Start, what_if: WhatIf) -> Self {
+        let recorded = &start.config.settings;
+        let mut variants = vec![recorded];
+        for settings in [&what_if.settings].into_iter().chain(what_if.options.iter().map(|(_, alone)| alone)) {
+            if !variants.contains(&settings) {
+                variants.push(settings);
+            }
+        }
+        let origin = if header.format_version == Some(1) { Origin::Trace1 } else { Origin::Trace };
+        let players = Players {
+            baseline: start.player(recorded, origin),
+            what_ifs: variants.iter().skip(1).map(|settings| start.player(settings, Origin::Player)).collect(),
+            unknown: BTreeSet::new(),
+        };
+        Self {
+            is_what_if: !players.what_ifs.is_empty(),
+            players: Some(players),
+            options: what_if.options,
+            ..Self::as_recorded(Run { settings: what_if.settings, ..header })
+        }
+    }
+
+    pub fn add(&mut self, moment: Moment) {
+        if self.has_stopped && self.is_what_if {
+            return;
+        }
+        if let Some(Input::Cancel(call)) = moment.input {
+            self.recorded.entry(call).or_default();
+        }
+        for note in &moment.notes {
+            if let Note::Verdict { call, verdict, .. } = note {
+                self.recorded.insert(*call, Some(verdict.as_ref().into()));
+            }
+        }
+        match &mut self.players {
+            Some(players) if !self.has_stopped => players.play(Some(moment), &mut self.account),
+            _ => self.account.add(moment),
+        }
+    }
+
+    /// The gate's state is unknown from here on.
+    pub fn note_gap(&mut self, at: Ms) {
+        self.header.replayed_until.get_or_insert(at);
+        self.stop();
+    }
+
+    fn stop(&mut self) {
+        if !std::mem::replace(&mut self.has_stopped, true)
+            && let Some(players) = &mut self.players
+        {
+            players.play(None, &mut self.account);
+        }
+    }
+
+    /// The lanes that have been finished since the last part.
+    pub fn take_part(&mut self) -> Run {
+        let lanes = self.account.take_finished(|call| self.recorded.contains_key(&call));
+        self.complete(lanes)
+    }
+
+    pub fn finish(mut self) -> Run {
+        self.stop();
+        let lanes = std::mem::take(&mut self.account).take_all();
+        self.complete(lanes)
+    }
+
+    fn complete(&mut self, lanes: Run) -> Run {
+        let Run { to, tasks, pages, handoffs, episodes, mut calls, stats, .. } = lanes;
+        calls.iter_mut().for_each(|lane| self.compare(lane));
+        let stats = self.stats().unwrap_or(stats);
+        let mut run = Run { to, tasks, pages, handoffs, episodes, calls, stats, ..self.header.clone() };
+        if let Some(players) = &self.players {
+            let change = |(option, alone): &(String, Settings)| OptionChange {
+                option: option.clone(),
+                effect: players.effect_of(alone),
+            };
+            run.what_if = self.options.iter().map(change).collect();
+            run.first_change_at = players.what_ifs.first().and_then(|shown| shown.calls().first_change_at());
+            run.differs_as_recorded |= players.baseline.calls().first_change_at().is_some();
+        }
+        run
+    }
+
+    /// The counters of the gate that is shown, if it has seen all that is shown.
+    fn stats(&self) -> Option<Stats> {
+        let players = self.players.as_ref()?;
+        let shown = players.what_ifs.first().unwrap_or(&players.baseline);
+        (self.is_what_if || self.header.replayed_until.is_none()).then(|| shown.gate().stats())
+    }
+
+    fn compare(&mut self, lane: &mut CallLane) {
+        let recorded = self.recorded.remove(&lane.call);
+        let was_cancelled = matches!(recorded, Some(None));
+        lane.recorded = recorded.flatten();
+        let is_unknown = self.players.as_mut().is_some_and(|players| players.unknown.remove(&lane.call));
+        if is_unknown && lane.verdict.is_none() {
+            lane.doubt = Some(Doubt::PageNeeded);
+        }
+        let is_exact = !self.is_what_if && self.header.format_version == Some(TRACE_VERSION);
+        lane.differs = match (&lane.verdict, &lane.recorded) {
+            (Some(verdict), Some(recorded)) => !recorded.matches(&verdict.into(), if is_exact { 0 } else { SLACK_MS }),
+            (Some(_), None) => was_cancelled,
+            (None, Some(_)) => lane.doubt != Some(Doubt::PageNeeded),
+            (None, None) => false,
+        };
+        if self.is_what_if {
+            return;
+        }
+        self.header.differs_as_recorded |= lane.differs;
+        // Under the recorded options, the recording itself vouches for a verdict that matches it.
+        if !lane.differs && lane.doubt != Some(Doubt::PageNeeded) {
+            lane.doubt = None;
+        }
+    }
+}
