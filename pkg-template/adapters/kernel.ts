@@ -3,6 +3,7 @@
 import { checkArgument, checkOptions } from "../common/options.js";
 import { field, hasMethod, textOf } from "../common/values.js";
 import type { PageAdapter, PageReport, Source } from "../contracts.js";
+import type { RemoteTarget } from "../probe/remote-reader.js";
 import { type KernelClient, openStream } from "../sources/kernel-client.js";
 import { shortTabId } from "../sources/kernel-remote.js";
 import { KernelScript } from "../sources/kernel-script.js";
@@ -21,7 +22,7 @@ export interface KernelTelemetryOptions {
 const NEEDS_CLIENT = "client takes an @onkernel/sdk client, as made by new Kernel()";
 /** The deadline for one task in Kernel's captcha cookbook. */
 const TASK_TIMEOUT_MS = 20_000;
-const BRING_TO_FRONT_TIMEOUT_MS = 15_000;
+const COMMAND_TIMEOUT_MS = 15_000;
 
 /** A source of the session's captcha telemetry. Create the browser with `telemetry: { enabled: true }`. */
 export function kernelTelemetry(client: KernelClient, sessionId: string, options: KernelTelemetryOptions = {}): Source {
@@ -45,9 +46,17 @@ export function kernelTelemetry(client: KernelClient, sessionId: string, options
   };
 }
 
+const targetIds = new WeakMap<ProbeTarget, number>();
+let lastTargetId: number | undefined;
+
 /** A locator or a handle belongs to another connection, and can't be sent. */
-function sendable({ element, ...rest }: ProbeTarget): ProbeTarget {
-  return typeof element === "string" ? { element, ...rest } : rest;
+function sendable(target: ProbeTarget): RemoteTarget {
+  // Gates in other processes may share the session.
+  lastTargetId ??= Math.floor(Math.random() * 2 ** 40);
+  const id = targetIds.get(target) ?? ++lastTargetId;
+  targetIds.set(target, id);
+  const { element, ...rest } = target;
+  return typeof element === "string" ? { element, ...rest, id } : { ...rest, id };
 }
 
 /**
@@ -89,7 +98,16 @@ export function kernelPage(client: KernelClient, sessionId: string): PageAdapter
       return Uint8Array.from(atob(String(base64)), (byte) => byte.charCodeAt(0));
     },
     async bringToFront(tab) {
-      await script.run({ type: "bringToFront", tab }, AbortSignal.timeout(BRING_TO_FRONT_TIMEOUT_MS));
+      await script.run({ type: "bringToFront", tab }, AbortSignal.timeout(COMMAND_TIMEOUT_MS));
+    },
+    async showCaptcha(_plan, tab, id) {
+      if (id !== undefined) await script.run({ type: "showCaptcha", tab, id }, AbortSignal.timeout(COMMAND_TIMEOUT_MS));
+      return {};
+    },
+    async restoreTarget(target, tab) {
+      const id = targetIds.get(target);
+      if (id !== undefined)
+        await script.run({ type: "restoreTarget", tab, id }, AbortSignal.timeout(COMMAND_TIMEOUT_MS));
     },
   };
 }

@@ -15,22 +15,22 @@ export interface DriverPage {
   isClosed(): boolean;
 }
 
-/** What is used of either driver's handles, locators and frames, beyond what a user's types must show. */
-interface Driven {
+/** What is used of either driver's handles, beyond what a user's types must show. */
+export interface Handle {
   dispose(): Promise<void>;
-  $$(selector: string): Promise<Driven[]>;
-  parentFrame(): DriverFrame | null;
-  asElement?(): Driven | null;
   /** Playwright's. */
-  elementHandles?(): Promise<Driven[]>;
   ownerFrame?(): Promise<DriverFrame | null>;
   /** Puppeteer's. */
   frame?: DriverFrame;
-  waitHandle?(options: { signal: AbortSignal }): Promise<Driven>;
 }
 
-/** Puppeteer's locators can't be asked without waiting, so they get this long. */
-const LOCATOR_TIMEOUT_MS = 250;
+/** What a browser in another process does without. */
+interface Extras {
+  /** Runs an expression in the top frame without the driver's help, for a page that has broken its `evaluate`. */
+  evaluateDirectly?(expression: string): Promise<unknown>;
+  /** The elements that a locator or a handle stands for. */
+  handlesOf?(element: object): Promise<Handle[]>;
+}
 
 /** A gated page or locator stands for the driver's own. Using it here would call the gate from inside itself. */
 export const unwrap = <T>(value: T): T => (value as Record<symbol, T>)?.[Symbol.for("captcha-gate.raw")] ?? value;
@@ -38,27 +38,17 @@ export const unwrap = <T>(value: T): T => (value as Record<symbol, T>)?.[Symbol.
 /** Both drivers send a function by its source. This one needs no `eval`, which edge runtimes forbid. */
 const functionOf = (source: string) => Object.assign(() => {}, { toString: () => source }) as never;
 
-const dispose = (handle?: Pick<Driven, "dispose"> | null) => void handle?.dispose().catch(() => {});
+const dispose = (handle?: Handle | null) => void handle?.dispose().catch(() => {});
 
-async function handlesOf(page: DriverPage, element: string | Driven): Promise<Driven[]> {
-  if (typeof element === "string") return (page.mainFrame() as unknown as Driven).$$(element);
-  if (element.elementHandles) return element.elementHandles();
-  if (element.waitHandle) return [await element.waitHandle({ signal: AbortSignal.timeout(LOCATOR_TIMEOUT_MS) })];
-  return element.asElement?.() ? [element] : [];
-}
-
-/**
- * `script` is the source of page/probe.ts. `evaluateDirectly` runs an expression in the top frame without the driver's
- * help, for a page that has broken what the driver's own `evaluate` needs.
- */
+/** `script` is the source of the probe that runs in the page. */
 export function driverAccess(
   page: DriverPage,
   script: string,
   plan: string,
-  evaluateDirectly?: (expression: string) => Promise<unknown>,
+  { evaluateDirectly, handlesOf }: Extras = {},
 ): FrameAccess<DriverFrame> {
   const key = probeKey(plan, script);
-  const parent = (frame: DriverFrame) => (frame as unknown as Driven).parentFrame();
+  const parent = (frame: DriverFrame) => (frame as unknown as { parentFrame(): DriverFrame | null }).parentFrame();
 
   async function run(frame: DriverFrame, args: string, handle?: object) {
     const isTop = frame === page.mainFrame();
@@ -91,8 +81,9 @@ export function driverAccess(
     },
 
     async find(given): Promise<Found<DriverFrame> | undefined> {
-      const element = unwrap(given) as string | Driven;
-      const handles = await handlesOf(page, element);
+      const element = unwrap(given);
+      const top = page.mainFrame() as unknown as { $$(selector: string): Promise<Handle[]> };
+      const handles = (await (typeof element === "string" ? top.$$(element) : handlesOf?.(element))) ?? [];
       const release = () => handles.filter((handle) => handle !== element).forEach(dispose);
       const [handle] = handles;
       const frame = handles.length === 1 && (handle?.frame ?? (await handle?.ownerFrame?.().catch(() => null)));

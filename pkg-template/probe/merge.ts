@@ -17,6 +17,9 @@ interface Placed {
 /** Each document numbers its elements from 1, so those in a frame are moved to a range of their own. */
 const renumber = (host: Placed, number: number) => (Math.imul(host.path.at(-1) ?? 0, 0x9e3779b1) + number) >>> 0;
 
+/** The number that an element has inside the frame whose own element is `frame`. */
+export const numberInside = (frame: number, number: number): number => (number - renumber({ path: [frame] }, 0)) >>> 0;
+
 /** An element of a frame, as the document around the frame sees it. */
 export function placeIn<T extends Placed>(host: Placed, inner: T): T {
   const path = [...host.path, ...inner.path.map((number) => renumber(host, number))];

@@ -25,7 +25,8 @@ export interface Served {
   headers: string;
 }
 
-const MAX_DENIED = 4;
+const MAX_DENIED = 12;
+const MAX_ALIKE = 3;
 const MAX_HEADER = 512;
 /** A longer answer is no captcha's, and isn't fetched from the browser. */
 const MAX_BODY_BYTES = 262_144;
@@ -65,7 +66,11 @@ export class DeniedRequests {
       facts.body = isLong ? "" : await response.text().catch(() => "");
     };
     const read = withTimeout(BODY_TIMEOUT_MS, new AbortController().signal, readBody);
-    this.#denied = [...this.#denied, { call, facts, read }].slice(-MAX_DENIED);
+    this.#denied.push({ call, facts, read });
+    // Each status has its own quota, so that a stream of beacons can't push out the one answer that matters.
+    const alike = this.#denied.filter((other) => other.facts.status === status);
+    const dropped = alike.length > MAX_ALIKE ? alike[0] : undefined;
+    this.#denied = this.#denied.filter((other) => other !== dropped).slice(-MAX_DENIED);
   }
 
   clear(): void {

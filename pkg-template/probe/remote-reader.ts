@@ -2,25 +2,67 @@
 
 import type { ProbeFacts } from "../generated/ProbeFacts.js";
 import type { ProbeTarget } from "../target.js";
-import { type DriverPage, driverAccess } from "./driver.js";
+import { type DriverFrame, type DriverPage, driverAccess } from "./driver.js";
 import { FrameReader } from "./frames.js";
+import { numberInside } from "./merge.js";
 import { toReport } from "./report.js";
 import { Targets } from "./targets.js";
 
-const ATTEMPTS = 3;
+/** JSON keeps no identity, so the target of a held call is known by an id that its sender gives it. */
+export type RemoteTarget = ProbeTarget & { id?: number };
 
-/** A navigation destroys the script's context, so a failed reading is tried again. */
-export default (script: string) =>
-  async (page: DriverPage, plan: string, targets: readonly ProbeTarget[] = []): Promise<ProbeFacts> => {
-    const reader = new FrameReader(driverAccess(page, script, plan), JSON.parse(plan), false);
+/** One serves one plan. */
+export interface RemoteReader {
+  (page: DriverPage, plan: string, targets?: readonly RemoteTarget[]): Promise<ProbeFacts>;
+  /** `widget` is the element's number in the last report of that page. */
+  showCaptcha(page: DriverPage, widget: number): Promise<void>;
+  restoreTarget(page: DriverPage, id: number): Promise<void>;
+}
+
+const ATTEMPTS = 3;
+/** How many of the latest targets are remembered. */
+const MAX_TARGETS = 256;
+
+async function show(reader: FrameReader<DriverFrame>, frame: DriverFrame, widget: number): Promise<void> {
+  if (await reader.access.call(frame, "reveal", widget)) return;
+  for (const child of reader.childrenOf(frame)) {
+    const { element, reading, isLate } = reader.stateOf(child);
+    if (element && reading && !isLate) await show(reader, child, numberInside(element, widget));
+  }
+}
+
+export default (script: string): RemoteReader => {
+  const tabs = new WeakMap<DriverPage, [FrameReader<DriverFrame>, Targets<DriverFrame>]>();
+  const known: RemoteTarget[] = [];
+
+  function identify(target: RemoteTarget): RemoteTarget {
+    if (target.id === undefined) return target;
+    const slot = target.id % MAX_TARGETS;
+    if (known[slot]?.id !== target.id) known[slot] = target;
+    return known[slot] as RemoteTarget;
+  }
+
+  /** A navigation destroys the script's context, so a failed reading is tried again. */
+  async function read(page: DriverPage, plan: string, targets: readonly RemoteTarget[] = []) {
+    const reader = tabs.get(page)?.[0] ?? new FrameReader(driverAccess(page, script, plan), JSON.parse(plan), false);
+    const finder = tabs.get(page)?.[1] ?? new Targets(reader);
+    tabs.set(page, [reader, finder]);
     for (let attempt = 1; ; attempt++) {
       if (page.isClosed()) throw new Error("The page is closed");
       try {
         const facts = await reader.read(targets.length > 0);
-        await new Targets(reader).addTo(facts, targets);
+        await finder.addTo(facts, targets.map(identify));
         return toReport(facts);
       } catch (error) {
         if (attempt === ATTEMPTS) throw error;
       }
     }
+  }
+
+  read.showCaptcha = async (page: DriverPage, widget: number) => {
+    const reader = tabs.get(page)?.[0];
+    if (reader) await show(reader, page.mainFrame(), widget);
   };
+  read.restoreTarget = async (page: DriverPage, id: number) => tabs.get(page)?.[1].restore(identify({ id }));
+  return read;
+};

@@ -3,5 +3,5 @@
 import script from "inline:./page/remote-probe.ts";
 import reader from "inline:./remote-reader.ts";
 
-/** An expression for `async (page, plan, targets?) => facts`. The plan is JSON, and the targets hold no handles. */
-export const readerSource: string = `${reader}(${JSON.stringify(script)})`;
+/** An expression for a `RemoteReader`. The page's script goes as a function, which needs no escapes. */
+export const readerSource: string = `${reader}(String(()=>${script}).slice("()=>".length))`;

@@ -114,7 +114,8 @@ export class TabEvents {
   /** The response of the document that was loaded from `url`, if the driver saw it. */
   async servedAt(address: string, status?: number): Promise<Served | undefined> {
     const url = withoutFragment(address);
-    if (this.#served?.url === url) return this.#served;
+    // A document from the browser's cache of recent pages comes with no response.
+    if (this.#served?.url === url && this.#served.status === (status ?? this.#served.status)) return this.#served;
     if (status === 200 || this.#searchedFor === url) return undefined;
     // A pop-up's first response comes before anybody can listen. Playwright keeps the latest requests.
     this.#searchedFor = url;

@@ -2,10 +2,12 @@
 
 import script from "inline:./page/probe.ts";
 import type { ShownCaptcha } from "../contracts.js";
+import type { Plan } from "../generated/Plan.js";
 import type { ProbeFacts } from "../generated/ProbeFacts.js";
 import type { ProbeTarget } from "../target.js";
 import { type DriverFrame, type DriverPage, driverAccess } from "./driver.js";
 import { FrameReader } from "./frames.js";
+import { handlesOf } from "./handles.js";
 import { emptyFacts, toReport } from "./report.js";
 import { showCaptcha } from "./show.js";
 import type { TabEvents } from "./tab-events.js";
@@ -29,10 +31,14 @@ export class TabReader {
   #last: ProbeFacts | undefined;
 
   constructor(page: DriverPage, events: TabEvents, plan: string) {
-    const access = driverAccess(page, script, plan, (expression) => events.evaluateDirectly(expression));
+    const parsed: Plan = JSON.parse(plan);
+    const access = driverAccess(page, script, plan, {
+      evaluateDirectly: (expression) => events.evaluateDirectly(expression),
+      handlesOf: (element) => handlesOf(element, parsed.limits.frameTimeoutMs),
+    });
     this.#page = page;
     this.#events = events;
-    this.#frames = new FrameReader(access, JSON.parse(plan));
+    this.#frames = new FrameReader(access, parsed);
     this.#targets = new Targets(this.#frames);
     this.#watcher = new Watcher(this.#frames);
     events.subscribe(() => this.#watcher.notify());

@@ -2,9 +2,10 @@
 
 import type { PageReport } from "../contracts.js";
 import type { ProbeFacts } from "../generated/ProbeFacts.js";
-import type { ProbeTarget } from "../target.js";
+import type { DriverPage } from "../probe/driver.js";
+import type { RemoteReader, RemoteTarget } from "../probe/remote-reader.js";
 
-interface RemotePage {
+interface RemotePage extends DriverPage {
   context(): RemoteContext;
   screenshot(): Promise<{ toString(encoding: "base64"): string }>;
   bringToFront(): Promise<void>;
@@ -16,12 +17,11 @@ interface RemoteContext {
   newCDPSession(page: RemotePage): Promise<{ send(method: string): Promise<unknown>; detach(): Promise<void> }>;
 }
 
-type Reader = (page: RemotePage, plan: string, targets: readonly ProbeTarget[]) => Promise<ProbeFacts>;
-
 /** With no `tab`, a command is for the tab in the foreground. */
 export type Command = { tab?: string } & (
-  | { type: "probe"; targets: readonly ProbeTarget[]; others: boolean }
+  | { type: "probe"; targets: readonly RemoteTarget[]; others: boolean }
   | { type: "screenshot" | "bringToFront" }
+  | { type: "showCaptcha" | "restoreTarget"; id: number }
 );
 
 const MAX_OTHER_TABS = 20;
@@ -77,8 +77,8 @@ function readOtherTab(reading: Promise<ProbeFacts>): Promise<ProbeFacts | undefi
   });
 }
 
-export default function createRunner(read: Reader, plan: string) {
-  async function probe(page: RemotePage, targets: readonly ProbeTarget[], withOthers: boolean) {
+export default function createRunner(read: RemoteReader, plan: string) {
+  async function probe(page: RemotePage, targets: readonly RemoteTarget[], withOthers: boolean) {
     const rest = withOthers
       ? page
           .context()
@@ -103,7 +103,7 @@ export default function createRunner(read: Reader, plan: string) {
     }
     if (!page) throw new Error("the tab is closed");
     if (command.type === "screenshot") return (await page.screenshot()).toString("base64");
-    await page.bringToFront();
+    await ("id" in command ? read[command.type](page, command.id) : page.bringToFront());
     return "done";
   };
 }

@@ -7,10 +7,12 @@ import { run, say } from "../shell.mjs";
 import { MODULES, wasmOf } from "./core.mjs";
 import { unlessFresh } from "./fresh.mjs";
 
+/** An expression for the file's default export. esbuild's own `globalName` fails on a page that extends `Object`. */
 async function asExpression(file) {
-  const options = { bundle: true, minify: true, write: false, format: "iife", globalName: "m", target: "es2020" };
-  const { outputFiles } = await build({ ...options, entryPoints: [file] });
-  return `(()=>{${outputFiles[0].text.trim()}return m.default})()`;
+  const stdin = { contents: `import value from ${JSON.stringify(resolve(file))}; exported = value;`, resolveDir: "." };
+  const options = { bundle: true, minify: true, write: false, format: "iife", target: "es2020" };
+  const { outputFiles } = await build({ ...options, stdin });
+  return `(exported=>{"use strict";${outputFiles[0].text.trim()}return exported})()`;
 }
 
 async function asStylesheet(file) {

@@ -8,10 +8,11 @@ use super::sign::{Meaning, PICTURE, Place, Sign};
 
 /// The labels of buttons that send a form, in lower case.
 const SENDING_LABELS: &str = "send|submit|sign in|sign up|log in|login|register|subscribe|create account|place order|\
-    senden|absenden|anmelden|enviar|entrar|envoyer|invia|verzenden|wyślij|отправить|войти|提交|登录|发送|送信";
+    join|confirm|publish|pay|finish|senden|absenden|anmelden|enviar|entrar|envoyer|invia|verzenden|wyślij|отправить|войти|提交|登录|发送|送信";
 /// The labels of buttons that do something beside a form.
 const AUXILIARY_LABELS: &str = "show|hide|reveal|toggle|cancel|close|back|previous|clear|refresh|reload|another|new code|\
-    audio|listen|help|copy|preview|browse|menu|cookies|more|search|abbrechen|cancelar|annuler|отмена|取消|刷新";
+    audio|listen|help|copy|preview|browse|menu|cookies|more|search|add|remove|attach|upload|forgot|\
+    abbrechen|cancelar|annuler|отмена|取消|刷新";
 
 /// What the live probe collects, and its limits.
 #[derive(Clone, Debug, Serialize)]

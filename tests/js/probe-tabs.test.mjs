@@ -21,7 +21,7 @@ for (const driver of Object.keys(DRIVERS)) {
       const { page } = suite;
       const ids = [];
       const steps = [
-        () => suite.show("<p>One"),
+        () => suite.show("<p>One<script>Math.random = () => 0.5</script>"),
         () => page.evaluate(() => history.pushState(null, "", "?two")),
         () => page.reload(),
         () => page.setContent("<p>Three"),
@@ -136,6 +136,8 @@ for (const driver of Object.keys(DRIVERS)) {
         "<script>function Map(){} function Set(){} function WeakMap(){} function Node(){} function Element(){} JSON = {}</script>",
         "<script>Promise = Symbol = Reflect = Proxy = MutationObserver = performance = null; Object.prototype.toJSON = () => 1</script>",
         "<script>Map = undefined; eval = () => {}</script>",
+        "<script>var Map = {}, Set = {}, innerWidth = 0, innerHeight = 0, scrollY = -999, scrollX = -999</script>",
+        "<script>Object.prototype.extra = 1; Array.prototype.extra = 1; Array.from = () => []</script>",
         named(documentNames, "img"),
       ]) {
         await suite.show(`${trouble}<form>${named(names, "input")}${RECAPTCHA}</form>`);
@@ -231,6 +233,10 @@ for (const driver of Object.keys(DRIVERS)) {
       const request = () => suite.page.evaluate(() => fetch("/api").then((response) => response.text()));
       await suite.show("<p>Shop");
       await request();
+      suite.site.app.post("/beacon", (_, response) => response.sendStatus(202));
+      await suite.page.evaluate(async () => {
+        for (let count = 0; count < 20; count++) await fetch(`/beacon?${count}`, { method: "POST" });
+      });
       await until(async () => (await suite.look()).refusedRequest?.provider === "datadome");
       status = 200;
       await request();

@@ -1,10 +1,13 @@
-// The states of widgets, in Chromium: real Altcha, Cap, svg-captcha and rc-slider-captcha, and others' markup.
+// The states of widgets, in Chromium: real Altcha, Cap, svg-captcha, rc-slider-captcha and Friendly, and others' markup.
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
+import { fileURLToPath } from "node:url";
 import { formSite } from "../jobs/site.mjs";
 import { altcha, cap, picture, slider } from "../jobs/widgets/index.mjs";
 import { frame, probedPage, RECAPTCHA } from "../support/probed-page.mjs";
 import { until } from "../support/sighting.mjs";
+
+const FRIENDLY_SDK = fileURLToPath(import.meta.resolve("@friendlycaptcha/sdk"));
 
 describe("widgets", () => {
   const suite = probedPage("Playwright");
@@ -37,7 +40,7 @@ describe("widgets", () => {
     return release;
   }
 
-  test("Altcha loads, fails, works, is solved and expires", async (t) => {
+  test("Altcha loads, fails, works and is solved", async (t) => {
     const load = await delay("**/widget.js");
     const widget = await open(t, altcha({ failures: 1, field: "proof" }));
     await becomes("altcha loading manual token");
@@ -50,8 +53,65 @@ describe("widgets", () => {
     await becomes("altcha working manual token");
     finish();
     await becomes("altcha solved manual token");
-    await suite.page.locator("altcha-widget").evaluate((element) => element.setState("expired"));
+  });
+
+  test("Altcha's token expires by its own clock", async (t) => {
+    const widget = await open(t, altcha({ lifeMs: 60_000 }));
+    await becomes("altcha unsolved manual token");
+    // The widget's timer is the only long one on the page.
+    await suite.page.evaluate(() => {
+      const { setTimeout } = window;
+      window.setTimeout = (run, ms) => (ms > 10_000 ? Object.assign(window, { expire: run }) : setTimeout(run, ms));
+    });
+    await widget.solve(suite.page);
+    await becomes("altcha solved manual token");
+    await suite.page.evaluate(() => window.expire());
     await becomes("altcha expired manual token");
+  });
+
+  test("an invisible Altcha starts when its form is sent", async (t) => {
+    await open(t, altcha({ display: "invisible" }));
+    await becomes("hidden altcha unsolved on_submit token");
+  });
+
+  test("Friendly Captcha 2, mounted from script, against a stand-in for its service", async () => {
+    const { page, site } = suite;
+    site.app.get("/friendly.js", (_, response) => response.sendFile(FRIENDLY_SDK, { dotfiles: "allow" }));
+    site.app.get("/api/v2/captcha/:kind", ({ params, query }, response) => {
+      const announcement = { _frc: 1, type: `${params.kind}_announce`, from_id: query.comm_id, to_id: "" };
+      response.send(`<script>parent.postMessage(${JSON.stringify(announcement)}, "*")</script>`);
+    });
+    const answer = (state, response) =>
+      page.evaluate(
+        (message) =>
+          window.postMessage({ _frc: 1, type: "root_set_response", to_id: "", widget_id: widget.id, ...message }),
+        { state, response },
+      );
+    for (const [options, starts] of [
+      [{}, "on_focus"],
+      [{ startMode: "auto", formFieldName: "proof" }, "on_load"],
+      [{ startMode: "none", formFieldName: null }, "manual"],
+    ]) {
+      const connect = await delay("**/captcha/widget?*");
+      const mount = `<script type="module">import { FriendlyCaptchaSDK } from "/friendly.js";
+        const element = document.querySelector("#mount");
+        window.widget = new FriendlyCaptchaSDK({ apiEndpoint: location.origin })
+          .createWidget({ element, sitekey: "k", ...${JSON.stringify(options)} })</script>`;
+      await page.goto(suite.host(`<form><input><div id="mount"></div></form>${mount}`), { waitUntil: "commit" });
+      await becomes(`friendly loading ${starts} token`);
+      connect();
+      await page.waitForSelector("iframe.frc-i-widget");
+      for (const [state, response, expected] of [
+        ["unactivated", ".UNSTARTED", "unsolved"],
+        ["solving", ".SOLVING", "working"],
+        ["completed", "token", "solved"],
+        ["expired", ".EXPIRED", "expired"],
+        ["error", ".ERROR.UNREACHABLE~details", "failed"],
+      ]) {
+        await answer(state, response);
+        await becomes(`friendly ${expected} ${starts} token`);
+      }
+    }
   });
 
   test("Altcha with setCookie has no field, and shows its state", async (t) => {
@@ -117,6 +177,7 @@ describe("widgets", () => {
 
   const TURNSTILE = frame("http://challenges.cloudflare.com/turnstile");
   const IMAGE = '<img alt="captcha" width="150" height="50" style="display:block">';
+  const typeIn = (name) => `<script>document.forms[0].${name}.value = "a"</script>`;
   const friendly = (start, value) =>
     `<div class="frc-captcha" ${start}><p>Check</p><input type="hidden" name="mine" value="${value}"></div>`;
   // biome-ignore format: one case a line
@@ -126,15 +187,17 @@ describe("widgets", () => {
     ['<div hidden><div class="g-recaptcha" data-sitekey="k"></div></div>', "hidden recaptcha loading manual token"],
     ['<div class="h-captcha" data-sitekey="k" data-size="invisible"></div>', "hidden hcaptcha loading on_submit token"],
     [`<div hidden>${RECAPTCHA}</div>`, "hidden recaptcha unsolved manual token"],
-    [`<div class="cf-turnstile">${TURNSTILE}</div>`, "turnstile unsolved manual none"],
-    [`<div class="cf-turnstile">${TURNSTILE}<input type="hidden" name="mine" value="token"></div>`, "turnstile solved manual token"],
-    [`<div class="cf-turnstile">${TURNSTILE}</div><script>turnstile={getResponse:()=>"token"}</script>`, "turnstile solved manual token"],
+    [`<div class="cf-turnstile">${TURNSTILE}</div>`, "turnstile unsolved on_load none"],
+    [`<div class="cf-turnstile">${TURNSTILE}<input type="hidden" name="mine" value="token"></div>`, "turnstile solved on_load token"],
+    [`<div class="cf-turnstile">${TURNSTILE}</div><script>turnstile={getResponse:()=>"token"}</script>`, "turnstile solved on_load token"],
     [friendly("", ".UNSTARTED"), "friendly unsolved on_focus token"],
     [friendly('data-start="auto"', ".SOLVING"), "friendly working on_load token"],
     [friendly('data-start="none"', ".HEADLESS_ERROR"), "friendly failed manual token"],
     [friendly("", "token"), "friendly solved on_focus token"],
-    [`<input name="code" value="a">${IMAGE}<input name="phone">`, "image typed manual typed"],
-    [`${IMAGE}<img alt="new captcha" width="16" height="16" style="display:block"><input name="captcha" value="a">`, "image typed manual typed"],
+    [`<input name="code">${IMAGE}<input name="phone">${typeIn("code")}`, "image typed manual typed"],
+    [`${IMAGE}<img alt="new captcha" width="16" height="16" style="display:block"><input name="captcha">${typeIn("captcha")}`, "image typed manual typed"],
+    [`${IMAGE}<input name="captcha" value="the last wrong answer">`, "image unsolved manual typed"],
+    [`<div class="cf-turnstile" data-execution="execute">${TURNSTILE}</div>`, "turnstile unsolved on_submit none"],
     ['What is two and two? <input name="captcha">', "image unsolved manual typed"],
     ['<input name="captcha" style="position:absolute;left:-9999px">', ""],
   ];
@@ -151,6 +214,7 @@ describe("widgets", () => {
     [`${IMAGE}<input name="captcha">`, true],
     ["<button>Continue</button>", true],
     ["", false],
+    [`<div>${TURNSTILE}<input type="hidden" name="cf-turnstile-response"></div>`, false],
     ['<altcha-widget auto="onload"><p>Verifying</p></altcha-widget>', false],
     ['<altcha-widget auto="onload"><p class="altcha" data-state="error">Failed</p></altcha-widget>', true],
     [frame("http://geo.captcha-delivery.com/interstitial/"), false],

@@ -67,7 +67,8 @@ export function collect(roots: Root[], plan: Plan, notes: Notes, listed: Match[]
   const load = readLoad(page, view);
   // The browser's viewer for a PDF shows nothing that a script can see.
   const isBlank = blank && /html|xml|text/.test(get(page, "contentType"));
-  const middle = isTop && call(page, "elementFromPoint", view.innerWidth / 2, view.innerHeight / 2);
+  const size = isTop && view.visualViewport;
+  const middle = size && call(page, "elementFromPoint", size.width / 2, size.height / 2);
   const facts: DocumentFacts = {
     probe: 1,
     url: page.location.href,

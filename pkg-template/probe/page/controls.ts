@@ -5,11 +5,25 @@ import type { Control } from "../../generated/Control.js";
 import type { Label } from "../../generated/Label.js";
 import type { Plan } from "../../generated/Plan.js";
 import type { TargetElement } from "../../generated/TargetElement.js";
-import { ancestorsOf, call, formOf, get, isDisplayed, matches, type Notes, rootsOf, select, styleOf } from "./dom.js";
+import {
+  ancestorsOf,
+  call,
+  formOf,
+  get,
+  isDisplayed,
+  matches,
+  type Notes,
+  rectOf,
+  rootsOf,
+  select,
+  styleOf,
+} from "./dom.js";
 import { isSearchBox } from "./shape.js";
 
 const CONTROLS = "a,button,input,select,textarea,[contenteditable],[role=button],[onclick]";
-const OPENS_OR_TOGGLES = "[type=reset i],[aria-pressed],[aria-expanded],[aria-haspopup],[popovertarget],[role=tab]";
+const OPENS_OR_TOGGLES =
+  "[type=reset i],[aria-pressed],[aria-expanded],[aria-haspopup],[popovertarget],[role=tab],[formmethod=dialog i]";
+const SUBMITS = "[type=submit i],[onclick*=submit i]";
 const LANDMARKS =
   "nav,aside,search,dialog,[role=navigation],[role=search],[role=dialog],[role=banner],[role=contentinfo]," +
   ":is(header,footer):not(:is(main,article,section,dialog,[role=dialog]) *)";
@@ -19,7 +33,9 @@ const PAGE_PARTS = "a[href],h1,nav,header,main,footer,[name=__VIEWSTATE]";
 const MAX_LABEL = 60;
 
 /** The list that has the first known word of the element's label. */
-function labelOf(element: Element, plan: Plan): Label | undefined {
+function labelOf(control: Element, plan: Plan): Label | undefined {
+  // A component's button shows the text of its host.
+  const element = (select(control, "slot")[0] && (call(control, "getRootNode") as ShadowRoot).host) || control;
   const names = ["aria-label", "title", "alt"].map((name) => call(element, "getAttribute", name) ?? "");
   const own = matches(element, "input") ? (element as HTMLInputElement).value : (get(element, "textContent") ?? "");
   if (own.trim().length > MAX_LABEL) return undefined;
@@ -33,16 +49,22 @@ function labelOf(element: Element, plan: Plan): Label | undefined {
   const sending = first(plan.sendingLabels);
   const auxiliary = first(plan.auxiliaryLabels);
   if (sending < auxiliary) return "sends";
-  return auxiliary < sending || matches(element, OPENS_OR_TOGGLES) ? "auxiliary" : undefined;
+  if (auxiliary < sending || matches(element, OPENS_OR_TOGGLES)) return "auxiliary";
+  return matches(element, SUBMITS) ? "sends" : undefined;
+}
+
+/** Whether a link is there for its script: it has no address, or names a place that the page does not have. */
+function leadsNowhere(link: Element): boolean {
+  const address = (link.getAttribute("href") ?? "").trim();
+  const isLostAnchor = /^#[\w-]+$/.test(address) && !call(link.ownerDocument, "getElementById", address.slice(1));
+  return isLostAnchor || /^(#!?\/?|javascript:.*)?$/is.test(address) || matches(link, SUBMITS);
 }
 
 function kindOf(element: Element): Control {
   const field = element as HTMLInputElement;
-  if (matches(element, "a[href]")) {
-    return /^\s*(#!?\/?|javascript:.*)?\s*$/is.test(element.getAttribute("href") ?? "") ? "button" : "link";
-  }
+  if (matches(element, "a[href]")) return leadsNowhere(element) ? "button" : "link";
   if (matches(element, "button,input")) {
-    if (/submit|image/.test(field.type)) return field.form ? "submit" : "button";
+    if (/submit|image/.test(field.type)) return field.form && !matches(field, OPENS_OR_TOGGLES) ? "submit" : "button";
     if (/button|reset/.test(field.type)) return "button";
     if (/checkbox|radio|range|color/.test(field.type)) return "choice";
     if (field.type === "file") return "other";
@@ -59,9 +81,21 @@ function classify(element: Element, plan: Plan): { control: Control; label?: Lab
   return { control, label: control === "button" ? labelOf(element, plan) : undefined };
 }
 
+/** The only control in a wrapper or a component, if a click on the middle of that reaches it. */
+function controlWithin(wrapper: Element): Element | undefined {
+  const [control, another] = select(get(wrapper, "shadowRoot") ?? wrapper, CONTROLS);
+  if (!control || another || matches(wrapper, "html,body,form")) return undefined;
+  const { x, y, width, height } = rectOf(wrapper);
+  const { left, right, top, bottom } = rectOf(control);
+  return x + width / 2 > left && x + width / 2 < right && y + height / 2 > top && y + height / 2 < bottom
+    ? control
+    : undefined;
+}
+
 /** Describes the control that an action on `aimed` reaches: the button around an icon, or the field of a label. */
 export function describeTarget(aimed: Element, plan: Plan, notes: Notes): { element: Element; facts: TargetElement } {
-  const around = ancestorsOf(aimed).find((at) => matches(at, `${CONTROLS},label,summary,iframe,frame`));
+  const around =
+    controlWithin(aimed) ?? ancestorsOf(aimed).find((at) => matches(at, `${CONTROLS},label,summary,iframe,frame`));
   const labelled = around && matches(around, "label") ? (around as HTMLLabelElement).control : undefined;
   const element = labelled ?? around ?? aimed;
   const kind = classify(element, plan);

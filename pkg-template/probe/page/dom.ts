@@ -30,6 +30,8 @@ export function select<T extends Element = Element>(root: Root | Element, select
 export const matches = (element: Element, selector: string): boolean => call(element, "matches", selector);
 export const rectOf = (element: Element): DOMRect => call(element, "getBoundingClientRect");
 export const windowOf = (element: Element) => get(get(element, "ownerDocument"), "defaultView") as Window;
+/** A page's own `var innerHeight` or `var scrollY` would replace the window's. */
+export const viewportOf = (element: Element) => windowOf(element).visualViewport as VisualViewport;
 export const styleOf = (element: Element): CSSStyleDeclaration => windowOf(element).getComputedStyle(element);
 
 export function isDisplayed(element: Element): boolean {

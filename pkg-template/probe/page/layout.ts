@@ -2,7 +2,7 @@
 
 import type { Plan } from "../../generated/Plan.js";
 import type { Shown } from "../../generated/Shown.js";
-import { ancestorsOf, call, get, isDisplayed, matches, rectOf, select, styleOf, windowOf } from "./dom.js";
+import { ancestorsOf, call, get, isDisplayed, matches, rectOf, select, styleOf, viewportOf } from "./dom.js";
 import { holdsLittle, shapeOf } from "./shape.js";
 
 const isSizeable = (box: DOMRect, { limits }: Plan) => box.width >= limits.minSize && box.height >= limits.minSize;
@@ -40,8 +40,10 @@ export function shownOf(element: Element, plan: Plan): Shown {
   if (matches(element, "input[type=hidden]")) return hostShown(element, plan);
   const { minSize, minPictureWidth } = plan.limits;
   if (isPlaceholder(element, plan)) {
-    const { left, top } = rectOf(element);
-    return shownAt(element, { left, top, right: left + minSize, bottom: top + minSize } as DOMRect, plan);
+    // A frame is not displayed until it has loaded.
+    const place = matches(element, "iframe") ? (element.parentElement ?? element) : element;
+    const { left, top } = rectOf(place);
+    return shownAt(place, { left, top, right: left + minSize, bottom: top + minSize } as DOMRect, plan);
   }
   const drawn = drawnPartOf(element, plan);
   if (!drawn) return "hidden";
@@ -71,24 +73,24 @@ function shownAt(element: Element, box: DOMRect, plan: Plan): Shown {
     fixed ||= style.position === "fixed";
     escapesClip ||= style.position === "absolute";
   }
-  const view = windowOf(element);
-  if (!scrolledAway && overlaps(box, 0, 0, view.innerWidth, view.innerHeight)) return "in_view";
-  const parked = fixed || box.bottom + view.scrollY <= 0 || box.right + Math.max(0, view.scrollX) <= 0;
+  const view = viewportOf(element);
+  if (!scrolledAway && overlaps(box, 0, 0, view.width, view.height)) return "in_view";
+  const parked = fixed || box.bottom + view.pageTop <= 0 || box.right + Math.max(0, view.pageLeft) <= 0;
   return parked && !scrolls ? "hidden" : "out_of_view";
 }
 
 /** The text of the layer that the element is in, if that layer covers the page and holds little else. */
 export function coveringText(element: Element, plan: Plan): string | undefined {
-  const view = windowOf(element);
+  const view = viewportOf(element);
   const share = plan.limits.coveringPercent / 100;
   const fills = (at: Element) => {
     const { width, height } = rectOf(at);
-    return width >= view.innerWidth * share && height >= view.innerHeight * share;
+    return width >= view.width * share && height >= view.height * share;
   };
   const isFixed = (at: Element) => styleOf(at).position === "fixed";
   const layer = ancestorsOf(element).find(isFixed);
   if (!layer) return undefined;
-  const corner = call(view.document, "elementFromPoint", 2, view.innerHeight - 2);
+  const corner = call(get(element, "ownerDocument"), "elementFromPoint", 2, view.height - 2);
   const hasBackdrop = corner && isFixed(corner) && fills(corner) && !get(corner, "firstElementChild");
   if (!fills(layer) && !hasBackdrop && !matches(layer, "dialog")) return undefined;
   const shape = shapeOf(layer, plan);

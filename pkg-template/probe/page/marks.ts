@@ -83,15 +83,18 @@ export function findMatches(roots: Root[], plan: Plan, listed: Match[], isShort:
 interface Vendors {
   turnstile?: { getResponse?(container: Element): unknown };
   getConfiguration?(): { auto?: string };
+  frcWidget?: { startMode: string; getResponse(): string };
 }
 
 /** Asks a widget's own script for what its markup doesn't show. Each call only reads. */
-function askWidget(element: Element, plan: Plan): { words: string[]; token?: string } {
+function askWidget(element: Element): { words: string[]; token?: string } {
   try {
     if (matches(element, "altcha-widget")) {
       const auto = (element as Vendors).getConfiguration?.().auto;
-      return { words: plan.stateWords.filter((word) => word === auto) };
+      return { words: [`${auto}`] };
     }
+    const friendly = matches(element, "iframe") && (element.parentElement as Vendors | null)?.frcWidget;
+    if (friendly) return { words: [`start ${friendly.startMode}`, "has token getter"], token: friendly.getResponse() };
     const { turnstile } = windowOf(element) as Vendors;
     if (turnstile?.getResponse && matches(element, ".cf-turnstile") && !select(element, "input")[0]) {
       return { words: ["has token getter"], token: `${turnstile.getResponse(element) ?? ""}` };
@@ -110,10 +113,12 @@ export const fieldValue = (field: Element): string => `${(field as HTMLInputElem
 function describeAnswer(field: Element, notes: Notes): Partial<Mark> {
   const note = notes.of(field);
   const value = fieldValue(field);
-  note.edits = (note.edits ?? 0) + (value === (note.value ?? "") ? 0 : 1);
+  // What the page came with is a hint, or the wrong answer to an earlier picture.
+  note.value ??= (field as HTMLInputElement).defaultValue.trim();
+  note.edits = (note.edits ?? 0) + (value === note.value ? 0 : 1);
   note.value = value;
   const focused = get(field.getRootNode() as Root, "activeElement") === field;
-  return { edits: note.edits, focused, valueHash: value ? 1 : undefined };
+  return { edits: note.edits, focused, valueHash: value && note.edits ? 1 : undefined };
 }
 
 function describeToken(token: string): Partial<Mark> {
@@ -125,11 +130,12 @@ export function describeMatch(match: Match, plan: Plan, notes: Notes): Mark {
   const [element, patterns] = match;
   const shown = shownOf(element, plan);
   const form = formOf(element);
-  const asked = askWidget(element, plan);
+  const asked = askWidget(element);
   const isField = holdsValue(match, plan);
   const isAnswerBox = isField && shown !== "hidden" && matches(element, TEXT_FIELD);
   const token = isField && !isAnswerBox ? fieldValue(element) : (asked.token ?? "");
-  const words = [...asked.words, ...plan.stateWords.filter((word) => word === token)];
+  // Friendly Captcha puts details after a tilde.
+  const words = [...asked.words, token.split("~")[0] ?? ""].filter((word) => plan.stateWords.includes(word));
   if (isPlaceholder(element, plan)) words.push("not drawn");
   return {
     matched: [...patterns, ...words],

@@ -3,7 +3,6 @@
 import type { Box } from "../../contracts.js";
 import type { Container } from "../../generated/Container.js";
 import type { Plan } from "../../generated/Plan.js";
-import type { Point } from "../../target.js";
 import { trackChanges } from "./changes.js";
 import type { DocumentFacts } from "./collect.js";
 import { call, get, hash, matches, rootsOf, toJson } from "./dom.js";
@@ -11,7 +10,7 @@ import { installer } from "./install.js";
 import { drawnPartOf } from "./layout.js";
 import { fieldValue, holdsValue } from "./marks.js";
 import { createReader, type Listed } from "./reader.js";
-import { reveal, saveFocus, saveScroll } from "./viewport.js";
+import { reveal } from "./viewport.js";
 
 export interface ReadRequest {
   listed: Listed;
@@ -34,8 +33,6 @@ export interface Reading {
 export type DocumentProbe = ReturnType<typeof createProbe>;
 export type Method = keyof DocumentProbe;
 
-/** How many of the latest saved positions can be restored. */
-const MAX_SAVED = 256;
 /** A wait ends after this long, so that none outlives its client. */
 const MAX_WAIT_MS = 10_000;
 /** A watched page gets one more interval of rest for this many elements. */
@@ -54,8 +51,6 @@ function createProbe(page: Document, plan: Plan, key: string, isTop: boolean) {
   const { reuseMs, watchIntervalMs } = plan.limits;
   const reader = createReader(page, plan, key, isTop);
   const changes = trackChanges(get(page, "defaultView") as Window & typeof globalThis);
-  const restorers: (() => void)[] = [];
-  let saves = 0;
   let watch = 0;
   let listed: Listed = [];
   let last: ReturnType<typeof readAfresh> | undefined;
@@ -71,19 +66,17 @@ function createProbe(page: Document, plan: Plan, key: string, isTop: boolean) {
     return { facts, version, digest, fields, values: valuesOf(fields), roots: roots.length };
   }
 
-  function save(restore: () => void): number {
-    restorers[++saves % MAX_SAVED] = restore;
-    return saves;
-  }
-
   return {
     keep: reader.keep,
     describe: reader.describe,
+    locate: reader.locate,
+    restore: reader.restore,
 
     read(request: ReadRequest): Reading {
       const roots = rootsOf(page);
       const before = last;
-      // Layout and a field's value change without a sign, so a document with a captcha in it or in a frame is always read.
+      // Layout and a field's value change without a sign, so a document with a captcha, or a frame
+      // that may hold one, is always read.
       const isCurrent =
         request.reuse &&
         before?.facts.hasCaptcha === false &&
@@ -133,18 +126,6 @@ function createProbe(page: Document, plan: Plan, key: string, isTop: boolean) {
     stopWatching(): true {
       watch++;
       changes.wake();
-      return true;
-    },
-
-    /** Also saves the scrolling under the point, or else the focus. */
-    locate(point?: Point): ReturnType<typeof reader.locate> {
-      const located = reader.locate(point);
-      const element = located && reader.byNumber(located.number);
-      return element ? { ...located, saved: save(point ? saveScroll(element) : saveFocus(element)) } : null;
-    },
-
-    restore(saved: number): true {
-      if (saves - saved < MAX_SAVED) restorers[saved % MAX_SAVED]?.();
       return true;
     },
 

@@ -7,14 +7,22 @@ import { collect, type DocumentFacts } from "./collect.js";
 import { containersOf, describeTarget } from "./controls.js";
 import { createNotes, get, matches, rootsOf } from "./dom.js";
 import type { Match } from "./marks.js";
-import { elementAt, originOf } from "./viewport.js";
+import { elementAt, originOf, saveFocus, saveScroll } from "./viewport.js";
 
 /** Frames by their element's number, each with the plan's patterns that its address has. */
 export type Listed = [element: number, patterns: string[]][];
 
+/** How many of the latest saved positions can be restored. */
+const MAX_SAVED = 256;
+
+/** Pages that are under test often seed `Math.random`. */
+const randomId = (page: Document) => `${get(page, "defaultView")?.crypto.getRandomValues(new Uint32Array(2))}`;
+
 export function createReader(page: Document, plan: Plan, key: string, isTop: boolean) {
   const { contentText, littleText, maxDepth } = plan.limits;
   const notes = createNotes(key, maxDepth);
+  const restorers: (() => void)[] = [];
+  let saves = 0;
   let kept: Element[] = [];
   let marked: Element[] = [];
   let root: Element | undefined;
@@ -23,7 +31,10 @@ export function createReader(page: Document, plan: Plan, key: string, isTop: boo
 
   const isConnected = (element: Element) => get(element, "isConnected");
   const byNumber = (number: number) =>
-    [...kept, ...marked].find((element) => notes.numberOf(element) === number && isConnected(element));
+    // A widget in a closed shadow root is known by the element around its field.
+    [...kept, ...marked, ...marked.flatMap((element) => get(element, "parentElement") ?? [])].find(
+      (element) => notes.numberOf(element) === number && isConnected(element),
+    );
 
   /** Whether scripts have replaced most of the text that the document came with, or added a page's worth. */
   function isRewritten({ text, textLength, loading }: DocumentFacts): boolean {
@@ -47,7 +58,7 @@ export function createReader(page: Document, plan: Plan, key: string, isTop: boo
     collect(listed: Listed, roots = rootsOf(page)) {
       // `document.open` keeps the Document, and starts a new root.
       const current = get(page, "documentElement");
-      if (!id || (root && current !== root)) id = Math.random().toString(36).slice(2);
+      if (!id || (root && current !== root)) id = randomId(page);
       root = current;
       const frames = listed.flatMap(([number, patterns]): Match[] => {
         const frame = byNumber(number);
@@ -63,14 +74,23 @@ export function createReader(page: Document, plan: Plan, key: string, isTop: boo
     /** Those around the captchas and frames that were last collected. */
     containers: (): Container[] => (marked[0] ? containersOf(page, marked, plan, notes) : []),
 
-    /** Keeps the element at a point, or else the focused one. For a frame, `point` is the same point inside it. */
-    locate(point?: Point): { number: number; isFrame: boolean; point?: Point; saved?: number } | null {
+    /**
+     * Keeps the element at a point and saves the scrolling, or else keeps the focused one and saves the focus.
+     * For a frame, `point` is the same point inside it.
+     */
+    locate(point?: Point): { number: number; isFrame: boolean; point?: Point; saved: number } | null {
       const element = elementAt(page, point);
       if (!element) return null;
       const isFrame = matches(element, "iframe,frame");
       const origin = point && isFrame && originOf(element);
       const inner = origin ? { x: point.x - origin.x, y: point.y - origin.y } : undefined;
-      return { number: keep(element), isFrame, point: inner };
+      restorers[++saves % MAX_SAVED] = point ? saveScroll(element) : saveFocus(element);
+      return { number: keep(element), isFrame, point: inner, saved: saves };
+    },
+
+    restore(saved: number): true {
+      if (saves - saved < MAX_SAVED) restorers[saved % MAX_SAVED]?.();
+      return true;
     },
 
     describe(number: number) {

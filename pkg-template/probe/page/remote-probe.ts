@@ -1,5 +1,6 @@
-// The probe without watching and scrolling, for a remote browser, where its size counts.
+// The probe without watching and caching, for a remote browser, where its size counts.
 
+import { call } from "./dom.js";
 import { installer } from "./install.js";
 import type { Reading, ReadRequest } from "./probe.js";
 import { createReader } from "./reader.js";
@@ -12,5 +13,10 @@ export default installer((...args) => {
       facts: reader.collect(request.listed).facts,
       containers: request.containers ? reader.containers() : [],
     }),
+    reveal(number: number) {
+      const element = reader.byNumber(number);
+      if (element) call(element, "scrollIntoView", { block: "center", behavior: "instant" });
+      return Boolean(element);
+    },
   };
 });

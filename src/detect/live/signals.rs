@@ -30,8 +30,10 @@ static SELECTORS: &[(Signal, &str)] = &[
     (Signal::Starts(Starts::OnLoad), "altcha-widget[auto=onload]|.frc-captcha[data-start=auto]"),
     (Signal::Starts(Starts::OnFocus), "altcha-widget[auto=onfocus]|form .frc-captcha"),
     (Signal::Starts(Starts::OnSubmit), "altcha-widget[auto=onsubmit]|.cf-turnstile[data-execution=execute]"),
-    (Signal::Starts(Starts::OnSubmit), "altcha-widget:is([floating],[overlay],[display=floating],[display=overlay],[display=bar])"),
+    (Signal::Starts(Starts::OnSubmit), "altcha-widget:is([floating],[overlay],[display=floating],[display=overlay],[display=bar],[display=invisible])"),
     (Signal::Starts(Starts::OnSubmit), ":root:has([data-cap-floating]) cap-widget"),
+    // Turnstile starts by itself, and draws a tick box only for a visitor that it doubts.
+    (Signal::Starts(Starts::OnLoad), ".cf-turnstile|input[name=cf-turnstile-response]"),
     (Signal::ShowsState, "altcha-widget|cap-widget|.rc-slider-captcha|.geetest_holder|.yidun_intellisense|.yidun_control"),
     (Signal::TokenField, ".cf-turnstile input[type=hidden]|.frc-captcha input[type=hidden]"),
 ];
@@ -43,18 +45,19 @@ static WORDS: &[(Signal, &str)] = &[
     (Signal::State(WidgetState::Expired), ".EXPIRED"),
     (Signal::State(WidgetState::Failed), ".ERROR|.ERROR.UNREACHABLE|.HEADLESS_ERROR"),
     (Signal::State(WidgetState::Working), ".FETCHING|.UNFINISHED|.REQUESTING|.SOLVING|.VERIFYING"),
-    (Signal::State(WidgetState::Loading), ".UNINITIALIZED|not drawn"),
-    // Altcha's `auto`, which a script can set without the attribute.
-    (Signal::Starts(Starts::OnLoad), "onload"),
-    (Signal::Starts(Starts::OnFocus), "onfocus"),
+    (Signal::State(WidgetState::Loading), ".UNINITIALIZED|.UNCONNECTED|not drawn"),
+    // Altcha's `auto`, which a script can set without the attribute, and Friendly Captcha's start mode.
+    (Signal::Starts(Starts::Manual), "start none"),
+    (Signal::Starts(Starts::OnLoad), "onload|start auto"),
+    (Signal::Starts(Starts::OnFocus), "onfocus|start focus"),
     (Signal::Starts(Starts::OnSubmit), "onsubmit"),
     (Signal::ShowsState, "has token getter"),
     (Signal::AnswerBox, "beside picture"),
 ];
 
 /// Containers that always get a widget, so an empty one is still loading.
-pub static PLACEHOLDERS: &str =
-    "div.g-recaptcha|div.h-captcha|h-captcha|.cf-turnstile|altcha-widget|cap-widget|.frc-captcha|.smart-captcha";
+pub static PLACEHOLDERS: &str = "div.g-recaptcha|div.h-captcha|h-captcha|.cf-turnstile|altcha-widget|cap-widget|\
+    .frc-captcha|iframe.frc-i-widget|.smart-captcha";
 
 fn rows(table: &'static [(Signal, &str)]) -> impl Iterator<Item = (Signal, &'static str)> {
     table.iter().flat_map(|&(signal, patterns)| patterns.split('|').map(move |pattern| (signal, pattern)))
