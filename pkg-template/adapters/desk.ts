@@ -40,6 +40,8 @@ export interface DeskConnection extends LiveView {
 export interface Desk extends DeskConnection {
   /** The list of who is waiting. It leads to every waiting tab, so treat it as a password. */
   readonly url: string;
+  /** The port that it listens on, for a tunnel or a proxy to point at. */
+  readonly port: number;
 }
 
 const RECONNECT_TIMEOUT_MS = 20_000;
@@ -82,6 +84,7 @@ export async function openDesk(options: DeskOptions = {}): Promise<Desk> {
   const client = new DeskClient({ url: server.address.local, secret, reconnectTimeoutMs: RECONNECT_TIMEOUT_MS });
   return {
     url: server.listUrl,
+    port: server.address.port,
     open: (context, timeLeftMs) => client.open(context, timeLeftMs),
     async close() {
       await client.close();

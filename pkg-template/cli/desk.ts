@@ -19,16 +19,31 @@ Environment:
 
 const OPTIONS = {
   port: { type: "string", default: "4180" },
-  host: { type: "string" },
+  host: { type: "string", default: "127.0.0.1" },
   "public-url": { type: "string" },
   "max-sessions": { type: "string" },
   secret: { type: "string" },
   help: { type: "boolean", short: "h" },
 } as const;
 
-function wholeNumber(flag: string, text: string | undefined): number | undefined {
-  if (text !== undefined && !/^\d+$/.test(text)) throw new Error(`--${flag} takes a whole number`);
-  return text === undefined ? undefined : Number(text);
+/** How this command names the options of `openDesk`. */
+const NAMES = new Map([
+  ["port", "--port"],
+  ["host", "--host"],
+  ["publicUrl", "--public-url"],
+  ["maxSessions", "--max-sessions"],
+  ["secret", "the agents' secret"],
+  ["listSecret", "CAPTCHA_GATE_DESK_LIST_SECRET"],
+]);
+
+function withOwnNames({ message }: Error): never {
+  const renamed = message.replace(/(?:option )?"(\w+)"/g, (whole, name) => NAMES.get(name) ?? whole);
+  throw new Error(renamed.replace(/^openDesk: /, ""));
+}
+
+function wholeNumber(text: string | undefined): number | undefined {
+  if (text === undefined) return undefined;
+  return /^\d+$/.test(text) ? Number(text) : Number.NaN;
 }
 
 /** An empty variable counts as not set, and a file that one was read from may end in a line break. */
@@ -43,20 +58,25 @@ export async function run(args: string[]): Promise<number> {
   const givenSecret = values.secret ?? variable("CAPTCHA_GATE_DESK_SECRET");
   const secret = givenSecret ?? newSecret();
   const desk = await openDesk({
-    port: wholeNumber("port", values.port),
+    port: wholeNumber(values.port),
     host: values.host,
     publicUrl: values["public-url"],
-    maxSessions: wholeNumber("max-sessions", values["max-sessions"]),
+    maxSessions: wholeNumber(values["max-sessions"]),
     secret,
     listSecret: variable("CAPTCHA_GATE_DESK_LIST_SECRET"),
-  });
+  }).catch(withOwnNames);
   const stopped = new Promise((resolve) => {
     process.once("SIGINT", resolve).once("SIGTERM", resolve).once("SIGHUP", resolve);
   });
 
-  const lines = ["The desk is open.", `  List:    ${desk.url}`, `  Agents:  ${desk.url.replace(/#.*/, "")}`];
-  if (!givenSecret)
+  const lines = [
+    `The desk listens on ${values.host}:${desk.port}.`,
+    `  List:    ${desk.url}`,
+    `  Agents:  ${desk.url.replace(/#.*/, "")}`,
+  ];
+  if (!givenSecret) {
     lines.push(`  Secret:  ${secret}`, "To keep this secret after a restart, set CAPTCHA_GATE_DESK_SECRET to it.");
+  }
   console.log(lines.join("\n"));
 
   await stopped;

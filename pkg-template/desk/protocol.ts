@@ -1,4 +1,5 @@
 // The messages between an agent, the desk and a person's browser. Each is JSON, except a frame, which is a bare JPEG.
+// An empty frame stands for the picture before the last one.
 // An agent opens one socket for each handoff, so it has no way to name another agent's tab.
 
 import type { Box } from "../contracts.js";

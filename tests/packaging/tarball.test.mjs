@@ -70,23 +70,34 @@ test("the command runs", async () => {
 });
 
 /** The source files behind an import, from the comments that the bundler leaves. Fails on an outside import. */
-async function sourcesBehind(entry) {
+async function sourcesBehind(entry, platform = "neutral") {
   const { metafile } = await build({
     stdin: { contents: `export * from "${entry}"`, resolveDir: project.folder },
     absWorkingDir: project.folder,
-    platform: "neutral",
+    platform,
     bundle: true,
     write: false,
     metafile: true,
   });
   const files = Object.keys(metafile.inputs).filter((file) => file !== "<stdin>");
-  return files.flatMap((file) => readFileSync(project.path(file), "utf8").match(/(?<=^\/\/ )pkg-template\/.+/gm) ?? []);
+  return files.flatMap(
+    (file) => readFileSync(project.path(file), "utf8").match(/(?<=^\/\/ )(pkg-template|\S*node_modules)\/.+/gm) ?? [],
+  );
 }
 
 test("importing captcha-gate pulls in no adapter", async () => {
   const notCore = (file) => /^pkg-template\/(adapters|cli|tools)\//.test(file);
   assert.deepEqual((await sourcesBehind("captcha-gate")).filter(notCore), []);
   assert.ok((await sourcesBehind("captcha-gate/playwright")).some(notCore), "this check can see an adapter");
+});
+
+test("importing captcha-gate or a page adapter pulls in none of the desk", async () => {
+  const ofDesk = (file) => /^pkg-template\/desk\/|node_modules\/(ws|uqr)\//.test(file);
+  for (const entry of ["captcha-gate", "captcha-gate/playwright", "captcha-gate/puppeteer"]) {
+    assert.deepEqual((await sourcesBehind(entry)).filter(ofDesk), [], entry);
+  }
+  const desk = (await sourcesBehind("captcha-gate/desk", "node")).filter(ofDesk).join();
+  for (const part of ["/desk/", "/ws/", "/uqr/"]) assert.ok(desk.includes(part), `this check can see ${part}`);
 });
 
 test("a bundler keeps only the wasm that is used", async () => {

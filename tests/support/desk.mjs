@@ -1,17 +1,28 @@
-// Desks on loopback, agents that wait at them, and bare sockets that speak the viewer's and the list's protocol.
+// Desks on loopback, agents that wait at them, and bare sockets that speak the desk's protocol.
+import assert from "node:assert/strict";
+import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { createGate, humanHandoff } from "captcha-gate";
 import { openDesk } from "captcha-gate/desk";
 import { WebSocket } from "ws";
+import { handlerContext } from "./handler-context.mjs";
 import { until } from "./sources.mjs";
 
 export const SECRET = "the-agents-test-secret";
 
-export async function deskFor(t, options) {
-  const desk = await openDesk(options);
-  t.after(() => desk.close());
-  return desk;
+export const CLOSE = { invalid: 4400, taken: 4403, unknown: 4404, replaced: 4409, flooded: 4429, full: 4503 };
+const PROTOCOL = "captcha-gate.1";
+
+export const tokenOf = (link) => new URL(link).hash.slice(1);
+
+/** Resolves to what `opening` does, and closes that when the test ends. */
+export async function closing(t, opening) {
+  const opened = await opening;
+  t.after(() => opened.close());
+  return opened;
 }
+
+export const deskFor = (t, options) => closing(t, openDesk(options));
 
 /** A gate that hands off to `view`, and then to the handlers in `next`. `link()` waits for its first notice. */
 export function gateAt(t, view, { next = [], handoff, ...options }) {
@@ -33,14 +44,28 @@ export function waitingAgent(t, view, { url = "https://shop.test/pay", ...option
   function solve() {
     widgets = [];
   }
-  return { ...agent, solve, verdict: agent.gate.check() };
+  function meetCaptcha() {
+    widgets = ["hcaptcha"];
+    return agent.gate.check();
+  }
+  return { ...agent, solve, meetCaptcha, verdict: agent.gate.check() };
 }
 
-/** Opens the socket that the page at `link` would. `closed` resolves to the close code, or the refusing HTTP status. */
-export function socketTo(link, { browser = "first-browser", ...options } = {}) {
-  const { origin, pathname, hash } = new URL(link);
-  const address = new URL(pathname.endsWith("/view") ? "socket/viewer" : "socket/list", link);
-  const socket = new WebSocket(address, ["captcha-gate.1", hash.slice(1), browser], { origin, ...options });
+/** Opens a handoff of `page` with no gate, for tests of the picture and the input. `captcha` is the box to zoom to. */
+export async function showTab(t, desk, page, captcha) {
+  const context = handlerContext({
+    url: page.url(),
+    page: async () => page,
+    showCaptcha: async () => captcha,
+    working: () => 60_000,
+    fail: (error) => assert.fail(error),
+  });
+  t.after(() => context.end("closed"));
+  return { link: (await desk.open(context, 600_000)).url, end: context.end };
+}
+
+/** Keeps what `socket` receives. `closed` resolves to the close code, or the refusing HTTP status. */
+function recording(socket) {
   const messages = [];
   const frames = [];
   socket.on("error", () => {});
@@ -52,9 +77,44 @@ export function socketTo(link, { browser = "first-browser", ...options } = {}) {
       socket.terminate();
     });
   });
-  const opened = once(socket, "message").catch(() => {});
-  const latest = (type) => messages.findLast((message) => message.type === type);
-  const send = (message) => socket.send(JSON.stringify(message));
+  return {
+    socket,
+    messages,
+    frames,
+    closed,
+    latest: (type) => messages.findLast((message) => message.type === type),
+    types: () => messages.map(({ type }) => type).filter((type) => type !== "heartbeat"),
+    send: (message) => socket.send(JSON.stringify(message)),
+    /** Resolves once the desk has had all that was sent. */
+    roundTrip() {
+      socket.ping();
+      return once(socket, "pong");
+    },
+  };
+}
+
+/** Opens the socket that an agent would. `register` resolves to its link. */
+export function agentSocket(deskUrl, options) {
+  const headers = { authorization: `Bearer ${SECRET}` };
+  const agent = recording(new WebSocket(new URL("socket/agent", deskUrl), PROTOCOL, { headers, ...options }));
+  const connected = once(agent.socket, "open").catch(() => {});
+  async function register(fields) {
+    await connected;
+    const registration = { key: randomUUID(), site: "shop.test", waitedMs: 0, timeLeftMs: 600_000, ...fields };
+    agent.send({ type: "register", registration });
+    await until(() => agent.latest("registered"));
+    return agent.latest("registered").url;
+  }
+  return { ...agent, connected, register };
+}
+
+/** Opens the socket that the page at `link` would. */
+export function socketTo(link, { browser = "first-browser", ...options } = {}) {
+  const { origin, pathname } = new URL(link);
+  const address = new URL(pathname.endsWith("/view") ? "socket/viewer" : "socket/list", link);
+  const peer = recording(new WebSocket(address, [PROTOCOL, tokenOf(link), browser], { origin, ...options }));
+  const { messages, latest, send } = peer;
+  const opened = once(peer.socket, "message").catch(() => {});
 
   async function takeOver() {
     await opened;
@@ -73,5 +133,5 @@ export function socketTo(link, { browser = "first-browser", ...options } = {}) {
     return [...byToken.values()];
   }
 
-  return { socket, messages, frames, opened, closed, latest, send, takeOver, rows };
+  return { ...peer, opened, takeOver, rows };
 }

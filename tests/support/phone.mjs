@@ -1,5 +1,5 @@
 // Plays the person at the desk's viewer, on an emulated phone. It touches only the viewer, and never the agent's tab.
-import { setTimeout as sleep } from "node:timers/promises";
+import { until } from "./sources.mjs";
 
 export const PHONE = { viewport: { width: 390, height: 740 }, deviceScaleFactor: 2, isMobile: true, hasTouch: true };
 export const DESKTOP = { viewport: { width: 1280, height: 800 } };
@@ -41,6 +41,20 @@ class Phone {
     return point;
   }
 
+  /** Waits until the picture has about the colour `rgb` in the middle of `box`, in the agent's viewport. */
+  seesColor(box, rgb) {
+    const colorAt = (picture, { x, y, width, height }) => {
+      const density = picture.width / picture.offsetWidth;
+      return [
+        ...picture.getContext("2d").getImageData((x + width / 2) * density, (y + height / 2) * density, 1, 1).data,
+      ];
+    };
+    return until(async () => {
+      const color = await this.picture.evaluate(colorAt, box);
+      return rgb.every((value, index) => Math.abs(color[index] - value) < 40);
+    });
+  }
+
   /** Sets where the fingers are. `type` is Start, Move or End. */
   touch(type, ...points) {
     const touchPoints = points.map(({ x, y }, id) => ({ x, y, id }));
@@ -52,10 +66,12 @@ class Phone {
     await Promise.all([this.touch("Start", point), this.touch("End")]);
   }
 
-  async hold(box, ms) {
-    await this.touch("Start", await this.find(box));
-    await sleep(ms);
-    await this.touch("End");
+  /** Taps a text field until the keyboard opens. The viewer learns of fields a moment after its first picture. */
+  openKeyboardAt(box) {
+    return until(async () => {
+      await this.tap(box);
+      return this.page.evaluate(() => document.activeElement.inputMode === "text");
+    });
   }
 
   /** Each path is one finger's `[from, to]` on this screen. */

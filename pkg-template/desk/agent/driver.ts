@@ -22,8 +22,12 @@ interface CommonPage {
   off(event: "framenavigated", listener: () => void): unknown;
 }
 
+interface PlaywrightCdp extends Cdp {
+  _wrapApiCall?(call: () => Promise<unknown>, options: { internal: boolean }): Promise<unknown>;
+}
+
 interface PlaywrightPage extends CommonPage {
-  context(): { newCDPSession(page: unknown): Promise<Cdp> };
+  context(): { newCDPSession(page: unknown): Promise<PlaywrightCdp> };
 }
 
 interface PuppeteerPage extends CommonPage {
@@ -41,9 +45,28 @@ export function asPage(value: unknown): Page | undefined {
 /** The same object for pages that share cookies. */
 export const contextOf = (page: Page): object => ("createCDPSession" in page ? page.browserContext() : page.context());
 
-/** A session of our own, so that the driver's traces hold none of a person's input. Rejects outside Chromium. */
-export const openCdp = async (page: Page): Promise<Cdp> =>
-  "createCDPSession" in page ? page.createCDPSession() : page.context().newCDPSession(page);
+/** Rejects outside Chromium. */
+export async function openCdp(page: Page): Promise<Cdp> {
+  if ("createCDPSession" in page) return page.createCDPSession();
+  const session = await page.context().newCDPSession(page);
+  return {
+    // Playwright's traces hold each command, and so each key, unless it is marked as internal. No public call does that.
+    send(method, params) {
+      const send = () => session.send(method, params);
+      return session._wrapApiCall?.(send, { internal: true }) ?? send();
+    },
+    on: (event, listener) => session.on(event, listener),
+    detach: () => session.detach(),
+  };
+}
+
+/**
+ * A background tab paints nothing and takes no keys. This helps until `cdp` detaches, and leaves the agent's own tab
+ * in front. Playwright does it for every tab, and our detaching would undo that.
+ */
+export function emulateFocus(page: Page, cdp: Cdp): void {
+  if ("createCDPSession" in page) cdp.send("Emulation.setFocusEmulationEnabled", { enabled: true }).catch(() => {});
+}
 
 /** The host and port, without `www.`. For an address with no host, such as `about:blank`, its scheme. */
 export function siteOf(address: string | undefined): string {

@@ -7,6 +7,8 @@ import type { Cdp } from "./driver.js";
 const MAX_PENDING = 1000;
 const TOUCH_TYPES = { down: "touchStart", move: "touchMove", up: "touchEnd", cancel: "touchCancel" };
 const MOUSE_TYPES = { down: "mousePressed", move: "mouseMoved", up: "mouseReleased", cancel: "mouseReleased" };
+/** A mouse has no cancel. It clicks what it is let go over, so it is let go here. */
+const OFF_THE_PAGE = { x: -1, y: -1 };
 
 function describeKey(key: string): { code?: string; windowsVirtualKeyCode?: number; text?: string } {
   const named = NAMED_KEYS.get(key);
@@ -97,8 +99,7 @@ export class InputRelay {
     }
     return this.#cdp.send("Input.dispatchMouseEvent", {
       type: MOUSE_TYPES[phase],
-      x,
-      y,
+      ...(phase === "cancel" ? OFF_THE_PAGE : { x, y }),
       button: isHeld || isRelease ? "left" : "none",
       buttons: isHeld ? 1 : 0,
       clickCount: phase === "down" || phase === "up" ? 1 : 0,

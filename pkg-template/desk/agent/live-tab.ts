@@ -4,7 +4,7 @@ import { sleep, withTimeout } from "../../common/abort.js";
 import type { Box } from "../../contracts.js";
 import type { Input } from "../input.js";
 import type { Layout } from "../protocol.js";
-import { type Cdp, openCdp, type Page } from "./driver.js";
+import { type Cdp, emulateFocus, openCdp, type Page } from "./driver.js";
 import { InputRelay } from "./input-relay.js";
 import { LayoutTracker } from "./layout.js";
 import { Screencast } from "./screencast.js";
@@ -35,8 +35,7 @@ export class LiveTab {
   static async open(page: Page, host: TabHost): Promise<LiveTab> {
     const shown = withTimeout(SLOW_PAGE_MS, new AbortController().signal, () => host.showCaptcha());
     const [cdp, captcha] = await Promise.all([openCdp(page), shown.catch(() => undefined)]);
-    // A background tab paints nothing and takes no keys. This leaves the agent's own tab in front.
-    cdp.send("Emulation.setFocusEmulationEnabled", { enabled: true }).catch(() => {});
+    emulateFocus(page, cdp);
     return new LiveTab(page, cdp, host, captcha);
   }
 

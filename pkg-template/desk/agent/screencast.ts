@@ -26,7 +26,8 @@ export class Screencast {
   readonly #show: (jpeg: Buffer, viewport: Box) => void;
   #running = false;
   #newest: ScreencastFrame | undefined;
-  #lastSent: string | undefined;
+  /** The last picture sent, and the one before it. */
+  #sent: (string | undefined)[] = [];
   #unconfirmed = 0;
   #gapTimer: NodeJS.Timeout | undefined;
 
@@ -47,7 +48,7 @@ export class Screencast {
     if (this.#running) return;
     this.#running = true;
     this.#unconfirmed = 0;
-    this.#lastSent = undefined;
+    this.#sent = [];
     await this.#cdp.send("Page.startScreencast", FORMAT);
   }
 
@@ -68,14 +69,16 @@ export class Screencast {
     if (!this.#newest || this.#gapTimer || this.#unconfirmed >= MAX_UNCONFIRMED_FRAMES) return;
     const { data, metadata } = this.#newest;
     this.#newest = undefined;
-    if (data === this.#lastSent) return;
-    this.#lastSent = data;
+    const [last, beforeLast] = this.#sent;
+    if (data === last) return;
+    this.#sent = [data, last];
     this.#unconfirmed++;
     this.#gapTimer = setTimeout(() => {
       this.#gapTimer = undefined;
       this.#sendNewest();
     }, MIN_FRAME_GAP_MS);
-    this.#show(Buffer.from(data, "base64"), {
+    // A blinking caret alternates two pictures, which the viewer already has.
+    this.#show(data === beforeLast ? Buffer.alloc(0) : Buffer.from(data, "base64"), {
       x: metadata.scrollOffsetX,
       y: metadata.scrollOffsetY,
       width: metadata.deviceWidth / metadata.pageScaleFactor,

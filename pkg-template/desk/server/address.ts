@@ -18,12 +18,14 @@ export function asBase(url: URL): URL {
 }
 
 export class Address {
+  readonly port: number;
   /** For this process. */
   readonly local: URL;
   /** For people and for other machines. */
   readonly public: URL;
 
   constructor({ address, port }: AddressInfo, host: string, publicUrl: URL | undefined) {
+    this.port = port;
     this.local = httpAt(isWildcard(address) ? "127.0.0.1" : address, port);
     this.public = publicUrl ? asBase(publicUrl) : httpAt(isWildcard(address) ? networkAddress() : host, port);
   }

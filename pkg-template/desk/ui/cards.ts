@@ -15,7 +15,7 @@ export const LOADING: Card = { icon: "wait", title: "Opening the page", text: ""
 export const INVITATION: Card = {
   icon: "hand",
   title: "A captcha needs you",
-  text: "An agent is waiting. Complete the captcha in its tab, and it resumes by itself.",
+  text: "An agent is waiting. Complete the captcha in its tab, and leave the rest to the agent.",
 };
 
 export const NO_PICTURE: Card = {

@@ -16,6 +16,9 @@ const ENDS = new Map([
   ["cleared", ["Cleared", "good"]],
   ["timeout", ["Timed out", "bad"]],
   ["declined", ["Declined", "bad"]],
+  ["loop", ["Not admitted", "bad"]],
+  ["failed", ["Failed", "bad"]],
+  ["lost", ["Agent lost", "bad"]],
 ]);
 
 function fromTemplate(id: string): HTMLElement {
@@ -53,8 +56,10 @@ class Row {
     const { site, run = "Unnamed run", page, provider, status, end, others } = this.summary;
     const [label, tone] = ENDS.get(end ?? "") ?? STATUSES[status];
     const hasEnded = status === "ended";
+    // The section's heading has the site.
+    const path = page?.replace(/^https?:\/\/[^/]*/, "");
     setText(this.#part(".name"), hasEnded ? `${run} · ${site}` : run);
-    setText(this.#part(".detail"), hasEnded ? endSentence(end) : [provider, page].filter(Boolean).join(" · "));
+    setText(this.#part(".detail"), hasEnded ? endSentence(end) : [provider, path].filter(Boolean).join(" · "));
     setText(this.#part(".status"), label);
     this.#part(".status").className = `status pill ${tone}`;
     this.#part("a").hidden = hasEnded;

@@ -34,6 +34,8 @@ export class Picture {
   /** The text field that must stay in view when the keyboard takes half of the screen. */
   #field: Box | undefined;
   #drawing = Promise.resolve();
+  /** The last picture, and the one before it, which an empty frame asks for. */
+  #recent: (Blob | undefined)[] = [];
 
   constructor(stage: HTMLElement, canvas: HTMLCanvasElement, onZoom: (zoomed: boolean) => void) {
     this.#stage = stage;
@@ -43,7 +45,10 @@ export class Picture {
   }
 
   /** Frames are drawn in the order that they came. One that can't be decoded is skipped. */
-  draw(jpeg: Blob): Promise<void> {
+  draw(frame: Blob): Promise<void> {
+    const [last, beforeLast = frame] = this.#recent;
+    const jpeg = frame.size > 0 ? frame : beforeLast;
+    this.#recent = [jpeg, last];
     const draw = async () => {
       const bitmap = await createImageBitmap(jpeg);
       if (this.#canvas.width !== bitmap.width) this.#canvas.width = bitmap.width;
@@ -57,6 +62,7 @@ export class Picture {
 
   clear(): void {
     this.#canvas.width = 0;
+    this.#recent = [];
   }
 
   setLayout(layout: Layout): void {
