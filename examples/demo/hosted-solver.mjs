@@ -1,15 +1,14 @@
-// The gate at work, with no key and no account: one solve that clears and one that fails.
+// A pi agent on a hosted browser: one solve that clears, and one that fails.
 import Kernel from "@onkernel/sdk";
 import { createGate } from "captcha-gate";
 import { kernelPage, kernelTelemetry } from "captcha-gate/kernel";
 import { captchaInstruction, gateHarness } from "captcha-gate/pi";
 import { altchaSite, openForm } from "../../tests/support/altcha.mjs";
-import { launchPlaywright } from "../../tests/support/browser.mjs";
 import { kernelStandIn } from "../../tests/support/kernel.mjs";
 import { piTool, scriptedHarness } from "../../tests/support/pi.mjs";
 import { until } from "../../tests/support/sources.mjs";
 import { playSolver } from "./solver.mjs";
-import { conclude, quote, say, scene, seconds, spinWhile, title } from "./terminal.mjs";
+import { conclude, quote, say, seconds, spinWhile } from "./terminal.mjs";
 
 const NAVIGATE = ["browser_navigate", { to: "the newsletter form" }];
 const SUBMIT = ["browser_click", { selector: "#submit" }];
@@ -82,28 +81,16 @@ async function play(browser, { failSolves, turns }) {
 
 function report({ clicks, submissions }, asExpected) {
   const accepted = submissions.filter((submission) => submission.accepted).length;
-  const ok = asExpected({ clicks, accepted });
-  conclude(ok, `Clicks that reached the page: ${clicks}. Forms accepted by the server: ${accepted}.`);
-  if (!ok) process.exitCode = 1;
+  const text = `Clicks that reached the page: ${clicks}. Forms accepted by the server: ${accepted}.`;
+  conclude(asExpected({ clicks, accepted }), text);
 }
 
-title(
-  "captcha-gate",
-  "A pi agent drives Chromium to a local form with the real Altcha widget. The model is scripted, and the Kernel " +
-    "SDK talks to a loopback stand-in whose script plays the solver. Nothing leaves this machine.",
-);
-const browser = await launchPlaywright();
-try {
-  scene("1. A solve that clears");
-  const cleared = await play(browser, { failSolves: false, turns: [[NAVIGATE], [SUBMIT], "You are subscribed."] });
-  report(cleared, ({ clicks, accepted }) => clicks === 1 && accepted === 1);
+export async function solveThatClears(browser) {
+  const result = await play(browser, { failSolves: false, turns: [[NAVIGATE], [SUBMIT], "You are subscribed."] });
+  report(result, ({ clicks, accepted }) => clicks === 1 && accepted === 1);
+}
 
-  scene("2. A solve that fails");
+export async function solveThatFails(browser) {
   const turns = [[NAVIGATE], [SUBMIT, CLICK_WIDGET, SUBMIT], "The captcha was not solved, so I could not subscribe."];
   report(await play(browser, { failSolves: true, turns }), ({ clicks }) => clicks === 0);
-
-  title("Next", "docs/kernel.md puts the same gate on a real Kernel browser. README.md lists the other integrations.");
-  console.log();
-} finally {
-  await browser.close();
 }

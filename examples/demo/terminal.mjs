@@ -4,7 +4,7 @@ import { styleText } from "node:util";
 const { stdout } = process;
 const width = Math.max(60, Math.min(stdout.columns ?? 100, 100));
 const paint = (style, text) => (stdout.isTTY && stdout.hasColors() ? styleText(style, text) : text);
-const LANES = { model: "cyan", solver: "magenta", gate: "yellow", site: "blue" };
+const LANES = { model: "cyan", solver: "magenta", gate: "yellow", site: "blue", script: "cyan", phone: "magenta" };
 const MARGIN = " ".repeat(18);
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 
@@ -35,8 +35,15 @@ export function quote(label, text) {
   for (const row of text ? wrap(text, width - MARGIN.length - 4) : []) print(`${bar} ${row}`);
 }
 
-export const conclude = (asExpected, text) =>
+/** Keeps its lines as they are, so that a link stays whole. */
+export function showNotice(text) {
+  for (const row of text.split("\n")) print(`${MARGIN}${paint("dim", "│")} ${row}`);
+}
+
+export function conclude(asExpected, text) {
   print(`\n  ${asExpected ? paint("green", "✓") : paint("red", "✗")} ${text}`);
+  if (!asExpected) process.exitCode = 1;
+}
 
 /** Shows a running clock until `promise` settles. */
 export async function spinWhile(promise) {
