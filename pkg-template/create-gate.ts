@@ -2,7 +2,7 @@ import type { Core } from "#bindings/gate";
 import { CaptchaError } from "./captcha-error.js";
 import type { PageReport } from "./contracts.js";
 import { checkRules } from "./detect/detect.js";
-import type { CheckOptions, Gate, GateOptions } from "./gate.js";
+import type { CheckOptions, Gate, GateOptions, WaitOptions } from "./gate.js";
 import type { Snapshot } from "./generated/Snapshot.js";
 import type { Stats } from "./generated/Stats.js";
 import type { Verdict } from "./generated/Verdict.js";
@@ -14,6 +14,8 @@ const dispose: typeof Symbol.dispose = (Symbol.dispose ?? Symbol.for("Symbol.dis
 
 let idleVerdict: Verdict | undefined;
 let builtInPlan: string | undefined;
+
+const idle = (): Verdict => ({ ...(idleVerdict as Verdict), outcomes: [] });
 
 class Facade {
   readonly #host: Host;
@@ -30,7 +32,8 @@ class Facade {
     this.#host = new Host(options, {
       ingest: (event, source, ageMs) => this.#use((core) => core.ingest(event, source, ageMs)),
       health: (source, state, detail) => this.#use((core) => core.health(source, state, detail)),
-      changed: () => this.#use((core) => core.changed()),
+      changed: (tab) => this.#use((core) => core.changed(tab)),
+      tell: (job, word, error) => this.#use((core) => core.tell(job, word, error)) ?? 0,
       plan: () => {
         if (options.rules) this.#plan ??= this.#core?.probePlan();
         else builtInPlan ??= this.#core?.probePlan();
@@ -58,18 +61,35 @@ class Facade {
   }
 
   async check(options?: CheckOptions): Promise<Verdict> {
+    const passes = options === undefined && !this.#closed && this.#core?.passIdle();
+    return passes ? idle() : this.#call("check", options);
+  }
+
+  checkAfter(options?: WaitOptions): Promise<Verdict> {
+    return this.#call("checkAfter", options);
+  }
+
+  requestHelp(options?: WaitOptions): Promise<Verdict> {
+    return this.#call("requestHelp", options);
+  }
+
+  async #call(method: string, options?: CheckOptions): Promise<Verdict> {
+    const { targets } = this.#host;
+    const aim = this.#closed ? {} : this.#host.aim(options);
     if (this.#closed) return gateWasm().Core.closedVerdict();
-    const passes = options === undefined && this.#core?.passIdle();
-    const waiting = passes ? undefined : this.#use((core) => core.check(this.#host.aim(options)));
-    return waiting ?? { ...(idleVerdict as Verdict), outcomes: [] };
-  }
+    if (!aim.target) return this.#use((core) => core.check(options, aim, method)) ?? idle();
 
-  checkAfter(options?: CheckOptions): Promise<Verdict> {
-    return this.check({ ...options, action: "observe" });
-  }
-
-  requestHelp(options?: CheckOptions): Promise<Verdict> {
-    return this.check(options);
+    const call = this.#core?.nextCall() ?? 0;
+    targets.add(call, aim);
+    let verdict: Verdict | undefined;
+    let hasWaited: boolean;
+    try {
+      verdict = ((await this.#use((core) => core.check(options, aim, method))) ?? idle()) as Verdict;
+    } finally {
+      hasWaited = targets.end(call, aim, verdict);
+    }
+    if (hasWaited && verdict.decision === "allow" && !verdict.pageChanged) await this.#host.restoreTarget(aim);
+    return verdict;
   }
 
   async run<T>(action: (verdict: Verdict) => T, options?: CheckOptions): Promise<Awaited<T>> {

@@ -1,6 +1,8 @@
 // The user's functions, as the Rust driver calls them. Nothing here decides anything.
 
-import type { PageReport, ProbeRequest, Source } from "./contracts.js";
+import { type Aim, CallTargets, canMove } from "./call-targets.js";
+import { onAbort, withTimeout } from "./common/abort.js";
+import type { PageReport, Source } from "./contracts.js";
 import type { CheckOptions, GateOptions, Session } from "./gate.js";
 import type { HandoffFacts } from "./generated/HandoffFacts.js";
 import type { TraceEvent } from "./generated/TraceEvent.js";
@@ -11,20 +13,27 @@ import { readTarget } from "./target.js";
 export interface Inlet {
   ingest(event: unknown, source: number, ageMs: number): void;
   health(source: number, state: string, detail: unknown): void;
-  changed(): void;
+  changed(tab: string | undefined): void;
+  /** Gives the time that the handler's turn has left. */
+  tell(job: number, word: "done" | "decline" | "working" | "fail", error?: unknown): number;
   plan(): string;
 }
+
+/** A page that hangs must not keep an allowed call from returning. */
+const RESTORE_TIMEOUT_MS = 2000;
 
 const ignore = () => {};
 
 /** @internal */
 export class Host {
+  readonly targets = new CallTargets();
   readonly #options: GateOptions;
   readonly #inlet: Inlet;
   #session: Session;
   #nextSession: Session = {};
-  #request: ProbeRequest = { targets: [] };
   #stopSources: AbortController | undefined;
+  /** Those who wait to hear whether a person's Done counts, by the handler's job. */
+  readonly #doneAnswers = new Map<number, { answer: Promise<boolean>; settle(): void }>();
 
   constructor(options: GateOptions, inlet: Inlet) {
     this.#options = options;
@@ -37,44 +46,88 @@ export class Host {
     return typeof page === "function" ? undefined : page;
   }
 
-  aim(options?: CheckOptions): unknown {
-    this.#request = { targets: [] };
-    if (typeof options !== "object" || !options) return options;
-    if (!["target", "tab", "caller"].some((name) => name in options)) return options;
-    const { target, tab, caller: _, ...rest } = options;
-    const id = typeof tab === "object" ? this.#adapter?.tabOf?.(tab) : tab;
-    this.#request = { tab: id, targets: target === undefined ? [] : [readTarget(target)] };
-    return rest;
+  /** A `tab` of the wrong type is passed on, for the core to name. */
+  aim(options?: CheckOptions): Aim {
+    const { tab, target: given } = options ?? {};
+    const target = given === undefined || given === null ? undefined : readTarget(given);
+    if (tab !== undefined && typeof tab !== "object") return this.targets.resume({ tab, target });
+    const owner = tab ?? target?.element;
+    const adapter = this.#adapter;
+    const own = typeof owner === "object" ? adapter?.tabOf?.(owner) : undefined;
+    return this.targets.resume({ tab: own ?? adapter?.tabOf?.(), target });
   }
 
-  async probe(signal: AbortSignal): Promise<PageReport | undefined> {
+  /** Undoes what a person did to the focus or the scrolling, so that the action lands where it was aimed. */
+  async restoreTarget({ tab, target }: Aim): Promise<void> {
+    const adapter = this.#adapter;
+    if (!canMove(target) || !adapter?.restoreTarget) return;
+    const restore = async () => adapter.restoreTarget?.(target, tab as string | undefined);
+    await withTimeout(RESTORE_TIMEOUT_MS, new AbortController().signal, restore).catch(ignore);
+  }
+
+  async probe(tab: string | undefined, calls: number[], signal: AbortSignal): Promise<PageReport | undefined> {
     const { page } = this.#session;
-    return typeof page === "function" ? page(signal) : page?.probe(signal, this.#inlet.plan(), this.#request);
+    if (typeof page === "function") return page(signal);
+    return page?.probe(signal, this.#inlet.plan(), { tab, targets: this.targets.forProbe(calls) });
   }
 
-  async watch(signal: AbortSignal): Promise<void> {
-    const changed = () => void (signal.aborted || this.#inlet.changed());
-    await this.#adapter?.watch?.(changed, signal, this.#inlet.plan());
+  async watch(tab: string | undefined, signal: AbortSignal): Promise<void> {
+    const changed = () => void (signal.aborted || this.#inlet.changed(tab));
+    await this.#adapter?.watch?.(changed, signal, this.#inlet.plan(), tab);
   }
 
-  async ask(index: number, facts: HandoffFacts, signal: AbortSignal): Promise<unknown> {
+  async refresh(): Promise<void> {
+    await Promise.allSettled((this.#session.sources ?? []).map(async (source) => source.refresh?.()));
+  }
+
+  async ask(job: number, index: number, { widget, ...facts }: HandoffFacts, signal: AbortSignal): Promise<unknown> {
     const handler = [this.#options.handler].flat()[index] as Handler;
     const adapter = this.#adapter;
     const { liveSessionUrl } = this.#session;
+    const { tab } = facts;
+    const showCaptcha = async () => (await adapter?.showCaptcha?.(this.#inlet.plan(), tab, widget))?.box;
+    const tell: Inlet["tell"] = (...words) => (signal.aborted ? 0 : this.#inlet.tell(...words));
     return handler({
       ...facts,
       liveSessionUrl: typeof liveSessionUrl === "function" ? await liveSessionUrl(signal) : liveSessionUrl,
       configuredTimeoutMs: this.#options.timeoutMs,
-      showCaptcha: async () => (await adapter?.showCaptcha?.(this.#inlet.plan()))?.box,
-      page: async () => adapter?.page?.(),
-      done: async () => false,
-      decline: ignore,
-      working: () => facts.timeLeftMs,
+      restored: Boolean(this.#options.restore),
       meta: this.#options.meta,
       signal,
-      screenshot: async () => adapter?.screenshot?.(signal),
-      bringToFront: async () => adapter?.bringToFront?.().catch(ignore),
+      screenshot: async () => adapter?.screenshot?.(signal, tab),
+      async bringToFront() {
+        await adapter?.bringToFront?.(tab).catch(ignore);
+        await showCaptcha().catch(ignore);
+      },
+      showCaptcha,
+      page: async () => adapter?.page?.(tab),
+      done: () => this.#sayDone(job, signal),
+      decline: () => void tell(job, "decline"),
+      working: () => tell(job, "working"),
+      fail: (error) => void tell(job, "fail", error),
     });
+  }
+
+  /** Either the turn ends, or the core says that the captcha is still showing. */
+  #sayDone(job: number, signal: AbortSignal): Promise<boolean> {
+    const pending = this.#doneAnswers.get(job);
+    if (pending) return pending.answer;
+    let settle = ignore;
+    const answer = new Promise<boolean>((resolve) => {
+      settle = () => {
+        this.#doneAnswers.delete(job);
+        signal.removeEventListener("abort", settle);
+        resolve(signal.reason === "cleared" || signal.reason === "dismissed");
+      };
+    });
+    this.#doneAnswers.set(job, { answer, settle });
+    onAbort(signal, settle);
+    if (!signal.aborted) this.#inlet.tell(job, "done");
+    return answer;
+  }
+
+  stillShowing(job: number): void {
+    this.#doneAnswers.get(job)?.settle();
   }
 
   async verify(resolution: Resolution, signal: AbortSignal): Promise<unknown> {

@@ -22,6 +22,7 @@ mod text;
 
 pub use data::{Data, MAX_TEXT, Value};
 pub use formats::snapshot::Snapshot;
+pub use formats::trace::JobKind;
 pub use gate::{Config, Effect, Gate, Input, Step, Work};
 pub use model::*;
 pub use page::{Reading, Widget};

@@ -22,6 +22,14 @@ reasonCode?: ReasonCode, source?: OutcomeSource, status?: string, joined?: boole
  */
 page: PageState, 
 /**
+ * Another document loaded in the tab while the call, or the agent, waited.
+ */
+pageChanged?: boolean, 
+/**
+ * How long the site asks a visitor to wait, from `Retry-After`.
+ */
+retryAfterMs?: number, 
+/**
  * Every outcome that it covers, the leading one first.
  */
 outcomes: Array<Outcome>, };

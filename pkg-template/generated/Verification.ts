@@ -10,7 +10,15 @@ export type Verification = { kind: "captcha",
 /**
  * Always false, as in Sentience: a captcha is never a passed assertion.
  */
-passed: boolean, label: TraceLabel, reason: string, details: { reason_code: TraceLabel, episode_id: string, provider_hint: string | null, confidence: number, evidence: { text_hits: Array<string>, selector_hits: Array<string>, iframe_src_hits: Array<string>, url_hits: Array<string>, }, captcha: { detected: boolean, kind: DetectionKind, provider_hint: string | null, confidence: number, evidence: { text_hits: Array<string>, selector_hits: Array<string>, iframe_src_hits: Array<string>, url_hits: Array<string>, }, }, handled_by: HandledBy | null, 
+passed: boolean, label: TraceLabel, reason: string, details: { reason_code: TraceLabel, episode_id: string, 
+/**
+ * Our own id, as in a detection.
+ */
+provider: string | null, 
+/**
+ * Sentience's spelling: `awswaf`, and `unknown` for none.
+ */
+provider_hint: string, confidence: number, evidence: { text_hits: Array<string>, selector_hits: Array<string>, iframe_src_hits: Array<string>, url_hits: Array<string>, }, captcha: { detected: boolean, kind: DetectionKind, provider_hint: string, confidence: number, evidence: { text_hits: Array<string>, selector_hits: Array<string>, iframe_src_hits: Array<string>, url_hits: Array<string>, }, }, handled_by: HandledBy | null, 
 /**
  * The handler's own message, or why it failed.
  */

@@ -26,6 +26,8 @@ export interface HandlerContext {
   readonly timeLeftMs: number;
   /** The gate's `timeoutMs`, if it was set and not left at its default. */
   readonly configuredTimeoutMs?: number;
+  /** The gate was made from a snapshot, so another process may have worked on this episode. */
+  readonly restored?: boolean;
   /**
    * Aborts when this handler's turn or the episode ends, with an `EpisodeEnd` as its reason.
    * It stays live after the handler returns.
@@ -43,6 +45,8 @@ export interface HandlerContext {
   done(): Promise<boolean>;
   /** The person can't or won't do it. The next handler takes over, or the call is blocked. */
   decline(): void;
+  /** For a handler that has returned and then can't go on. It has the effect of a throw. */
+  fail(error: unknown): void;
   /**
    * A person is operating the tab. From the first call, the agent's reads of it wait too. Each call leaves at
    * least a minute to the deadline. Returns the time left.

@@ -30,6 +30,9 @@ export const HOLD_CAUSES: Record<HoldCause, string> = {
   result: "the solver's result to reach the page",
   solver_start: "a solver to start",
   wall: "a wall to clear",
+  queue: "its turn in a queue",
+  widget: "a form's widget",
+  person: "a person at work",
   page_load: "the next page to load",
   handler: "a handler",
   new_session: "a new session",
@@ -71,8 +74,10 @@ export function readingWaitMs({ from, to, holds }: CallLane, end: number): numbe
   return waited >= NOTICEABLE_MS ? waited : 0;
 }
 
-export const callKindText = ({ kind, action }: CallLane): string =>
-  ({ check: action, after: "check after an action", help: "request for help" })[kind];
+export function callKindText({ kind }: CallLane): string {
+  if (kind === "after") return "check after an action";
+  return kind === "help" ? "request for help" : kind;
+}
 
 /** What a call that has no verdict came to. */
 export function withoutVerdict({ to, doubt }: CallLane): string {

@@ -4,6 +4,7 @@
 //! A field may be added if it has a default. Any other change needs a new version, a migration and a new fixture. The
 //! types of the public API that appear here (events, detections, verdicts, counters) only ever gain fields too.
 
+pub mod ledger;
 pub mod reading;
 pub mod snapshot;
 pub mod state;

@@ -1,10 +1,11 @@
-//! A snapshot's `state`, version 1. The part of the gate that saves each struct explains its fields.
+//! A snapshot's `state`. The part of the gate that saves each struct explains its fields. Those with a default came
+//! with version 2.
 
+use super::ledger::Ledger;
 use super::reading::Reading;
-use crate::model::{Basis, HandledBy, Job, Ms, Provider, Stats, Stop};
-use crate::text::Label;
+use crate::detect::WidgetState;
+use crate::model::{Basis, HandledBy, Job, Ms, Provider, Stats, Stop, TabId};
 use serde::{Deserialize, Serialize};
-use std::num::NonZeroU64;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -15,16 +16,16 @@ pub struct State {
     pub last_job: Job,
     pub episodes: u64,
     pub ledger: Ledger,
-    pub page: Page,
-    pub read_at: Ms,
-    pub watched_until: Option<Ms>,
-    pub episode: Option<Episode>,
-    pub dismissal: Option<Dismissal>,
+    /// The agent's tab is last. Version 1 has one tab, whose fields stand beside these.
+    #[serde(default)]
+    pub tabs: Vec<Tab>,
     pub owed: Option<Stop>,
-    pub all_clear: Option<Basis>,
-    pub noticed: Option<u32>,
+    #[serde(default)]
+    pub tab_closed: bool,
     pub resets: i64,
     pub handoffs_at: Vec<Ms>,
+    #[serde(default)]
+    pub loops: Vec<Loop>,
     pub step_id: Option<String>,
     pub step_index: i64,
     pub stats: Stats,
@@ -32,46 +33,27 @@ pub struct State {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Ledger {
-    pub records: Vec<Record>,
-    pub newest_order: i64,
-    pub forgotten: u64,
-    pub hint_debt: Ms,
-    pub hint_debt_at: Ms,
+pub struct Tab {
+    pub id: Option<TabId>,
+    pub page: Page,
+    pub read_at: Ms,
+    pub watched_until: Option<Ms>,
+    pub episode: Option<Episode>,
+    #[serde(default)]
+    pub last_episode: u64,
+    pub dismissal: Option<Dismissal>,
+    pub all_clear: Option<Basis>,
+    pub noticed: Option<u32>,
+    pub noticed_request: Option<u32>,
+    pub stopped_on: Option<u32>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Record {
-    pub kind: RecordKind,
-    pub key: Option<NonZeroU64>,
-    pub join: Option<NonZeroU64>,
-    pub scope: Option<NonZeroU64>,
-    pub anonymous: bool,
-    pub untrusted: bool,
-    pub provider: Provider,
-    pub task_kind: Option<Label>,
-    pub started: Option<Stamp>,
-    pub ended: Option<Stamp>,
-    pub status: Option<Label>,
-    pub duration_ms: Option<f64>,
-    pub released: bool,
-    pub current: bool,
-    pub told_before: u64,
-}
-
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum RecordKind {
-    Task,
-    Observed,
-    Inferred,
-}
-
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Stamp {
+pub struct Loop {
+    pub address: u32,
     pub at: Ms,
-    pub order: i64,
+    pub passed: bool,
+    pub returns: u32,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -82,6 +64,9 @@ pub struct Page {
     pub unsolved: Vec<Unsolved>,
     pub tokens: Vec<Token>,
     pub gone_since: Option<Ms>,
+    #[serde(default)]
+    pub widgets: Vec<Widget>,
+    pub loading_since: Option<Ms>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -100,18 +85,51 @@ pub struct Token {
     pub since: Ms,
 }
 
+/// A provider, and an element's number.
+pub type WidgetId = (Provider, Option<u32>);
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Widget {
+    pub id: WidgetId,
+    pub state: WidgetState,
+    pub mark: Option<u32>,
+    pub since: Ms,
+    pub first_seen: Ms,
+    pub in_wall: bool,
+    pub done: bool,
+    pub used_at: Option<Ms>,
+    pub invisible: bool,
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Episode {
     pub since: Ms,
+    #[serde(default)]
+    pub subject: Subject,
+    #[serde(default)]
+    pub widgets: Vec<WidgetId>,
     pub seen_at: Option<Ms>,
     pub address: Option<String>,
+    pub document: Option<u32>,
     pub unknown_since: Option<Ms>,
     pub wall_until: Option<Ms>,
     pub interrupted: bool,
     pub blocked: bool,
     pub navigated: bool,
     pub handoff: Handoff,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Subject {
+    #[default]
+    InView,
+    Form,
+    Wall,
+    Queue,
+    Unseen,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -26,7 +26,7 @@ pub struct Verification {
     /// Always false, as in Sentience: a captcha is never a passed assertion.
     passed: bool,
     label: Checkpoint,
-    reason: &'static str,
+    reason: String,
     #[cfg_attr(test, ts(inline))]
     details: Details,
 }
@@ -36,7 +36,10 @@ pub struct Verification {
 struct Details {
     reason_code: Checkpoint,
     episode_id: String,
-    provider_hint: Option<String>,
+    /// Our own id, as in a detection.
+    provider: Option<String>,
+    /// Sentience's spelling: `awswaf`, and `unknown` for none.
+    provider_hint: String,
     confidence: f64,
     #[cfg_attr(test, ts(inline))]
     evidence: Hits,
@@ -52,7 +55,7 @@ struct Details {
 struct Diagnostics {
     detected: bool,
     kind: crate::detect::DetectionKind,
-    provider_hint: Option<String>,
+    provider_hint: String,
     confidence: f64,
     #[cfg_attr(test, ts(inline))]
     evidence: Hits,
@@ -76,7 +79,14 @@ impl Verification {
         handled_by: Option<HandledBy>,
         message: Option<String>,
     ) -> Self {
-        let Detection { kind, detected, provider: provider_hint, confidence, evidence, .. } = detection;
+        let Detection { kind, detected, provider, confidence, evidence, .. } = detection;
+        let provider_hint = String::from(match provider.as_deref() {
+            Some("aws-waf") => "awswaf",
+            other => other.unwrap_or("unknown"),
+        });
+        // Formatting a float would add several kilobytes to the module.
+        let percent = (confidence * 100.0).round() as u32;
+        let reason = format!("{reason} Provider: {provider_hint}, confidence: {}.{:02}.", percent / 100, percent % 100);
         let evidence = Hits {
             text_hits: evidence.text_hits,
             selector_hits: evidence.selector_hits,
@@ -93,6 +103,7 @@ impl Verification {
         let details = Details {
             reason_code: label,
             episode_id,
+            provider,
             provider_hint,
             confidence,
             evidence,

@@ -1,59 +1,103 @@
 //! Turns a ruling into a verdict.
 
-use super::decide::Situation;
+use super::handoff::Handoff;
+use super::situation::Situation;
 use crate::ledger::Finding;
-use crate::message::{self, Report};
-use crate::model::{Basis, Decision, Outcome, OutcomeSource, PageState, Presence, Ruling, Stop, Verdict};
+use crate::message::{self, Asked, Report};
+use crate::model::{
+    Basis, CallKind, Decision, HandledBy, Outcome, OutcomeSource, PageState, Presence, Provider, ReasonCode, Ruling,
+    Stop, Verdict,
+};
 use crate::page::PageStatus;
 
 /// What one call is to be told.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct News {
     /// Outcomes that this call has not heard are told.
     pub oldest_call: u64,
+    pub kind: CallKind,
+    pub by_model: bool,
     pub ruling: Ruling,
     pub stop: Option<Stop>,
-    /// The call is an allowed navigation.
-    pub leaving: bool,
+    pub page_changed: bool,
     pub all_clear: Option<Basis>,
     pub widget_notice: bool,
+    pub refused_request: Option<Provider>,
 }
 
 pub fn compose(news: &News, situation: &Situation) -> Verdict {
-    let News { stop, leaving, all_clear, .. } = *news;
+    let News { stop, all_clear, .. } = *news;
     let Situation { cx, status, .. } = *situation;
     let repeats_lead = matches!(news.ruling, Ruling::Stop(_)) || stop.is_some_and(Stop::is_final);
     let (findings, more) = cx.outcomes().news(news.oldest_call, repeats_lead);
     let is_unseen = |finding: &Finding| situation.presence(status, &finding.provider) == Presence::Blind;
     let blind = all_clear != Some(Basis::Page) && *status != PageStatus::Unchecked && findings.iter().any(is_unseen);
-    let page = if blind { PageState::Unchecked } else { status.state() };
-    let ruling = all_clear.map_or(news.ruling, Ruling::Allow);
-    let has_news = !findings.is_empty() || more > 0 || all_clear.is_some() || news.widget_notice;
+    let page = match status.state() {
+        _ if news.refused_request.is_some() => PageState::NotClear,
+        _ if blind => PageState::Unchecked,
+        PageState::Clear if all_clear == Some(Basis::Word) => PageState::Unknown,
+        state => state,
+    };
+    let reading = situation.page.current_reading().filter(|_| status.stops_acts());
+    let retry_after_ms = reading.and_then(|reading| reading.detection.retry_after_ms);
+    let quiet = Verdict { page, page_changed: news.page_changed.then_some(true), retry_after_ms, ..Verdict::default() };
+
+    let ruling = match (news.ruling, all_clear) {
+        (Ruling::Allow(_), Some(basis)) => Ruling::Allow(basis),
+        (ruling, _) => ruling,
+    };
+    let has_notice = all_clear.is_some() || news.widget_notice || news.refused_request.is_some();
+    let has_news = !findings.is_empty() || more > 0 || has_notice || ruling == Ruling::Allow(Basis::Typed);
     if matches!(ruling, Ruling::Allow(_)) && !has_news {
-        return Verdict { page, ..Verdict::default() };
+        return quiet;
     }
-    let report =
-        Report { findings: &findings, more, page: status, blind, ruling, stop, leaving, rules: &cx.config.rules };
-    let lead = findings.first().map_or_else(|| page_outcome(status), |lead| lead.outcome.clone());
+    let leaving = stop.is_none() && news.kind == CallKind::Navigate;
+    // A model reads this beside the next page, which `checkAfter` tells it about.
+    let is_moot = leaving && news.by_model && ruling != Ruling::Stop(Stop::block(ReasonCode::RetryNewSession));
+    let report = Report {
+        findings: &findings,
+        more,
+        page: status,
+        blind,
+        other_tab: reading.is_some_and(|reading| reading.other_tab),
+        ruling,
+        stop,
+        kind: news.kind,
+        all_clear: all_clear.is_some(),
+        asked: situation.handoff().map_or(Asked::Nobody, who_was_asked),
+        policy: cx.settings().policy,
+        retry_after_ms,
+        refused_request: news.refused_request.as_ref(),
+        rules: &cx.config.rules,
+    };
+    let provider = news.refused_request.as_ref().or(status.provider());
+    let lead = findings.first().map_or_else(|| page_outcome(provider), |lead| lead.outcome.clone());
     let verdict = Verdict {
         decision: stop.map_or(Decision::Allow, |stop| stop.decision),
-        message: Some(message::write(&report)),
+        message: (!is_moot).then(|| message::write(&report)),
         reason_code: stop.map(|stop| stop.reason),
-        page,
         outcomes: findings.into_iter().map(|finding| finding.outcome).collect(),
-        ..Verdict::default()
+        ..quiet
     };
     verdict.led_by(lead)
 }
 
+fn who_was_asked(handoff: &Handoff) -> Asked {
+    match handoff.handled_by() {
+        Some(HandledBy::Human) => Asked::Person,
+        _ if handoff.is_asked() || handoff.ending().is_some() => Asked::Handler,
+        _ => Asked::Nobody,
+    }
+}
+
 /// Leads a verdict when no solver has a result.
-fn page_outcome(status: &PageStatus) -> Outcome {
+fn page_outcome(provider: Option<&Provider>) -> Outcome {
     Outcome {
         source: OutcomeSource::Page,
         status: "unknown".into(),
         joined: false,
         inferred: false,
-        provider: status.provider().filter(|provider| provider.is_named()).map(|provider| provider.name().into()),
+        provider: provider.filter(|provider| provider.is_named()).map(|provider| provider.name().into()),
         task_kind: None,
         duration_ms: None,
     }

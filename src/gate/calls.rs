@@ -1,175 +1,169 @@
-//! The calls that wait on one tab, and what a ruling means for each.
+//! The calls that wait on one tab.
 
-use super::io::Effect;
+use super::call::{Call, Due, Fate};
+use super::context::Context;
 use super::outbox::Outbox;
 use super::timer::earlier;
-use crate::formats::trace::Entry;
-use crate::model::{Action, Decision, HoldCause, Ms, ReasonCode, Ruling, Stop, Verdict};
+use crate::formats::trace::HoldEntry;
+use crate::model::{CallKind, HoldCause, Ms, Ruling};
+use crate::page::{Concern, PageMemory, Reading};
 
-/// How long an `observe` call waits for a probe before it passes without one.
-const OBSERVE_WAIT_MS: Ms = 100;
+/// One probe looks for at most this many targets.
+const MAX_TARGETS: usize = 64;
 
 #[derive(Clone, Debug)]
-pub struct Call {
-    pub id: u64,
-    pub action: Action,
-    pub since: Ms,
-    max_hold_ms: Option<Ms>,
-    held_for: Option<HoldCause>,
-}
-
-/// A call that is to be answered now. With no stop, it is allowed.
-pub struct Due {
-    pub call: Call,
-    pub stop: Option<Stop>,
-}
-
-enum Fate {
-    Allow,
-    Stop(Stop),
-    Wait(HoldCause),
-}
-
-impl Call {
-    pub fn new(id: u64, action: Action, now: Ms, max_hold_ms: Option<Ms>) -> Self {
-        Self { id, action, since: now, max_hold_ms, held_for: None }
-    }
-
-    pub fn held_for(&self) -> Option<HoldCause> {
-        self.held_for
-    }
-
-    /// `maxHoldMs` cuts a hold short, and never a first probe: a slow page would otherwise block every call.
-    fn limit(&self) -> Option<Ms> {
-        match self.action {
-            Action::Observe => Some(self.since + OBSERVE_WAIT_MS),
-            _ => self.held_for.and(self.max_hold_ms).map(|hold| self.since + hold),
-        }
-    }
-
-    /// Leaving a page waits only for somebody who is working on it.
-    pub fn waits_for(&self, cause: HoldCause) -> bool {
-        match self.action {
-            Action::Act => true,
-            Action::Navigate => cause.is_work(),
-            Action::Observe => false,
-        }
-    }
-
-    fn fate(&self, ruling: Ruling, is_overdue: bool, must_abort: bool) -> Fate {
-        match ruling {
-            Ruling::Stop(stop) if self.action == Action::Act => Fate::Stop(stop),
-            Ruling::Stop(stop) if self.action == Action::Navigate && must_abort => Fate::Stop(stop),
-            Ruling::Hold { cause, .. } if self.waits_for(cause) && !is_overdue => Fate::Wait(cause),
-            Ruling::Hold { .. } if self.action == Action::Act => Fate::Stop(Stop::block(ReasonCode::WaitTimeout)),
-            _ => Fate::Allow,
-        }
-    }
-
-    pub fn hold(&mut self, cause: HoldCause, now: Ms, outbox: &mut Outbox) {
-        outbox.stats_mut().holds += u64::from(self.held_for.is_none());
-        if self.held_for != Some(cause) {
-            outbox.trace(now, || Entry::Hold { call: self.id, cause });
-        }
-        self.held_for = Some(cause);
-    }
-
-    fn count_held_time(&self, now: Ms, outbox: &mut Outbox) {
-        if self.held_for.is_some() {
-            outbox.stats_mut().held_ms += (now - self.since).unsigned_abs();
-        }
-    }
-
-    pub fn answer(&self, mut verdict: Verdict, now: Ms, outbox: &mut Outbox) {
-        verdict.held_ms = now - self.since;
-        self.count_held_time(now, outbox);
-        outbox.trace(now, || Entry::Verdict { call: self.id, action: self.action, verdict: verdict.clone() });
-        outbox.push(Effect::Verdict { call: self.id, verdict: Box::new(verdict) });
-    }
-
-    /// The call ends before its page is ruled on.
-    pub fn leave_early(self) -> Due {
-        let stop = (self.action != Action::Observe).then_some(Stop::block(ReasonCode::StillWaiting));
-        Due { call: self, stop }
-    }
+struct Waiting {
+    call: Call,
+    /// It is not ruled on until a probe has begun for it.
+    awaits_probe: bool,
+    /// It named no tab, and no report has said yet which one it is for.
+    seeks_tab: bool,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Calls {
     /// Oldest first.
-    waiting: Vec<Call>,
+    waiting: Vec<Waiting>,
     /// No call reaches its limit before this. It is kept, since thousands may wait.
     next_limit: Option<Ms>,
 }
 
 impl Calls {
     pub fn iter(&self) -> impl Iterator<Item = &Call> {
-        self.waiting.iter()
+        self.waiting.iter().map(|waiting| &waiting.call)
+    }
+
+    /// Those that a ruling applies to.
+    pub fn ready(&self) -> impl Iterator<Item = &Call> {
+        self.waiting.iter().filter(|waiting| !waiting.awaits_probe).map(|waiting| &waiting.call)
     }
 
     pub fn is_empty(&self) -> bool {
         self.waiting.is_empty()
     }
 
-    pub fn oldest_since(&self) -> Option<Ms> {
-        self.waiting.first().map(|call| call.since)
+    pub fn any_awaits_probe(&self) -> bool {
+        self.waiting.iter().any(|waiting| waiting.awaits_probe)
     }
 
-    pub fn acting_since(&self) -> Option<Ms> {
-        self.waiting.iter().find(|call| call.action == Action::Act).map(|call| call.since)
+    pub fn any_seeks_tab(&self) -> bool {
+        self.waiting.iter().any(|waiting| waiting.seeks_tab)
+    }
+
+    pub fn oldest_since(&self) -> Option<Ms> {
+        self.iter().next().map(|call| call.since)
+    }
+
+    pub fn next_deadline(&self) -> Option<Ms> {
+        self.iter().next().map(Call::deadline)
     }
 
     pub fn next_limit(&self) -> Option<Ms> {
         self.next_limit
     }
 
-    pub fn add(&mut self, call: Call) {
-        self.next_limit = earlier(self.next_limit, call.limit());
-        self.waiting.push(call);
+    pub fn asks_for_help(&self) -> bool {
+        self.ready().any(|call| call.kind == CallKind::Help)
     }
 
-    pub fn cancel(&mut self, id: u64, now: Ms, outbox: &mut Outbox) {
-        if let Some(index) = self.waiting.iter().position(|call| call.id == id) {
-            self.waiting.remove(index).count_held_time(now, outbox);
+    /// By a call that has not waited for this captcha already.
+    pub fn asks_for_help_anew(&self) -> bool {
+        self.ready().any(|call| call.kind == CallKind::Help && !call.has_met_captcha())
+    }
+
+    pub fn concern(&self, page: &PageMemory) -> Concern {
+        let mut concern = Concern::default();
+        self.ready().for_each(|call| call.add_concern(&mut concern, page));
+        concern
+    }
+
+    pub fn add(&mut self, call: Call, awaits_probe: bool, seeks_tab: bool) {
+        self.next_limit = earlier(self.next_limit, call.limit());
+        let index = self.waiting.partition_point(|waiting| waiting.call.since <= call.since);
+        self.waiting.insert(index, Waiting { call, awaits_probe, seeks_tab });
+    }
+
+    /// A probe begins. Gives the calls whose targets it is to find, those that have had no probe first.
+    pub fn begin_probe(&mut self) -> Vec<u64> {
+        let is_new = |waiting: &&Waiting| waiting.awaits_probe;
+        let targeted = self.waiting.iter().filter(|waiting| waiting.call.has_target());
+        let in_order = targeted.clone().filter(is_new).chain(targeted.filter(|waiting| !is_new(waiting)));
+        let ids: Vec<u64> = in_order.take(MAX_TARGETS).map(|waiting| waiting.call.id).collect();
+        for waiting in &mut self.waiting {
+            waiting.awaits_probe &= waiting.call.has_target() && !ids.contains(&waiting.call.id);
+        }
+        ids
+    }
+
+    /// The reading is of this tab, so the calls that it was made for are this tab's.
+    pub fn note_reading(&mut self, reading: Option<&Reading>, stopped_on: Option<u32>) {
+        for waiting in self.waiting.iter_mut().filter(|waiting| !waiting.awaits_probe) {
+            waiting.seeks_tab = false;
+            waiting.call.note_document(stopped_on);
+            if let Some(reading) = reading {
+                waiting.call.note_reading(reading);
+            }
         }
     }
 
+    /// The calls that a probe was made for, and that named no tab.
+    pub fn take_those_seeking_tab(&mut self) -> Vec<Call> {
+        let taken = self.waiting.extract_if(.., |waiting| waiting.seeks_tab && !waiting.awaits_probe);
+        taken.map(|waiting| waiting.call).collect()
+    }
+
     pub fn take_all(&mut self) -> Vec<Call> {
-        std::mem::take(self).waiting
+        std::mem::take(self).waiting.into_iter().map(|waiting| waiting.call).collect()
+    }
+
+    pub fn cancel(&mut self, id: u64, now: Ms, outbox: &mut Outbox) {
+        if let Some(index) = self.waiting.iter().position(|waiting| waiting.call.id == id) {
+            self.waiting.remove(index).call.count_held_time(now, outbox);
+        }
+    }
+
+    pub fn extend_to(&mut self, deadline: Ms) {
+        self.waiting.iter_mut().for_each(|waiting| waiting.call.extend_to(deadline));
     }
 
     pub fn postpone_limit(&mut self, to: Ms) {
         self.next_limit = Some(to);
     }
 
-    pub fn take_past_limit(&mut self, now: Ms) -> Vec<Due> {
-        let is_past = |call: &mut Call| call.limit().is_some_and(|at| at <= now);
-        let due = self.waiting.extract_if(.., is_past).map(Call::leave_early).collect();
-        self.next_limit = self.waiting.iter().filter_map(Call::limit).min();
-        due
+    pub fn take_past_limit(&mut self, now: Ms) -> Vec<Call> {
+        let is_past = |waiting: &mut Waiting| waiting.call.limit().is_some_and(|at| at <= now);
+        let past = self.waiting.extract_if(.., is_past).map(|waiting| waiting.call).collect();
+        self.next_limit = self.iter().filter_map(Call::limit).min();
+        past
     }
 
-    /// Holds the calls that the ruling holds, and gives the others. No call waits longer than `timeout_ms`.
+    /// Takes one ruling for each call that is ready. Holds those that theirs holds, and gives the others.
     pub fn apply(
         &mut self,
-        ruling: Ruling,
-        timeout_ms: Ms,
-        pending_stop: Option<Stop>,
-        now: Ms,
-        outbox: &mut Outbox,
+        rulings: &[Ruling],
+        episode: Option<u64>,
+        document: Option<u32>,
+        cx: &mut Context,
     ) -> Vec<Due> {
-        let must_abort = pending_stop.is_some_and(|stop| stop.decision == Decision::Abort);
+        let mut rulings = rulings.iter().copied();
         let mut due = Vec::new();
-        for mut call in self.take_all() {
-            match call.fate(ruling, now >= call.since + timeout_ms, must_abort) {
-                Fate::Allow => due.push(Due { call, stop: None }),
-                Fate::Stop(stop) => due.push(Due { call, stop: Some(stop) }),
+        let task = cx.awaited_task();
+        for Waiting { mut call, awaits_probe, seeks_tab } in std::mem::take(self).waiting {
+            let Some(ruling) = (if awaits_probe { None } else { rulings.next() }) else {
+                self.add(call, awaits_probe, seeks_tab);
+                continue;
+            };
+            match call.fate(ruling, cx.now, *cx.pending_stop) {
+                Fate::Allow => due.push(Due { call, stop: None, ruling }),
+                Fate::Stop(stop) => due.push(Due { call, stop: Some(stop), ruling }),
                 Fate::Wait(cause) => {
-                    call.hold(cause, now, outbox);
-                    if call.limit().is_some_and(|at| at <= now) {
-                        due.push(call.leave_early());
+                    let task = task.filter(|_| HoldCause::is_solver(cause));
+                    call.hold(HoldEntry { call: call.id, cause, episode, task }, cx.now, cx.outbox);
+                    call.note_document(document);
+                    if call.limit().is_some_and(|at| at <= cx.now) {
+                        due.push(call.leave_early(ruling));
                     } else {
-                        self.add(call);
+                        self.add(call, false, seeks_tab);
                     }
                 }
             }

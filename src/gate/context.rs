@@ -1,18 +1,23 @@
 //! What the gate lends to a tab for one input.
 
 use super::io::Config;
+use super::loops::Loops;
 use super::outbox::Outbox;
 use super::quota::Quota;
 use super::sources::Sources;
 use crate::ledger::{Holds, Ledger, Outcomes};
-use crate::model::{Ms, Settings, Stop};
+use crate::model::{Ms, Settings, Stop, TabId, TabKey};
 
 pub struct Context<'a> {
     pub now: Ms,
     pub config: &'a Config,
-    pub sources: &'a Sources,
+    pub tab: Option<TabId>,
+    /// Another tab on which a captcha is being waited for.
+    pub other_waiting_tab: Option<TabKey>,
+    pub sources: &'a mut Sources,
     pub ledger: &'a mut Ledger,
     pub quota: &'a mut Quota,
+    pub loops: &'a mut Loops,
     /// A stop that the next call must hear, whatever the page then shows: an abort, or a new session.
     pub pending_stop: &'a mut Option<Stop>,
     pub outbox: &'a mut Outbox,
@@ -23,11 +28,20 @@ impl<'a> Context<'a> {
         &self.config.settings
     }
 
+    pub fn tab_key(&self) -> Option<TabKey> {
+        self.tab.as_ref().map(TabId::key)
+    }
+
     pub fn holds(&self) -> Holds<'_> {
-        self.ledger.holds(self.now, self.settings())
+        self.ledger.holds(self.tab_key(), self.now, self.settings())
     }
 
     pub fn outcomes(&self) -> Outcomes<'_> {
-        self.ledger.outcomes(self.now, self.settings())
+        self.ledger.outcomes(self.tab_key(), self.now, self.settings())
+    }
+
+    /// For the trace alone.
+    pub fn awaited_task(&self) -> Option<u32> {
+        if self.outbox.is_tracing() { self.holds().awaited_task() } else { None }
     }
 }

@@ -1,34 +1,16 @@
-//! What an `act` call faces now. Telemetry decides what to say; the page decides whether to interrupt.
+//! The rules. Telemetry decides what to say; the page decides whether to interrupt.
 
-use super::context::Context;
-use super::dismissal::Dismissal;
-use super::episode::Episode;
+use super::call::Call;
+use super::episode::{Episode, Subject};
 use super::handoff::Handoff;
+use super::situation::Situation;
 use crate::address::{host, host_matches};
-use crate::ledger::{Claim, Finding, TOKEN_DELAY_MS};
-use crate::model::{Basis, HoldCause, Ms, Policy, Presence, Provider, ReasonCode, Ruling, Stop};
-use crate::page::{PageMemory, PageStatus};
+use crate::ledger::Claim;
+use crate::model::{Basis, CallKind, HoldCause, Policy, ReasonCode, Ruling, Stop};
+use crate::page::{PageStatus, Role, Unread};
 
-/// All that a ruling depends on.
-pub struct Situation<'a> {
-    pub cx: &'a Context<'a>,
-    pub status: &'a PageStatus,
-    pub page: &'a PageMemory,
-    pub episode: Option<&'a Episode>,
-    pub dismissal: Option<&'a Dismissal>,
-    pub waiting: Waiting,
-    /// A handler ran out of time at this very reading, which is therefore judged as strictly as those before it.
-    pub handler_timed_out: bool,
-}
-
-/// Since when calls have waited.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Waiting {
-    pub any_since: Option<Ms>,
-    pub acting_since: Option<Ms>,
-}
-
-/// A hold for a handler while none has been asked means that one is to be asked now.
+/// What a call faces if it needs the captcha out of its way. A hold for a handler while none has been asked means
+/// that one is to be asked now.
 pub fn decide(situation: &Situation) -> Ruling {
     let Situation { cx, status, .. } = *situation;
     if let Some(stop) = *cx.pending_stop {
@@ -38,22 +20,26 @@ pub fn decide(situation: &Situation) -> Ruling {
     if let Some((cause @ HoldCause::NewSession, until)) = situation.handoff().and_then(Handoff::hold) {
         return if cx.now < until { Ruling::Hold { cause, until } } else { block(ReasonCode::WaitTimeout) };
     }
-    if situation.is_dismissed() {
-        return Ruling::Allow(Basis::Dismissed);
-    }
-    let Some(episode) = situation.episode else { return Ruling::Allow(Basis::Page) };
-    if matches!(status, PageStatus::Refused(_)) {
-        return block(ReasonCode::SiteBlocked);
-    }
-    if cx.settings().policy == Policy::Abort && situation.triggers_policy() {
-        return Ruling::Stop(Stop::abort(ReasonCode::PolicyAbort));
-    }
-
+    let episode = match (situation.episode, situation.is_dismissed(), status) {
+        (Some(episode), false, _) => episode,
+        (.., PageStatus::Loading { until }) => return Ruling::Hold { cause: HoldCause::PageLoad, until: *until },
+        (_, true, _) => return Ruling::Allow(Basis::Dismissed),
+        (None, false, _) => return Ruling::Allow(Basis::Page),
+    };
     let clearance = situation.clearance();
-    let settling = if let PageStatus::Settling { until } = *status { Some((HoldCause::PageLoad, until)) } else { None };
-    let handler = episode.handoff().hold().filter(|(_, until)| clearance.is_err() && cx.now < *until);
-    let holds = [situation.solver_hold(status), settling, handler].into_iter().flatten();
-    if let Some((cause, until)) = holds.reduce(|one, other| (one.0.min(other.0), one.1.min(other.1))) {
+    if let Some(stop) = stop_at_once(situation, clearance) {
+        return Ruling::Stop(stop);
+    }
+    let holds = [
+        situation.solver_hold(status),
+        status.changing_until().map(|until| (HoldCause::PageLoad, until)),
+        status.busy_until().map(|until| (HoldCause::Widget, until)),
+        episode.handoff().hold().filter(|(_, until)| clearance.is_err() && cx.now < *until),
+    ];
+    // The strongest cause is told, and the earliest deadline is kept.
+    if let Some((cause, until)) =
+        holds.into_iter().flatten().reduce(|one, other| (one.0.min(other.0), one.1.min(other.1)))
+    {
         return Ruling::Hold { cause, until };
     }
     match clearance {
@@ -62,25 +48,105 @@ pub fn decide(situation: &Situation) -> Ruling {
     }
 }
 
+/// What one call faces, given the tab's ruling.
+pub fn decide_for(call: &Call, ruling: Ruling, situation: &Situation) -> Ruling {
+    let is_for_all = matches!(ruling, Ruling::Hold { cause: HoldCause::NewSession | HoldCause::Person, .. });
+    if is_for_all || situation.cx.pending_stop.is_some() {
+        return ruling;
+    }
+    let ruling = match ruling {
+        Ruling::Allow(_) => ruling,
+        _ if situation.can_pass(call) => pass(call, situation),
+        // The page can be read, whatever the solver is working on.
+        Ruling::Hold { cause, .. }
+            if call.kind == CallKind::After
+                && cause.is_solver()
+                && situation.clearance().is_ok()
+                && situation.status.is_known() =>
+        {
+            Ruling::Allow(Basis::Unverified)
+        }
+        _ => ruling,
+    };
+    match ruling {
+        Ruling::Allow(_) if call.is_outdated(situation.page) => block(ReasonCode::PageChanged),
+        Ruling::Allow(Basis::Dismissed) => ruling,
+        // The action would overwrite what the person has typed.
+        Ruling::Allow(_) if call.operates().iter().any(|id| situation.page.has_typed_answer(id)) => {
+            block(ReasonCode::AlreadyAnswered)
+        }
+        // With a handler, a request for help on such a page has opened an episode.
+        Ruling::Allow(_) if call.kind == CallKind::Help && !situation.has_all_clear => block(ReasonCode::NoHandler),
+        _ => ruling,
+    }
+}
+
+/// An action that the captcha doesn't concern still waits for a solver, whose work it could spoil.
+fn pass(call: &Call, situation: &Situation) -> Ruling {
+    match situation.solver_hold(situation.status) {
+        Some((cause, until)) if cause.is_work() && call.kind == CallKind::Act => Ruling::Hold { cause, until },
+        _ => Ruling::Allow(if situation.status.is_covered() { Basis::Typed } else { Basis::Page }),
+    }
+}
+
 fn block(reason: ReasonCode) -> Ruling {
     Ruling::Stop(Stop::block(reason))
 }
 
-/// A captcha is in the way, or may be, and no solver is working on it.
+/// What no waiting would change.
+fn stop_at_once(situation: &Situation, clearance: Result<Basis, ReasonCode>) -> Option<Stop> {
+    let Situation { cx, status, .. } = *situation;
+    let must_abort = cx.settings().policy == Policy::Abort && situation.triggers_policy();
+    let reason = match status {
+        PageStatus::Refused(_) => ReasonCode::SiteBlocked,
+        PageStatus::RateLimited(_) => ReasonCode::RateLimited,
+        _ if must_abort && status.busy_until().is_none() => return Some(Stop::abort(ReasonCode::PolicyAbort)),
+        PageStatus::Wall(_) if situation.is_handed_off() && is_loop(situation) => ReasonCode::Loop,
+        // The browser may load the page again by itself, but there is nothing here for a person to do.
+        PageStatus::Unknown(Unread::ErrorPage)
+            if clearance.is_err() && situation.unknown_grace_until() <= Some(cx.now) =>
+        {
+            ReasonCode::PageUnknown
+        }
+        _ => return None,
+    };
+    Some(Stop::block(reason))
+}
+
+fn is_loop(situation: &Situation) -> bool {
+    let is_wall = situation.episode.is_some_and(|episode| episode.subject() == Subject::Wall);
+    is_wall && situation.cx.loops.is_loop(situation.page.address(), situation.cx.now)
+}
+
+/// A captcha is in the way, or may be, and nobody is working on it.
 fn apply_policy(situation: &Situation, episode: &Episode, reason: ReasonCode) -> Ruling {
+    let Situation { cx, status, .. } = *situation;
     if let Some((stop, _)) = episode.handoff().ending() {
         return Ruling::Stop(stop);
+    }
+    // A queue moves, so each call gets its whole time.
+    if matches!(status, PageStatus::Queue(_)) {
+        let until = situation.act_deadline().unwrap_or(0).max(cx.now + 1);
+        return Ruling::Hold { cause: HoldCause::Queue, until };
+    }
+    // A wall that clears by itself may navigate in mid-probe.
+    if let Some(until) =
+        situation.unknown_grace_until().filter(|until| cx.now < *until && situation.is_automatic_wall())
+    {
+        return Ruling::Hold { cause: HoldCause::PageLoad, until };
     }
     let lead = situation.lead();
     let unconfirmed = reason == ReasonCode::PageUnknown && lead.as_ref().is_none_or(|lead| lead.success);
     let solver_failed = lead.as_ref().is_some_and(|lead| !lead.success && lead.claim != Claim::Silence);
-    match situation.cx.settings().policy {
+    match cx.settings().policy {
         Policy::Abort if reason != ReasonCode::PageUnknown => {
             return Ruling::Stop(Stop::abort(ReasonCode::PolicyAbort));
         }
-        Policy::Callback if !unconfirmed => return hand_off(situation, episode, lead.is_some()),
+        Policy::Callback if !unconfirmed || situation.calls.asks_for_help() => {
+            return hand_off(situation, episode, lead.is_some());
+        }
         Policy::Wait if !solver_failed => {
-            if let Some(ruling) = wait_for_wall(situation, episode) {
+            if let Some(ruling) = wait(situation, episode) {
                 return ruling;
             }
         }
@@ -90,30 +156,50 @@ fn apply_policy(situation: &Situation, episode: &Episode, reason: ReasonCode) ->
     block(if is_silent { ReasonCode::WaitTimeout } else { reason })
 }
 
-fn wait_for_wall(situation: &Situation, episode: &Episode) -> Option<Ruling> {
-    let now = situation.cx.now;
-    let is_wall = matches!(situation.status, PageStatus::Wall(_));
-    let until = if is_wall { episode.wall_until().or(situation.act_deadline()) } else { episode.wall_until() };
-    match until {
-        // A wall may give way to a widget, or navigate in mid-probe.
-        Some(until) if now < until => Some(Ruling::Hold { cause: HoldCause::Wall, until }),
-        None if is_wall => Some(Ruling::Hold { cause: HoldCause::Wall, until: now + 1 }),
-        _ => is_wall.then_some(block(ReasonCode::WaitTimeout)),
+/// What the policy `wait` waits for on this page.
+pub fn awaited(status: &PageStatus) -> Option<HoldCause> {
+    match status {
+        PageStatus::Wall(_) => Some(HoldCause::Wall),
+        PageStatus::Widget(widget) if widget.role == Role::Targeted => Some(HoldCause::Widget),
+        _ => None,
     }
 }
 
-/// A handler is asked once a solver has had its chance, and if the operator's limits allow.
+fn wait(situation: &Situation, episode: &Episode) -> Option<Ruling> {
+    let now = situation.cx.now;
+    let Some(cause) = awaited(situation.status) else {
+        // A wait that has begun outlasts a failed reading.
+        let until = episode.wait_until().filter(|until| now < *until)?;
+        return Some(Ruling::Hold { cause: HoldCause::Wall, until });
+    };
+    Some(match episode.wait_until().or(situation.act_deadline()) {
+        Some(until) if now < until => Ruling::Hold { cause, until },
+        Some(_) => block(ReasonCode::WaitTimeout),
+        None => Ruling::Hold { cause, until: now + 1 },
+    })
+}
+
+/// A handler is asked once the wall and a solver have had their chance, and if the operator's limits allow.
 fn hand_off(situation: &Situation, episode: &Episode, solver_has_tried: bool) -> Ruling {
-    let cx = situation.cx;
+    let Situation { cx, status, .. } = *situation;
     let settings = cx.settings();
-    let solver_by = episode.since() + settings.grace_ms.min(settings.timeout_ms / 2);
-    if !solver_has_tried && cx.now < solver_by && cx.sources.any_listening() {
-        return Ruling::Hold { cause: HoldCause::SolverStart, until: solver_by };
+    let shown_at = status.widget().map_or(episode.since(), |widget| widget.first_seen.min(episode.since()));
+    let grace_until = shown_at + settings.grace_ms.min(settings.timeout_ms / 2);
+    if cx.now < grace_until && !solver_has_tried {
+        if matches!(status, PageStatus::Wall(_)) && situation.is_automatic_wall() {
+            return Ruling::Hold { cause: HoldCause::Wall, until: grace_until };
+        }
+        if cx.sources.any_listening() && !situation.calls.asks_for_help() {
+            return Ruling::Hold { cause: HoldCause::SolverStart, until: grace_until };
+        }
     }
     let here = situation.page.address().and_then(host);
     let allows = |hosts: &Vec<String>| here.is_some_and(|here| hosts.iter().any(|host| host_matches(host, here)));
     if !settings.allowed_hosts.as_ref().is_none_or(allows) {
         return block(ReasonCode::HostNotAllowed);
+    }
+    if is_loop(situation) {
+        return block(ReasonCode::Loop);
     }
     if !cx.quota.allows_handoff(cx.now, settings) {
         return block(ReasonCode::HandoffLimit);
@@ -123,127 +209,5 @@ fn hand_off(situation: &Situation, episode: &Episode, solver_has_tried: bool) ->
         None => Ruling::Hold { cause: HoldCause::SolverStart, until: cx.now + 1 },
         Some(until) if cx.now < until => Ruling::Hold { cause: HoldCause::Handler, until },
         Some(_) => block(ReasonCode::WaitTimeout),
-    }
-}
-
-impl Situation<'_> {
-    fn handoff(&self) -> Option<&Handoff> {
-        self.episode.map(Episode::handoff)
-    }
-
-    fn is_handed_off(&self) -> bool {
-        self.handler_timed_out || self.handoff().is_some_and(Handoff::is_asked)
-    }
-
-    fn seen_at(&self) -> Option<Ms> {
-        self.episode.and_then(Episode::seen_at)
-    }
-
-    pub fn act_deadline(&self) -> Option<Ms> {
-        self.waiting.acting_since.map(|since| since + self.cx.settings().timeout_ms)
-    }
-
-    fn lead(&self) -> Option<Finding> {
-        self.cx.outcomes().lead(&|_| true)
-    }
-
-    pub fn presence(&self, status: &PageStatus, provider: &Provider) -> Presence {
-        self.page.presence(status, provider, &self.cx.config.rules, self.seen_at().is_some())
-    }
-
-    fn triggers_policy(&self) -> bool {
-        let widget_counts = self.cx.settings().policy != Policy::Wait;
-        matches!(self.status, PageStatus::Wall(_)) || (widget_counts && self.status.is_in_the_way())
-    }
-
-    pub fn calls_for_episode(&self) -> bool {
-        let has_cause = matches!(self.status, PageStatus::Refused(_)) || self.triggers_policy();
-        (has_cause || self.episode.is_some() || self.cx.holds().is_active()) && !self.is_dismissed()
-    }
-
-    fn is_dismissed(&self) -> bool {
-        let applies = |dismissal: &Dismissal| {
-            self.status.is_known() || dismissal.has_subject() || self.cx.holds().is_all_released()
-        };
-        let is_solver_at_work = || self.solver_hold(&PageStatus::Unchecked).is_some_and(|(cause, _)| cause.is_work());
-        self.dismissal.is_some_and(applies) && !is_solver_at_work()
-    }
-
-    /// A handler whose time is up has failed, unless the page has cleared or may be about to.
-    pub fn has_handler_timed_out(&self) -> bool {
-        let is_ruled_otherwise = matches!(self.status, PageStatus::Refused(_) | PageStatus::Settling { .. });
-        self.handoff().is_some_and(|handoff| handoff.is_out_of_time(self.cx.now))
-            && !is_ruled_otherwise
-            && self.clearance().is_err()
-    }
-
-    /// A captcha that was scrolled out of view, or whose page has been unreadable for too long, stops blocking. Its
-    /// episode stays open, so that the block is back when the captcha is.
-    pub fn may_come_back(&self, basis: Basis) -> bool {
-        if basis == Basis::Dismissed || self.seen_at().is_none() {
-            return false;
-        }
-        // The solver's word ends an episode, and a handler's attempt with it, but only the page lifts a block.
-        let is_blocked = !self.is_handed_off() && self.episode.is_some_and(Episode::has_blocked);
-        match self.status {
-            PageStatus::Widget { .. } => true,
-            PageStatus::Unknown => basis == Basis::Unverified && (is_blocked || !self.was_observed_to_clear()),
-            _ => false,
-        }
-    }
-
-    /// Whether the agent may act as far as the page goes, or why not.
-    fn clearance(&self) -> Result<Basis, ReasonCode> {
-        let Self { cx, status, .. } = *self;
-        let is_scrolled_away = matches!(status, PageStatus::Widget { .. }) && self.seen_at().is_some();
-        let is_settling = matches!(status, PageStatus::Settling { .. });
-        if status.is_in_the_way() || is_settling || (self.is_handed_off() && is_scrolled_away) {
-            return Err(ReasonCode::NotCleared);
-        }
-        if let Some(gone) = self.handoff().and_then(|handoff| handoff.verified_gone(cx.now, cx.settings())) {
-            return if gone { Ok(Basis::Sight) } else { Err(ReasonCode::NotCleared) };
-        }
-        if *status == PageStatus::Unknown {
-            return if self.unknown_page_blocks() { Err(ReasonCode::PageUnknown) } else { Ok(Basis::Unverified) };
-        }
-        let Some(lead) = cx.outcomes().lead(&|provider| self.presence(status, provider) == Presence::Blind) else {
-            return Ok(if *status == PageStatus::Unchecked { Basis::Unverified } else { Basis::Page });
-        };
-        let handoff_ended_at = self.handoff().and_then(Handoff::ending).map(|(_, at)| at);
-        let block_from = handoff_ended_at.map_or(lead.final_at, |at| at.max(lead.final_at));
-        // A call that waited through the failure is blocked even if the grace is 0.
-        let is_recent = self.waiting.any_since.unwrap_or(cx.now) < block_from + cx.settings().grace_ms;
-        if !lead.success && (self.is_handed_off() || is_recent) {
-            Err(ReasonCode::NotCleared)
-        } else {
-            Ok(Basis::Unverified)
-        }
-    }
-
-    /// By the solver, with no word from the page against it since.
-    fn was_observed_to_clear(&self) -> bool {
-        self.lead().is_some_and(|lead| lead.claim == Claim::Observed && lead.success && self.seen_at() < Some(lead.at))
-    }
-
-    fn unknown_page_blocks(&self) -> bool {
-        if self.was_observed_to_clear() {
-            return false;
-        }
-        let since = self.lead().map(|lead| lead.at).max(self.episode.and_then(Episode::unreadable_since));
-        self.is_handed_off() || since.is_some_and(|since| self.cx.now < since + self.cx.settings().timeout_ms)
-    }
-
-    fn solver_hold(&self, status: &PageStatus) -> Option<(HoldCause, Ms)> {
-        let cx = self.cx;
-        if let Some(hold) = cx.holds().strongest(&|provider| self.presence(status, provider)) {
-            return Some((hold.cause, hold.until));
-        }
-        if cx.config.session.has_page || !status.is_in_the_way() {
-            return None;
-        }
-        // A pushed report from before a success doesn't contradict it; the next one is on its way.
-        let lead = self.lead().filter(|lead| lead.success && self.page.read_at() < lead.at)?;
-        let until = lead.at + TOKEN_DELAY_MS.min(cx.settings().grace_ms);
-        (cx.now < until).then_some((HoldCause::Result, until))
     }
 }

@@ -1,27 +1,54 @@
-//! An episode runs from the first sign of a captcha until it is gone.
+//! An episode runs from the first sign of a captcha on a tab until it is gone.
 
 use super::handoff::Handoff;
 use super::outbox::Outbox;
 use crate::address::host;
 use crate::formats::state as stored;
 use crate::model::{EpisodeEnd, Ms};
-use crate::page::{PageMemory, PageStatus};
+use crate::page::{Concern, PageMemory, PageStatus, Role, WidgetId};
+
+/// What an episode waits to see go.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Subject {
+    /// Any widget in view. An episode that a solver opens begins so.
+    #[default]
+    InView,
+    /// The widget of the form that an action sends, in view or not.
+    Form,
+    Wall,
+    Queue,
+    /// A captcha that only the agent sees.
+    Unseen,
+}
+
+/// What one reading showed of a wall.
+#[derive(Debug, PartialEq, Eq)]
+pub enum WallNews {
+    Appeared,
+    /// It showed something to operate, and has given way to another wall.
+    Reloaded,
+}
 
 #[derive(Clone, Debug, Default)]
 pub struct Episode {
     since: Ms,
+    subject: Subject,
+    /// The form's widget, or those of the wall.
+    widgets: Vec<WidgetId>,
     /// When the page last showed the captcha in the agent's way, and where.
     seen_at: Option<Ms>,
     address: Option<String>,
+    document: Option<u32>,
+    /// This document's wall has shown something to operate.
+    was_interactive: bool,
     unknown_since: Option<Ms>,
-    /// The first act that waits for a wall sets the deadline for all later ones.
-    wall_until: Option<Ms>,
+    /// Under the policy `wait`, the first act sets the deadline for all later ones.
+    wait_until: Option<Ms>,
     /// A call was held or told of it, so the agent must also be told when it is over.
     interrupted: bool,
     blocked: bool,
+    /// The agent has done something that may lead to another page.
     navigated: bool,
-    /// The captcha was last seen as a wall.
-    is_wall: bool,
     handoff: Handoff,
 }
 
@@ -30,21 +57,41 @@ impl Episode {
         Self { since: now, ..Self::default() }
     }
 
+    pub fn unseen(now: Ms, page: &PageMemory) -> Self {
+        Self {
+            subject: Subject::Unseen,
+            address: page.address().map(String::from),
+            document: page.document(),
+            ..Self::new(now)
+        }
+    }
+
     pub fn since(&self) -> Ms {
         self.since
+    }
+
+    pub fn subject(&self) -> Subject {
+        self.subject
+    }
+
+    pub fn address(&self) -> Option<&str> {
+        self.address.as_deref()
     }
 
     pub fn seen_at(&self) -> Option<Ms> {
         self.seen_at
     }
 
-    /// Since when a captcha that was seen has been on an unreadable page.
-    pub fn unreadable_since(&self) -> Option<Ms> {
-        self.seen_at.and(self.unknown_since)
+    pub fn unknown_since(&self) -> Option<Ms> {
+        self.unknown_since
     }
 
-    pub fn wall_until(&self) -> Option<Ms> {
-        self.wall_until
+    pub fn wait_until(&self) -> Option<Ms> {
+        self.wait_until
+    }
+
+    pub fn has_interrupted(&self) -> bool {
+        self.interrupted
     }
 
     pub fn has_blocked(&self) -> bool {
@@ -59,35 +106,117 @@ impl Episode {
         &mut self.handoff
     }
 
-    pub fn observe(&mut self, status: &PageStatus, page: &PageMemory) {
-        if status.stops_acts() {
-            self.is_wall = matches!(status, PageStatus::Wall(_));
-            self.seen_at = Some(page.read_at());
-            self.address = page.address().map(String::from);
+    /// The widgets that stay in the way while no call is aimed at them.
+    pub fn concern(&self) -> Concern {
+        match self.subject {
+            Subject::Form => self.own_widgets(),
+            _ => Concern { in_view: true, widgets: Vec::new() },
         }
-        if *status == PageStatus::Unknown {
+    }
+
+    pub fn own_widgets(&self) -> Concern {
+        Concern { in_view: false, widgets: self.widgets.clone() }
+    }
+
+    fn has_open_widget(&self, page: &PageMemory) -> bool {
+        page.foremost_widget(&self.own_widgets()).is_some_and(|widget| widget.role == Role::Targeted)
+    }
+
+    /// The widget that was in view is still unsolved, and only out of sight.
+    pub fn is_scrolled_away(&self, status: &PageStatus, page: &PageMemory) -> bool {
+        let was_in_view = self.subject == Subject::InView && self.seen_at.is_some();
+        was_in_view && status.widget().is_some() && (self.widgets.is_empty() || self.has_open_widget(page))
+    }
+
+    /// The tab shows another page than the one that had the captcha.
+    pub fn has_moved(&self, page: &PageMemory) -> bool {
+        page.has_replaced(self.document) || (self.document.is_none() && page.address() != self.address())
+    }
+
+    pub fn observe(&mut self, status: &PageStatus, page: &PageMemory) -> Option<WallNews> {
+        if status.is_unknown() {
             self.unknown_since.get_or_insert(page.read_at());
         } else {
             self.unknown_since = None;
+        }
+        if !status.stops_acts() {
+            return None;
+        }
+        let mut news = None;
+        match status {
+            PageStatus::Widget(widget) => {
+                self.subject = if widget.role == Role::Targeted { Subject::Form } else { Subject::InView };
+                self.widgets = vec![widget.id.clone()];
+            }
+            PageStatus::Queue(_) => self.subject = Subject::Queue,
+            PageStatus::Wall(_) => news = self.observe_wall(page),
+            _ => {}
+        }
+        self.seen_at = Some(page.read_at());
+        self.address = page.address().map(String::from);
+        self.document = page.document();
+        news
+    }
+
+    fn observe_wall(&mut self, page: &PageMemory) -> Option<WallNews> {
+        // A puzzle that a form's widget opens is still that widget's matter.
+        if self.subject != Subject::Wall && !self.widgets.is_empty() && !self.has_moved(page) {
+            return None;
+        }
+        let news = if self.subject != Subject::Wall {
+            Some(WallNews::Appeared)
+        } else if page.has_replaced(self.document) && std::mem::take(&mut self.was_interactive) {
+            Some(WallNews::Reloaded)
+        } else {
+            None
+        };
+        self.subject = Subject::Wall;
+        self.widgets = page.open_widgets();
+        self.was_interactive |= page.reading().is_some_and(|reading| !reading.automatic);
+        news
+    }
+
+    /// A wall or a queue has given way to something else that is a matter of its own.
+    pub fn is_passed(&self, status: &PageStatus, page: &PageMemory) -> bool {
+        match (self.subject, status) {
+            (Subject::Queue, PageStatus::Wall(_) | PageStatus::Widget(_)) => true,
+            (Subject::Queue, _) => false,
+            (_, PageStatus::Queue(_)) => self.seen_at.is_some() || self.handoff.is_asked(),
+            (Subject::Wall, PageStatus::Widget(_)) => {
+                let own = page.foremost_widget(&self.own_widgets());
+                self.has_moved(page) || !own.is_some_and(|widget| widget.role == Role::Targeted && widget.in_view)
+            }
+            _ => false,
         }
     }
 
     /// A block lasts while its captcha remains. One on the page that the agent went to is another episode.
     pub fn is_left_behind(&self, status: &PageStatus, page: &PageMemory) -> bool {
-        let (here, there) = (page.address(), self.address.as_deref());
+        let (here, there) = (page.address(), self.address());
         // One wall often leads to another at a new path.
         let is_next_wall = matches!(status, PageStatus::Wall(_)) && here.map(host) == there.map(host);
         let has_moved = self.navigated || (self.blocked && !is_next_wall);
         self.seen_at.is_some() && here != there && status.provider().is_some() && has_moved
     }
 
-    /// A form's widget on the page behind a wall is a new matter.
-    pub fn has_passed_wall(&self, status: &PageStatus) -> bool {
-        self.is_wall && matches!(status, PageStatus::Widget { .. })
+    /// The agent followed a link while somebody was being asked about the form beside it.
+    pub fn is_form_abandoned(&self, status: &PageStatus, page: &PageMemory) -> bool {
+        let is_form = matches!(self.subject, Subject::Form | Subject::InView) && self.seen_at.is_some();
+        let is_read = status.is_known() || matches!(status, PageStatus::Settling { .. });
+        is_form && self.handoff.is_asked() && self.navigated && is_read && page.address() != self.address()
     }
 
-    pub fn wait_for_wall(&mut self, until: Ms) {
-        self.wall_until.get_or_insert(until);
+    /// One form's block says nothing about another form, which the calls now send.
+    pub fn is_about_another_form(&self, calls: &Concern, page: &PageMemory) -> bool {
+        let targeted = |concern| page.foremost_widget(concern).filter(|widget| widget.role == Role::Targeted);
+        let own = self.own_widgets();
+        let is_form = matches!(self.subject, Subject::Form | Subject::InView) && !self.widgets.is_empty();
+        let Some(wanted) = targeted(calls) else { return false };
+        is_form && self.blocked && targeted(&own).is_none_or(|own| own.id != wanted.id)
+    }
+
+    pub fn wait_at_most_until(&mut self, until: Ms) {
+        self.wait_until.get_or_insert(until);
     }
 
     pub fn note_interruption(&mut self) {
@@ -98,8 +227,8 @@ impl Episode {
         self.blocked = true;
     }
 
-    pub fn note_navigation(&mut self) {
-        self.navigated = true;
+    pub fn set_navigated(&mut self, navigated: bool) {
+        self.navigated = navigated;
     }
 
     /// True once for each interruption.
@@ -108,18 +237,27 @@ impl Episode {
     }
 
     /// True if the agent must be told that it is over.
-    pub fn end(mut self, why: EpisodeEnd, outbox: &mut Outbox) -> bool {
-        self.handoff.stop_jobs(why, outbox);
+    pub fn end(mut self, why: EpisodeEnd, now: Ms, outbox: &mut Outbox) -> bool {
+        self.handoff.stop_jobs(why, now, outbox);
         self.interrupted
     }
 
     pub fn save(&self) -> stored::Episode {
         stored::Episode {
             since: self.since,
+            subject: match self.subject {
+                Subject::InView => stored::Subject::InView,
+                Subject::Form => stored::Subject::Form,
+                Subject::Wall => stored::Subject::Wall,
+                Subject::Queue => stored::Subject::Queue,
+                Subject::Unseen => stored::Subject::Unseen,
+            },
+            widgets: self.widgets.iter().map(WidgetId::save).collect(),
             seen_at: self.seen_at,
             address: self.address.clone(),
+            document: self.document,
             unknown_since: self.unknown_since,
-            wall_until: self.wall_until,
+            wall_until: self.wait_until,
             interrupted: self.interrupted,
             blocked: self.blocked,
             navigated: self.navigated,
@@ -130,14 +268,23 @@ impl Episode {
     pub fn restore(stored: stored::Episode) -> Self {
         Self {
             since: stored.since,
+            subject: match stored.subject {
+                stored::Subject::InView => Subject::InView,
+                stored::Subject::Form => Subject::Form,
+                stored::Subject::Wall => Subject::Wall,
+                stored::Subject::Queue => Subject::Queue,
+                stored::Subject::Unseen => Subject::Unseen,
+            },
+            widgets: stored.widgets.into_iter().map(WidgetId::restore).collect(),
             seen_at: stored.seen_at,
             address: stored.address,
+            document: stored.document,
+            was_interactive: false,
             unknown_since: stored.unknown_since,
-            wall_until: stored.wall_until,
+            wait_until: stored.wall_until,
             interrupted: stored.interrupted,
             blocked: stored.blocked,
             navigated: stored.navigated,
-            is_wall: false,
             handoff: Handoff::restore(stored.handoff),
         }
     }

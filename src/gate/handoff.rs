@@ -1,12 +1,15 @@
 //! Hands an episode to the user's handlers, one after another and once each.
 
 use super::context::Context;
-use super::io::{HandoffFacts, Work};
+use super::io::{Effect, HandoffFacts, Work};
 use super::outbox::Outbox;
 use crate::formats::state as stored;
 use crate::model::{
     Answer, EpisodeEnd, HandledBy, HandlerAction, HoldCause, Job, Ms, ReasonCode, Reply, Settings, Sight, Stop,
 };
+
+/// Each sign that a person is at work leaves them this long.
+const WORKING_MS: Ms = 60_000;
 
 #[derive(Clone, Debug, Default)]
 enum State {
@@ -35,6 +38,16 @@ struct Attempt {
     poll_ms: Option<Ms>,
     /// A restored gate doesn't have the `verify` function, and goes by the page.
     verifier: Option<Verifier>,
+    /// A person has operated the tab, and has until this time at least.
+    working_until: Option<Ms>,
+    /// The person has said that they are done, and waits to hear whether the page agrees.
+    said_done: bool,
+}
+
+impl Attempt {
+    fn new(job: Job, handler: u32, since: Ms, until: Ms) -> Self {
+        Self { job, handler, since, until, poll_ms: None, verifier: None, working_until: None, said_done: false }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -58,8 +71,38 @@ impl Handoff {
         if let State::Asked { attempt, .. } = &self.state { Some(attempt) } else { None }
     }
 
+    fn attempt_mut(&mut self) -> Option<&mut Attempt> {
+        if let State::Asked { attempt, .. } = &mut self.state { Some(attempt) } else { None }
+    }
+
+    pub fn has_job(&self, job: Job) -> bool {
+        match &self.state {
+            State::Asked { attempt, .. } => {
+                attempt.job == job || attempt.verifier.as_ref().is_some_and(|verifier| verifier.job == Some(job))
+            }
+            State::Resetting { job: reset, .. } => *reset == job,
+            State::NotAsked | State::Ended { .. } => false,
+        }
+    }
+
+    pub fn may_have_person(&self) -> bool {
+        self.is_asked() && self.handled_by != Some(HandledBy::CustomerSystem)
+    }
+
+    pub fn has_said_done(&self) -> bool {
+        self.attempt().is_some_and(|attempt| attempt.said_done)
+    }
+
+    /// The page contradicts the person, if they have said that they are done.
+    pub fn refuse_done(&mut self, outbox: &mut Outbox) {
+        if let Some(attempt) = self.attempt_mut().filter(|attempt| attempt.said_done) {
+            attempt.said_done = false;
+            outbox.push(Effect::StillShowing { job: attempt.job });
+        }
+    }
+
     fn verifier_mut(&mut self) -> Option<&mut Verifier> {
-        if let State::Asked { attempt, .. } = &mut self.state { attempt.verifier.as_mut() } else { None }
+        self.attempt_mut()?.verifier.as_mut()
     }
 
     pub fn is_asked(&self) -> bool {
@@ -73,6 +116,7 @@ impl Handoff {
     /// What calls wait for while the handoff runs, and until when.
     pub fn hold(&self) -> Option<(HoldCause, Ms)> {
         match &self.state {
+            State::Asked { attempt, .. } if attempt.working_until.is_some() => Some((HoldCause::Person, attempt.until)),
             State::Asked { attempt, .. } => Some((HoldCause::Handler, attempt.until)),
             State::Resetting { deadline, .. } => Some((HoldCause::NewSession, *deadline)),
             State::NotAsked | State::Ended { .. } => None,
@@ -84,17 +128,28 @@ impl Handoff {
         if let State::Ended { stop, at, .. } = self.state { Some((stop, at)) } else { None }
     }
 
-    pub fn extension_ms(&self) -> Ms {
-        if self.hold().is_some() { self.extension_ms.max(0) } else { 0 }
+    /// The deadline of the chain, if a handler or a person has moved it past that of the calls.
+    pub fn extended_deadline(&self) -> Option<Ms> {
+        match self.state {
+            State::Asked { deadline, .. } | State::Resetting { deadline, .. } if self.extension_ms > 0 => {
+                Some(deadline)
+            }
+            _ => None,
+        }
     }
 
     pub fn poll_ms(&self, settings: &Settings) -> Ms {
         self.attempt().and_then(|attempt| attempt.poll_ms).unwrap_or(settings.poll_ms).max(1)
     }
 
-    /// Who the last handler said would resolve it, and its message or error.
-    pub fn account(&self) -> (Option<HandledBy>, Option<String>) {
-        (self.handled_by, self.note.clone())
+    /// Who the last handler said would resolve it.
+    pub fn handled_by(&self) -> Option<HandledBy> {
+        self.handled_by
+    }
+
+    /// The last handler's message, or its error.
+    pub fn note(&self) -> Option<String> {
+        self.note.clone()
     }
 
     /// `None` unless a handler judges by its `verify`.
@@ -114,7 +169,7 @@ impl Handoff {
     pub fn verify(&mut self, cx: &mut Context) {
         let next_at = cx.now + self.poll_ms(cx.settings());
         if let State::Asked { attempt: Attempt { job, verifier: Some(verifier), .. }, .. } = &mut self.state {
-            verifier.job = Some(cx.outbox.start(Work::Verify { attempt: *job }));
+            verifier.job = Some(cx.outbox.start(Work::Verify { attempt: *job }, cx.now));
             verifier.next_at = next_at;
         }
     }
@@ -130,23 +185,24 @@ impl Handoff {
     fn ask(&mut self, handler: u32, deadline: Ms, facts: HandoffFacts, cx: &mut Context) -> Ms {
         let handlers_left = cx.config.handlers.count.saturating_sub(handler).max(1);
         let time_left_ms = ((deadline - cx.now) / Ms::from(handlers_left)).max(1);
-        let job = cx.outbox.start(Work::Ask { handler, facts: Box::new(HandoffFacts { time_left_ms, ..facts }) });
+        let job =
+            cx.outbox.start(Work::Ask { handler, facts: Box::new(HandoffFacts { time_left_ms, ..facts }) }, cx.now);
         let until = cx.now + time_left_ms;
-        let attempt = Attempt { job, handler, since: cx.now, until, poll_ms: None, verifier: None };
+        let attempt = Attempt::new(job, handler, cx.now, until);
         *self = Self { state: State::Asked { attempt, deadline }, extension_ms: self.extension_ms, ..Self::default() };
         until
     }
 
     /// Stops whatever runs, and tells it why.
-    pub fn stop_jobs(&mut self, why: EpisodeEnd, outbox: &mut Outbox) {
+    pub fn stop_jobs(&mut self, why: EpisodeEnd, now: Ms, outbox: &mut Outbox) {
         match &self.state {
             State::Asked { attempt, .. } => {
                 if let Some(job) = attempt.verifier.as_ref().and_then(|verifier| verifier.job) {
-                    outbox.stop(job, None);
+                    outbox.stop(job, None, now);
                 }
-                outbox.stop(attempt.job, Some(why));
+                outbox.stop(attempt.job, Some(why), now);
             }
-            State::Resetting { job, .. } => outbox.stop(*job, Some(why)),
+            State::Resetting { job, .. } => outbox.stop(*job, Some(why), now),
             State::NotAsked | State::Ended { .. } => return,
         }
         self.state = State::NotAsked;
@@ -156,7 +212,7 @@ impl Handoff {
     pub fn end(&mut self, stop: Stop, why: EpisodeEnd, cx: &mut Context) {
         if self.hold().is_some() {
             let unverified = self.attempt().is_some_and(|attempt| attempt.verifier.is_some());
-            self.stop_jobs(why, cx.outbox);
+            self.stop_jobs(why, cx.now, cx.outbox);
             self.state = State::Ended { stop, at: cx.now, unverified };
         }
     }
@@ -171,7 +227,7 @@ impl Handoff {
         let why = Stop::block(reason).episode_end();
         let next = attempt.handler.saturating_add(1);
         if next < cx.config.handlers.count && cx.now < deadline {
-            self.stop_jobs(EpisodeEnd::Escalated, cx.outbox);
+            self.stop_jobs(EpisodeEnd::Escalated, cx.now, cx.outbox);
             self.ask(next, deadline, facts, cx);
         } else if cx.config.handlers.then_abort {
             self.end(Stop::abort(ReasonCode::PolicyAbort), why, cx);
@@ -196,6 +252,13 @@ impl Handoff {
                 self.note_error(cause, cx.outbox);
                 self.escalate(ReasonCode::HandlerError, facts, cx);
             }
+            (State::Asked { attempt, .. }, Reply::Decline) if attempt.job == job => {
+                self.escalate(ReasonCode::Declined, facts, cx)
+            }
+            (State::Asked { attempt, .. }, Reply::Working) if attempt.job == job => return self.on_working(cx.now),
+            (State::Asked { attempt, .. }, Reply::Done) if attempt.job == job => {
+                self.attempt_mut().into_iter().for_each(|attempt| attempt.said_done = true);
+            }
             (State::Resetting { job: reset, .. }, Reply::Error(cause)) if *reset == job => {
                 self.note_error(cause, cx.outbox);
                 self.abort_run(ReasonCode::RetryNewSession, cx);
@@ -203,6 +266,16 @@ impl Handoff {
             _ => return false,
         }
         true
+    }
+
+    /// True the first time, since from then on the agent's reads wait too.
+    fn on_working(&mut self, now: Ms) -> bool {
+        let State::Asked { attempt, deadline } = &mut self.state else { return false };
+        let moved = (now + WORKING_MS - attempt.until).max(0);
+        attempt.until += moved;
+        *deadline += moved;
+        self.extension_ms += moved;
+        attempt.working_until.replace(now + WORKING_MS).is_none()
     }
 
     fn on_answer(&mut self, answer: Answer, cx: &mut Context) {
@@ -218,7 +291,7 @@ impl Handoff {
     fn wait(&mut self, answer: &Answer, cx: &Context) {
         let State::Asked { attempt, deadline } = &mut self.state else { return };
         if let Some(timeout_ms) = answer.timeout_ms {
-            let until = attempt.since + timeout_ms;
+            let until = (attempt.since + timeout_ms).max(attempt.working_until.unwrap_or(0));
             // Later handlers keep at least the time that they had.
             let is_last = attempt.handler.saturating_add(1) >= cx.config.handlers.count;
             let moved = if is_last { until - *deadline } else { (until - attempt.until).max(0) };
@@ -240,8 +313,8 @@ impl Handoff {
             return self.abort_run(ReasonCode::RetryNewSession, cx);
         }
         cx.quota.count_reset();
-        self.stop_jobs(EpisodeEnd::NewSession, cx.outbox);
-        self.state = State::Resetting { job: cx.outbox.start(Work::Reset), deadline };
+        self.stop_jobs(EpisodeEnd::NewSession, cx.now, cx.outbox);
+        self.state = State::Resetting { job: cx.outbox.start(Work::Reset, cx.now), deadline };
     }
 
     fn abort_run(&mut self, reason: ReasonCode, cx: &mut Context) {
@@ -255,7 +328,7 @@ impl Handoff {
     }
 
     pub fn save(&self) -> stored::Handoff {
-        let (handled_by, note) = self.account();
+        let (handled_by, note) = (self.handled_by, self.note());
         let common = stored::Handoff { extension_ms: self.extension_ms, handled_by, note, ..Default::default() };
         match self.state {
             State::NotAsked => common,
@@ -276,7 +349,7 @@ impl Handoff {
         let state = if let (Some(job), Some(deadline)) = (stored.reset, stored.deadline) {
             State::Resetting { job, deadline }
         } else if let Some(stored::Turn { job, handler, since, until, poll_ms }) = stored.turn {
-            let attempt = Attempt { job, handler, since, until, poll_ms, verifier: None };
+            let attempt = Attempt { poll_ms, ..Attempt::new(job, handler, since, until) };
             State::Asked { attempt, deadline: stored.deadline.unwrap_or(until) }
         } else if let Some(stop) = stored.ending {
             State::Ended { stop, at: stored.ended_at.unwrap_or(0), unverified: stored.doubted }

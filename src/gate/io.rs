@@ -1,10 +1,10 @@
 //! What goes into the state machine and what comes out.
 
 use crate::detect::{CustomRule, Detection, Rules};
-use crate::formats::trace::TraceEvent;
+use crate::formats::trace::{JobEntry, JobKind, TraceEvent};
 use crate::formats::trace_input as stored;
 use crate::model::{
-    Action, DropCause, EpisodeEnd, Event, Handlers, Job, Ms, Reply, Session, Settings, SourceState, Verdict,
+    DropCause, EpisodeEnd, Event, Handlers, Job, Ms, Reply, Request, Session, Settings, SourceState, TabId, Verdict,
 };
 use crate::page::Reading;
 use serde::Serialize;
@@ -12,6 +12,8 @@ use serde::Serialize;
 #[derive(Clone, Debug, Default)]
 pub struct Config {
     pub settings: Settings,
+    /// The user has set `taskTimeoutMs`, so those of a new session's sources don't count.
+    pub has_task_timeout: bool,
     pub handlers: Handlers,
     pub session: Session,
     pub rules: Rules,
@@ -31,8 +33,7 @@ pub enum Input {
     Junk(DropCause),
     Call {
         call: u64,
-        action: Action,
-        max_hold_ms: Option<Ms>,
+        request: Request,
     },
     Cancel(u64),
     /// Time has passed. A needless one is harmless.
@@ -44,8 +45,8 @@ pub enum Input {
         /// It may quote the page, so it stays out of the trace.
         error: Option<String>,
     },
-    /// The page may have changed.
-    Changed,
+    /// A tab's page may have changed.
+    Changed(Option<TabId>),
     Health {
         source: u32,
         state: SourceState,
@@ -68,6 +69,8 @@ pub enum Input {
 #[cfg_attr(test, derive(ts_rs::TS), ts(export, optional_fields))]
 #[serde(rename_all = "camelCase")]
 pub struct HandoffFacts {
+    #[serde(skip)]
+    pub episode: u64,
     pub episode_id: String,
     pub run_id: String,
     pub step_index: i64,
@@ -75,6 +78,11 @@ pub struct HandoffFacts {
     pub step_id: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub url: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tab: Option<TabId>,
+    /// The element that the person is to be shown.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub widget: Option<u32>,
     pub captcha: Detection,
     pub time_left_ms: Ms,
 }
@@ -94,6 +102,10 @@ pub enum Effect {
         job: Job,
         why: Option<EpisodeEnd>,
     },
+    /// The person said that they were done, and the page still shows the captcha.
+    StillShowing {
+        job: Job,
+    },
     /// Follow the session that `resetSession` gave.
     Reconnect,
     Trace(Box<TraceEvent>),
@@ -101,11 +113,47 @@ pub enum Effect {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Work {
-    Probe,
-    Watch,
-    Ask { handler: u32, facts: Box<HandoffFacts> },
-    Verify { attempt: Job },
+    /// Read the tab, or with none the one that the agent is on, and find the targets of these calls.
+    Probe {
+        tab: Option<TabId>,
+        calls: Vec<u64>,
+    },
+    Watch {
+        tab: Option<TabId>,
+    },
+    Ask {
+        handler: u32,
+        facts: Box<HandoffFacts>,
+    },
+    Verify {
+        attempt: Job,
+    },
     Reset,
+    Refresh,
+}
+
+impl Work {
+    pub fn kind(&self) -> JobKind {
+        match self {
+            Self::Probe { .. } => JobKind::Probe,
+            Self::Watch { .. } => JobKind::Watch,
+            Self::Ask { .. } => JobKind::Ask,
+            Self::Verify { .. } => JobKind::Verify,
+            Self::Reset => JobKind::Reset,
+            Self::Refresh => JobKind::Refresh,
+        }
+    }
+
+    pub fn trace_entry(&self, job: Job) -> JobEntry {
+        let entry = JobEntry { job, kind: self.kind(), tab: None, handler: None, episode: None };
+        match self {
+            Self::Probe { tab, .. } | Self::Watch { tab } => JobEntry { tab: tab.clone(), ..entry },
+            Self::Ask { handler, facts } => {
+                JobEntry { tab: facts.tab.clone(), handler: Some(*handler), episode: Some(facts.episode), ..entry }
+            }
+            _ => entry,
+        }
+    }
 }
 
 #[derive(Debug, Default)]
@@ -120,11 +168,13 @@ impl From<&Input> for stored::Input {
         match input.clone() {
             Input::Event { event, age_ms, source } => Self::Event { event, age_ms, source },
             Input::Junk(cause) => Self::Junk(cause),
-            Input::Call { call, action, max_hold_ms } => Self::Call { call, action, max_hold_ms },
+            Input::Call { call, request: Request { kind, max_hold_ms, tab, target, by_model } } => {
+                Self::Call { call, action: kind, max_hold_ms, tab, target, by_model }
+            }
             Input::Cancel(call) => Self::Cancel(call),
             Input::Tick => Self::Tick,
             Input::Page { job, reading, .. } => Self::Page { job, view: reading.as_ref().map(Into::into) },
-            Input::Changed => Self::Changed,
+            Input::Changed(tab) => tab.map_or(Self::Changed, Self::TabChanged),
             Input::Health { source, state, detail } => Self::Health { source, state, detail },
             Input::Reply { job, reply } => Self::Reply { job, reply },
             Input::Step { id, index } => Self::Step { id, index },
@@ -139,11 +189,14 @@ impl From<stored::Input> for Input {
         match input {
             stored::Input::Event { event, age_ms, source } => Self::Event { event, age_ms, source },
             stored::Input::Junk(cause) => Self::Junk(cause),
-            stored::Input::Call { call, action, max_hold_ms } => Self::Call { call, action, max_hold_ms },
+            stored::Input::Call { call, action, max_hold_ms, tab, target, by_model } => {
+                Self::Call { call, request: Request { kind: action, max_hold_ms, tab, target, by_model } }
+            }
             stored::Input::Cancel(call) => Self::Cancel(call),
             stored::Input::Tick => Self::Tick,
             stored::Input::Page { job, view } => Self::Page { job, reading: view.map(Into::into), error: None },
-            stored::Input::Changed => Self::Changed,
+            stored::Input::Changed => Self::Changed(None),
+            stored::Input::TabChanged(tab) => Self::Changed(Some(tab)),
             stored::Input::Health { source, state, detail } => Self::Health { source, state, detail },
             stored::Input::Reply { job, reply } => Self::Reply { job, reply },
             stored::Input::Step { id, index } => Self::Step { id, index },

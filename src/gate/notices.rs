@@ -1,7 +1,8 @@
-//! What the next allowed call is told, once.
+//! What the agent has yet to hear about one tab, and what it has heard.
 
-use crate::model::Basis;
-use crate::page::{PageMemory, PageStatus};
+use crate::formats::state as stored;
+use crate::model::{Basis, Provider};
+use crate::page::{PageMemory, PageStatus, Progress};
 use crate::text::hash;
 
 #[derive(Clone, Debug, Default)]
@@ -10,6 +11,10 @@ pub struct Notices {
     all_clear: Option<Basis>,
     /// Identifies the form widget that has had its notice.
     told_widget: Option<u32>,
+    /// Identifies the refused request that has had its notice.
+    told_request: Option<u32>,
+    /// The document on which the agent was last stopped. It may repeat its action, and not know that the page is gone.
+    stopped_on: Option<u32>,
 }
 
 impl Notices {
@@ -25,13 +30,24 @@ impl Notices {
         self.all_clear.take()
     }
 
+    pub fn stopped_on(&self) -> Option<u32> {
+        self.stopped_on
+    }
+
+    pub fn set_stopped_on(&mut self, document: Option<u32>) {
+        self.stopped_on = document;
+    }
+
     /// A form widget gets one notice, and another if it is new or its token has expired.
     pub fn take_widget_notice(&mut self, status: &PageStatus, page: &PageMemory) -> bool {
         let widget = match status {
-            PageStatus::Widget { provider, .. } => {
-                Some(hash(&[provider.id().as_bytes(), page.address().unwrap_or("").as_bytes()]) as u32)
+            PageStatus::Widget(widget) if widget.progress == Progress::Idle => None,
+            PageStatus::Widget(widget) => {
+                let parts = [widget.id.provider.id().as_bytes(), page.address().unwrap_or("").as_bytes()];
+                let is_busy = matches!(widget.progress, Progress::Busy { .. });
+                Some(hash(&parts) as u32 ^ u32::from(is_busy))
             }
-            PageStatus::Clear { .. } => None,
+            PageStatus::Clear(_) => None,
             _ => return false,
         };
         let is_new = widget.is_some() && widget != self.told_widget;
@@ -39,11 +55,27 @@ impl Notices {
         is_new
     }
 
-    pub fn save(&self) -> (Option<Basis>, Option<u32>) {
-        (self.all_clear, self.told_widget)
+    /// The provider of a captcha that answered one of the page's own requests, once for each request.
+    pub fn take_request_notice(&mut self, status: &PageStatus, page: &PageMemory) -> Option<Provider> {
+        let request = page.current_reading()?.refused_request.as_ref().filter(|_| status.is_known())?;
+        let id = Some(request.serial ^ page.document().unwrap_or(0));
+        let is_new = std::mem::replace(&mut self.told_request, id) != id;
+        is_new.then(|| request.provider.clone().map_or(Provider::UNNAMED, Provider::from))
     }
 
-    pub fn restore(all_clear: Option<Basis>, told_widget: Option<u32>) -> Self {
-        Self { all_clear, told_widget }
+    pub fn save(&self, tab: &mut stored::Tab) {
+        tab.all_clear = self.all_clear;
+        tab.noticed = self.told_widget;
+        tab.noticed_request = self.told_request;
+        tab.stopped_on = self.stopped_on;
+    }
+
+    pub fn restore(tab: &stored::Tab) -> Self {
+        Self {
+            all_clear: tab.all_clear,
+            told_widget: tab.noticed,
+            told_request: tab.noticed_request,
+            stopped_on: tab.stopped_on,
+        }
     }
 }

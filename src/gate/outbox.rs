@@ -2,7 +2,7 @@
 
 use super::io::{Effect, Work};
 use crate::formats::state::State;
-use crate::formats::trace::{Entry, TRACE_VERSION, TraceEvent};
+use crate::formats::trace::{Entry, JobEndEntry, TRACE_VERSION, TraceEvent};
 use crate::model::{DropCause, EpisodeEnd, Job, MAX_SAFE_INTEGER, Ms, Stats};
 
 #[derive(Clone, Debug)]
@@ -61,13 +61,16 @@ impl Outbox {
         self.effects.push(effect);
     }
 
-    pub fn start(&mut self, work: Work) -> Job {
+    pub fn start(&mut self, work: Work, now: Ms) -> Job {
         self.last_job += 1;
-        self.push(Effect::Start { job: self.last_job, work });
-        self.last_job
+        let job = self.last_job;
+        self.trace(now, || Entry::Job(work.trace_entry(job)));
+        self.push(Effect::Start { job, work });
+        job
     }
 
-    pub fn stop(&mut self, job: Job, why: Option<EpisodeEnd>) {
+    pub fn stop(&mut self, job: Job, why: Option<EpisodeEnd>, now: Ms) {
+        self.trace(now, || Entry::JobEnd(JobEndEntry { job, why }));
         self.push(Effect::Stop { job, why });
     }
 
@@ -80,12 +83,13 @@ impl Outbox {
         self.stats.calls += 1;
     }
 
-    pub fn count_episode(&mut self) {
+    pub fn count_episode(&mut self) -> u64 {
         self.last_episode += 1;
+        self.last_episode
     }
 
-    pub fn episode_id(&self) -> String {
-        format!("{}-{}", self.lineage, self.last_episode)
+    pub fn episode_id(&self, number: u64) -> String {
+        format!("{}-{number}", self.lineage)
     }
 
     pub fn run_id(&self) -> &str {

@@ -3,7 +3,7 @@
 use super::io::Work;
 use super::outbox::Outbox;
 use super::timer::earlier;
-use crate::model::{Job, Ms};
+use crate::model::{Job, Ms, TabId};
 
 /// A page that never stops changing is read no more often than this.
 const MIN_GAP_MS: Ms = 25;
@@ -12,6 +12,8 @@ const MIN_GAP_MS: Ms = 25;
 pub struct Probe {
     job: Job,
     pub started_at: Ms,
+    /// It asked for a tab by its id, so a report of another tab is of no use.
+    pub is_for_tab: bool,
     /// Something happened after it began, so it can't be ruled on.
     pub outdated: bool,
     /// The page said that it changed after it began.
@@ -44,6 +46,10 @@ impl Prober {
     /// When the running probe began.
     pub fn running_since(&self) -> Option<Ms> {
         self.probe.as_ref().map(|probe| probe.started_at)
+    }
+
+    pub fn is_running_for_tab(&self) -> bool {
+        self.probe.as_ref().is_some_and(|probe| probe.is_for_tab)
     }
 
     pub fn is_late(&self) -> bool {
@@ -81,15 +87,11 @@ impl Prober {
         self.read_by(self.last_started_at + MIN_GAP_MS);
     }
 
-    pub fn start(&mut self, now: Ms, outbox: &mut Outbox) {
+    pub fn start(&mut self, tab: Option<TabId>, calls: Vec<u64>, now: Ms, outbox: &mut Outbox) {
         outbox.stats_mut().probes += 1;
-        self.probe = Some(Probe {
-            job: outbox.start(Work::Probe),
-            started_at: now,
-            outdated: false,
-            changed: false,
-            late: false,
-        });
+        let is_for_tab = tab.is_some();
+        let job = outbox.start(Work::Probe { tab, calls }, now);
+        self.probe = Some(Probe { job, started_at: now, is_for_tab, outdated: false, changed: false, late: false });
         self.last_started_at = now;
     }
 
@@ -100,10 +102,10 @@ impl Prober {
         Some(probe)
     }
 
-    pub fn cancel_probe(&mut self, outbox: &mut Outbox) {
+    pub fn cancel_probe(&mut self, now: Ms, outbox: &mut Outbox) {
         if let Some(probe) = self.probe.take() {
             self.changed = probe.changed;
-            outbox.stop(probe.job, None);
+            outbox.stop(probe.job, None, now);
         }
     }
 
@@ -113,11 +115,14 @@ impl Prober {
         self.watched_until = Some(watched_until);
     }
 
-    pub fn poll(&mut self, poll_at: Ms, outbox: &mut Outbox) {
+    pub fn poll(&mut self, poll_at: Ms) {
         let changed = std::mem::take(&mut self.changed);
         self.read_by(if changed { self.last_started_at + MIN_GAP_MS } else { poll_at });
+    }
+
+    pub fn watch(&mut self, work: Work, now: Ms, outbox: &mut Outbox) {
         if self.watch.is_none() {
-            self.watch = Some(outbox.start(Work::Watch));
+            self.watch = Some(outbox.start(work, now));
         }
     }
 
@@ -126,16 +131,16 @@ impl Prober {
         self.watched_until = None;
     }
 
-    pub fn cancel_jobs(&mut self, outbox: &mut Outbox) {
-        self.cancel_probe(outbox);
+    pub fn cancel_jobs(&mut self, now: Ms, outbox: &mut Outbox) {
+        self.cancel_probe(now, outbox);
         if let Some(watch) = self.watch.take() {
-            outbox.stop(watch, None);
+            outbox.stop(watch, None, now);
         }
     }
 
     /// Nobody waits, so nothing is due.
-    pub fn rest(&mut self, outbox: &mut Outbox) {
-        self.cancel_jobs(outbox);
+    pub fn rest(&mut self, now: Ms, outbox: &mut Outbox) {
+        self.cancel_jobs(now, outbox);
         *self = Self::restore(self.watched_until);
     }
 }

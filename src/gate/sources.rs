@@ -1,19 +1,23 @@
 //! The health of the session's telemetry sources.
 
-use crate::model::{Ms, Settings, SourceHealth, SourceState};
+use super::io::{Config, Work};
+use super::outbox::Outbox;
+use crate::model::{Job, Ms, Settings, SourceHealth, SourceState};
 
-/// How long the first calls wait for a source that is still connecting.
-const CONNECT_MS: Ms = 2_000;
+/// How long the first calls wait for a source that is still connecting, and any call for one that polls.
+const WAIT_MS: Ms = 2_000;
 
 #[derive(Clone, Debug)]
 pub struct Sources {
     health: Vec<SourceHealth>,
     started_at: Ms,
+    /// The running request for news, and how long it is waited for.
+    refresh: Option<(Job, Ms)>,
 }
 
 impl Sources {
     pub fn new(count: usize, now: Ms) -> Self {
-        Self { health: vec![SourceHealth::default(); count], started_at: now }
+        Self { health: vec![SourceHealth::default(); count], started_at: now, refresh: None }
     }
 
     /// A new session has begun with the same sources.
@@ -45,6 +49,29 @@ impl Sources {
         }
     }
 
+    /// Asks the sources that poll for their news, unless they have just been asked.
+    pub fn refresh(&mut self, config: &Config, now: Ms, outbox: &mut Outbox) {
+        if config.session.can_refresh && self.refreshing_until().is_none_or(|until| until <= now) {
+            self.cancel_refresh(now, outbox);
+            self.refresh = Some((outbox.start(Work::Refresh, now), now + WAIT_MS.min(config.settings.timeout_ms)));
+        }
+    }
+
+    pub fn refreshing_until(&self) -> Option<Ms> {
+        self.refresh.map(|(_, until)| until)
+    }
+
+    /// False if the job is not the running refresh.
+    pub fn finish_refresh(&mut self, job: Job) -> bool {
+        self.refresh.take_if(|(running, _)| *running == job).is_some()
+    }
+
+    pub fn cancel_refresh(&mut self, now: Ms, outbox: &mut Outbox) {
+        if let Some((job, _)) = self.refresh.take() {
+            outbox.stop(job, None, now);
+        }
+    }
+
     pub fn all_live(&self) -> bool {
         self.health.iter().all(|health| health.state == SourceState::Live)
     }
@@ -57,6 +84,6 @@ impl Sources {
     /// A source that is still connecting may have a solve in its backlog, so the first calls wait until this time.
     pub fn connecting_until(&self, settings: &Settings) -> Option<Ms> {
         let is_connecting = self.health.iter().any(|health| health.state == SourceState::Connecting);
-        is_connecting.then(|| self.started_at + CONNECT_MS.min(settings.timeout_ms))
+        is_connecting.then(|| self.started_at + WAIT_MS.min(settings.timeout_ms))
     }
 }

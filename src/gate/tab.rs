@@ -1,40 +1,81 @@
 //! One tab: decides when to read its page and when to rule. Nothing is due while nobody waits.
 
-use super::calls::{Call, Calls, Due};
+use super::call::{Call, Due};
+use super::calls::Calls;
 use super::context::Context;
-use super::decide::Waiting;
 use super::handoff::Handoff;
-use super::io::Config;
-use super::prober::Prober;
+use super::io::{Config, Work};
+use super::outbox::Outbox;
+use super::prober::{Probe, Prober};
 use super::sources::Sources;
 use super::timer::{Timer, Timers};
 use super::tracker::Tracker;
-use crate::formats::state::State;
+use crate::formats::state as stored;
+use crate::formats::trace::HoldEntry;
 use crate::model::{
-    Action, Basis, Decision, DropCause, EpisodeEnd, HoldCause, Job, Ms, Provider, Reply, Ruling, Verdict,
+    Basis, CallKind, Decision, DropCause, EpisodeEnd, HoldCause, Job, Ms, Provider, ReasonCode, Reply, Ruling, Stop,
+    TabId, Verdict,
 };
-use crate::page::{PageStatus, Reading};
+use crate::page::{PageStatus, Reading, Unread};
+
+/// A loading page is read at least this often, since a navigation is short and may go unannounced.
+const LOADING_POLL_MS: Ms = 250;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+enum Life {
+    #[default]
+    Open,
+    /// It comes from a snapshot, and the page adapter may know it by another id.
+    Restored,
+    Closed {
+        /// The agent was stopped on it and has not been told, so it may repeat its action on another tab.
+        is_untold: bool,
+    },
+}
 
 #[derive(Clone, Debug, Default)]
 pub struct Tab {
+    /// `None` until a call or a report names it.
+    id: Option<TabId>,
+    life: Life,
     tracker: Tracker,
     prober: Prober,
     calls: Calls,
-    /// The status of the page while calls are held, and why they are.
-    hold: Option<(PageStatus, HoldCause)>,
+    /// Why calls are held.
+    held_for: Option<HoldCause>,
     /// A pushed report has not been ruled on.
     pushed: bool,
-    /// A reading that came after its `observe` call had left, and what was ruled on it.
-    late: Option<(PageStatus, Ruling)>,
+    /// The ruling on a reading that came after its `observe` call had left.
+    late_ruling: Option<Ruling>,
 }
 
 impl Tab {
+    pub fn id(&self) -> Option<&TabId> {
+        self.id.as_ref()
+    }
+
+    pub fn set_id(&mut self, id: TabId) {
+        self.id = Some(id);
+    }
+
     pub fn calls(&self) -> &Calls {
         &self.calls
     }
 
+    pub fn tracker(&self) -> &Tracker {
+        &self.tracker
+    }
+
     pub fn held_for(&self) -> Option<HoldCause> {
-        self.hold.as_ref().map(|(_, cause)| *cause)
+        self.held_for
+    }
+
+    pub fn is_closed(&self) -> bool {
+        matches!(self.life, Life::Closed { .. })
+    }
+
+    pub fn has_closed_untold(&self) -> bool {
+        self.life == Life::Closed { is_untold: true }
     }
 
     pub fn is_handed_off(&self, now: Ms) -> bool {
@@ -46,8 +87,9 @@ impl Tab {
     }
 
     /// A call is waiting, a handler is at work, or a late reading is awaited.
-    fn is_active(&self) -> bool {
-        !self.calls.is_empty() || self.handoff_cause().is_some() || self.prober.is_late()
+    pub fn is_active(&self) -> bool {
+        let is_handed_off = self.handoff_cause().is_some() && self.life != Life::Restored;
+        !self.calls.is_empty() || is_handed_off || self.prober.is_late()
     }
 
     /// Whether the tab itself gives cause to rule on a call.
@@ -57,16 +99,31 @@ impl Tab {
         has_news || !self.tracker.is_quiet()
     }
 
+    /// Whether it comes from a snapshot, and showed this page then.
+    pub fn was_restored_at(&self, reading: &Reading) -> bool {
+        self.life == Life::Restored
+            && self.calls.is_empty()
+            && self.tracker.page().address() == reading.address.as_deref()
+    }
+
+    /// Goes on where the same tab, under an earlier id, left off.
+    pub fn take_over(&mut self, earlier: Tab) {
+        self.tracker = earlier.tracker;
+    }
+
     pub fn timers(&self, config: &Config, sources: &Sources) -> Timers {
         if !self.is_active() {
             return Timers::default();
         }
         Timers::new(|timer| match timer {
             Timer::ProbeTimeout => self.prober.running_since().map(|since| since + config.settings.probe_timeout_ms),
-            Timer::Read => match sources.connecting_until(&config.settings) {
-                Some(until) if self.hold.is_none() => self.prober.next_read().map(|at| at.max(until)),
-                _ => self.prober.next_read(),
-            },
+            Timer::Read if self.held_for.is_some() => self.prober.next_read(),
+            Timer::Read => {
+                let only_observes = self.calls.iter().all(|call| call.kind == CallKind::Observe);
+                let refreshed_at = if only_observes { None } else { sources.refreshing_until() };
+                let sources_ready_at = sources.connecting_until(&config.settings).max(refreshed_at);
+                self.prober.next_read().map(|at| at.max(sources_ready_at.unwrap_or(at)))
+            }
             Timer::Verify => self.tracker.handoff().and_then(Handoff::next_verify),
             Timer::CallLimit => self.calls.next_limit(),
         })
@@ -76,49 +133,89 @@ impl Tab {
         for timer in self.timers(cx.config, cx.sources).due(cx.now) {
             match timer {
                 Timer::ProbeTimeout => {
-                    self.prober.cancel_probe(cx.outbox);
-                    self.tracker.read(None, Some("the probe passed its deadline".into()), cx.now, cx);
+                    self.prober.cancel_probe(cx.now, cx.outbox);
+                    self.read(None, Some("the probe passed its deadline".into()), cx.now, cx);
                     self.rule(cx);
                 }
-                Timer::Read if cx.config.session.has_page && self.handoff_cause() != Some(HoldCause::NewSession) => {
-                    self.prober.start(cx.now, cx.outbox);
+                Timer::Read => {
+                    let calls = self.calls.begin_probe();
+                    if cx.config.session.has_page && self.handoff_cause() != Some(HoldCause::NewSession) {
+                        let tab = if self.calls.any_seeks_tab() { None } else { self.id.clone() };
+                        self.prober.start(tab, calls, cx.now, cx.outbox);
+                    } else {
+                        self.rule(cx);
+                    }
                 }
-                Timer::Read => self.rule(cx),
                 Timer::Verify => self.tracker.verify(cx),
                 // A probe that has just begun gets the chance to answer at once.
                 Timer::CallLimit if self.prober.running_since() == Some(cx.now) => {
                     self.calls.postpone_limit(cx.now + 1)
                 }
                 Timer::CallLimit => {
-                    let due = self.calls.take_past_limit(cx.now);
-                    if self.hold.is_none() && due.iter().any(|due| due.call.action == Action::Observe) {
+                    let calls = self.calls.take_past_limit(cx.now);
+                    if self.held_for.is_none() && calls.iter().any(|call| call.held_for().is_none()) {
                         self.prober.mark_late();
                     }
-                    self.answer_early(&due, cx);
+                    self.answer_early(calls, cx);
                 }
             }
         }
     }
 
-    pub fn on_call(&mut self, mut call: Call, cx: &mut Context) {
+    /// With `seeks_tab`, the call named no tab, and is this one's unless the probe reports another.
+    pub fn on_call(&mut self, mut call: Call, seeks_tab: bool, cx: &mut Context) {
+        let may_move = seeks_tab && self.id.is_some();
+        if !may_move {
+            call.note_document(self.tracker.stopped_on());
+        }
         // A running task holds whatever the page shows, so the call is held before the probe answers.
         let solving = cx.holds().is_running().then_some(HoldCause::Solver);
-        match self.held_for().or(self.handoff_cause()).or(solving) {
-            Some(_) if call.action == Action::Observe => return self.answer_early(&[call.leave_early()], cx),
-            Some(cause) if call.waits_for(cause) => {
-                call.hold(cause, cx.now, cx.outbox);
+        let cause = self.handoff_cause().or(self.held_for).or(solving);
+        match cause {
+            Some(cause) if call.kind == CallKind::Observe && !call.waits_for(cause) => {
+                return self.answer_early(vec![call], cx);
+            }
+            Some(cause)
+                if call.waits_for(cause)
+                    && (call.kind == CallKind::Observe || !(call.needs_own_reading() || may_move)) =>
+            {
+                let cause = self.held_for.unwrap_or(cause);
+                let task = cx.awaited_task().filter(|_| cause.is_solver());
+                call.hold(
+                    HoldEntry { call: call.id, cause, episode: self.tracker.open_episode(), task },
+                    cx.now,
+                    cx.outbox,
+                );
                 self.tracker.note_interruption();
             }
             _ => {}
         }
         // An action must not go by a reading that began for an earlier call.
-        if call.action != Action::Observe && self.calls.is_empty() && self.prober.is_late() {
-            self.prober.cancel_probe(cx.outbox);
+        if call.kind != CallKind::Observe && self.calls.is_empty() && self.prober.is_late() {
+            self.prober.cancel_probe(cx.now, cx.outbox);
         }
-        self.calls.add(call);
+        let awaits_probe = call.needs_own_reading() || (may_move && self.prober.is_running_for_tab());
+        self.calls.add(call, awaits_probe, seeks_tab);
         if self.prober.running_since().is_none() {
             self.prober.read_by(cx.now);
         }
+    }
+
+    pub fn take_calls_seeking_tab(&mut self, now: Ms) -> Vec<Call> {
+        self.prober.read_by(now);
+        self.calls.take_those_seeking_tab()
+    }
+
+    pub fn take_calls(&mut self) -> Vec<Call> {
+        self.calls.take_all()
+    }
+
+    /// Takes calls that turned out to be for this tab. With `awaits_probe`, they need a new reading.
+    pub fn add_calls(&mut self, calls: Vec<Call>, awaits_probe: bool, now: Ms) {
+        for call in calls {
+            self.calls.add(call, awaits_probe, false);
+        }
+        self.prober.read_by(now);
     }
 
     pub fn on_cancel(&mut self, call: u64, cx: &mut Context) {
@@ -145,147 +242,197 @@ impl Tab {
         self.prober.page_changed();
     }
 
+    pub fn is_probing(&self) -> bool {
+        self.prober.running_since().is_some()
+    }
+
+    /// Gives nothing unless this is the tab's running probe.
+    pub fn finish_probe(&mut self, job: Job) -> Option<Probe> {
+        self.prober.finish(job)
+    }
+
+    fn read(&mut self, reading: Option<Reading>, error: Option<String>, taken_at: Ms, cx: &mut Context) {
+        if reading.is_some() {
+            self.life = Life::Open;
+        }
+        self.calls.note_reading(reading.as_ref(), self.tracker.stopped_on());
+        self.tracker.read(reading, error, taken_at, cx);
+    }
+
     pub fn on_pushed_page(&mut self, reading: Option<Reading>, error: Option<String>, cx: &mut Context) {
+        if reading.as_ref().is_some_and(|reading| reading.closed) {
+            return self.on_tab_closed(cx);
+        }
         cx.outbox.count_dropped(cx.now, DropCause::Malformed, reading.is_none().into());
         self.tracker.read(reading, error, cx.now, cx);
-        self.review_without_ruling(cx);
+        self.review(cx);
+        self.life = Life::Open;
         self.pushed = true;
         self.read_again(cx.now);
     }
 
-    pub fn on_probed_page(&mut self, job: Job, reading: Option<Reading>, error: Option<String>, cx: &mut Context) {
-        let Some(probe) = self.prober.finish(job) else { return };
-        self.tracker.read(reading, error, probe.started_at, cx);
-        let is_overdue = self.call_deadline(cx).is_some_and(|deadline| cx.now >= deadline);
+    pub fn on_probed_page(&mut self, probe: &Probe, reading: Option<Reading>, error: Option<String>, cx: &mut Context) {
+        if reading.as_ref().is_some_and(|reading| reading.closed) {
+            return self.on_tab_closed(cx);
+        }
+        self.read(reading, error, probe.started_at, cx);
+        let is_overdue = self.calls.next_deadline().is_some_and(|deadline| cx.now >= deadline);
         if probe.outdated && !is_overdue {
-            self.review_without_ruling(cx);
+            // A call that leaves before the next ruling must not be told of an older page.
+            self.review(cx);
         } else {
             self.rule(cx);
         }
+        // A solver that polls may have started on what the page shows.
+        if self.is_active() && self.tracker.status().is_in_the_way() {
+            cx.sources.refresh(cx.config, cx.now, cx.outbox);
+        }
+    }
+
+    /// No call that waited on the tab is run. One that has only just come is left to the driver's own error.
+    fn on_tab_closed(&mut self, cx: &mut Context) {
+        let had_episode = self.tracker.open_episode().is_some();
+        let mut due = Vec::new();
+        for call in self.calls.take_all() {
+            let is_stopped = match call.kind {
+                CallKind::Act => had_episode || call.held_for().is_some(),
+                CallKind::Help => true,
+                _ => call.has_met_captcha(),
+            };
+            let stop = is_stopped.then_some(Stop::block(ReasonCode::TabClosed));
+            due.push(Due { call, stop, ruling: stop.map_or(Ruling::Allow(Basis::Unverified), Ruling::Stop) });
+        }
+        let is_told = due.iter().any(|due| due.stop.is_some());
+        self.life = Life::Closed { is_untold: had_episode && self.tracker.was_interrupted() && !is_told };
+        let ruling = Ruling::Stop(Stop::block(ReasonCode::TabClosed));
+        self.tracker.tell(&due, ruling, &PageStatus::Unknown(Unread::TabClosed), cx);
+        self.tracker.end_episode(EpisodeEnd::TabClosed, None, cx);
+        self.prober.cancel_jobs(cx.now, cx.outbox);
     }
 
     pub fn on_reply(&mut self, job: Job, reply: Reply, cx: &mut Context) {
         if self.tracker.on_reply(job, reply, cx) {
             if self.handoff_cause() == Some(HoldCause::NewSession) {
-                self.prober.cancel_jobs(cx.outbox);
+                self.prober.cancel_jobs(cx.now, cx.outbox);
             }
             self.read_again(cx.now);
         }
     }
 
     pub fn on_dismiss(&mut self, cx: &mut Context) {
-        if self.tracker.dismiss(cx) {
-            self.read_again(cx.now);
-        }
-    }
-
-    pub fn on_new_session(&mut self, cx: &mut Context) {
-        self.tracker.end_episode(EpisodeEnd::NewSession, cx);
-        self.tracker.forget_page();
-        self.prober.cancel_jobs(cx.outbox);
+        self.tracker.dismiss(cx);
         self.read_again(cx.now);
     }
 
-    pub fn on_close(&mut self, verdict: &Verdict, cx: &mut Context) {
-        self.tracker.end_episode(EpisodeEnd::Closed, cx);
+    /// Ends the tab's episode and its jobs, before the tab is dropped.
+    pub fn end(&mut self, why: EpisodeEnd, cx: &mut Context) {
+        if why != EpisodeEnd::Left || self.tracker.open_episode().is_some() {
+            self.tracker.end_episode(why, None, cx);
+        }
+        self.prober.cancel_jobs(cx.now, cx.outbox);
+    }
+
+    pub fn answer_all(&mut self, verdict: &Verdict, cx: &mut Context) {
         for call in self.calls.take_all() {
-            call.answer(verdict.clone(), cx.now, cx.outbox);
+            call.answer(verdict.clone(), cx.tab.as_ref(), None, cx.now, cx.outbox);
         }
     }
 
-    pub fn rest_if_inactive(&mut self, cx: &mut Context) {
+    pub fn rest_if_inactive(&mut self, now: Ms, outbox: &mut Outbox) {
         if !self.is_active() {
-            self.prober.rest(cx.outbox);
+            self.prober.rest(now, outbox);
             self.calls = Calls::default();
-            self.hold = None;
+            self.held_for = None;
         }
     }
 
-    /// A handler's own `timeoutMs` extends the calls that wait for it.
-    fn call_timeout_ms(&self, cx: &Context) -> Ms {
-        cx.settings().timeout_ms + self.tracker.handoff().map_or(0, Handoff::extension_ms)
-    }
-
-    fn call_deadline(&self, cx: &Context) -> Option<Ms> {
-        self.calls.oldest_since().map(|since| since + self.call_timeout_ms(cx))
-    }
-
-    fn review(&mut self, cx: &mut Context) -> PageStatus {
+    fn review(&mut self, cx: &mut Context) {
         let is_watched = self.prober.watched_until().is_some_and(|until| cx.now <= until);
-        self.tracker.review(is_watched || !cx.config.session.has_page, cx)
-    }
-
-    /// A call that leaves before the next ruling must not be told of an older page.
-    fn review_without_ruling(&mut self, cx: &mut Context) {
-        let status = self.review(cx);
-        if let Some((held_status, _)) = &mut self.hold {
-            *held_status = status;
-        }
+        self.tracker.review(is_watched || !cx.config.session.has_page, &self.calls, cx);
     }
 
     fn rule(&mut self, cx: &mut Context) {
-        let status = self.review(cx);
-        let waiting = Waiting { any_since: self.calls.oldest_since(), acting_since: self.calls.acting_since() };
-        let ruling = self.tracker.rule(&status, waiting, cx);
-        let is_news = status.provider().is_some() && self.calls.is_empty();
-        self.late = is_news.then(|| (status.clone(), ruling));
-        self.answer(ruling, &status, cx);
+        if let Some(deadline) = self.tracker.handoff().and_then(Handoff::extended_deadline) {
+            self.calls.extend_to(deadline);
+        }
+        self.review(cx);
+        let (ruling, rulings) = self.tracker.rule(&self.calls, cx);
+        let is_news = self.tracker.status().provider().is_some() || self.tracker.has_all_clear();
+        self.late_ruling = (is_news && self.calls.is_empty()).then_some(ruling);
         self.pushed = false;
-        match ruling {
-            Ruling::Hold { cause, until } => {
-                self.hold = Some((status, cause));
-                self.schedule_next_read(until, cx);
-            }
-            _ => {
-                self.hold = None;
-                self.prober.end_hold();
-            }
+        self.answer(ruling, &rulings, cx);
+
+        // A call that a form's captcha doesn't concern may wait for a solver, whatever the others face.
+        let hold = [ruling].iter().chain(&rulings).find_map(|ruling| match *ruling {
+            Ruling::Hold { cause, until } => Some((cause, until)),
+            _ => None,
+        });
+        self.held_for = hold.map(|(cause, _)| cause);
+        match hold {
+            Some((_, until)) => self.schedule_next_read(until, cx),
+            None => self.prober.end_hold(),
+        }
+        if self.calls.any_awaits_probe() {
+            self.prober.read_by(cx.now);
         }
     }
 
     fn schedule_next_read(&mut self, hold_until: Ms, cx: &mut Context) {
-        let poll_at = cx.now + self.tracker.poll_ms(cx);
-        let until = self.call_deadline(cx).map_or(hold_until, |deadline| deadline.min(hold_until));
+        let is_loading = matches!(self.tracker.status(), PageStatus::Loading { .. });
+        let poll_ms = self.tracker.poll_ms(cx);
+        let poll_at = cx.now + if is_loading { poll_ms.min(LOADING_POLL_MS) } else { poll_ms };
+        let until = self.calls.next_deadline().map_or(hold_until, |deadline| deadline.min(hold_until));
         self.prober.hold(until, poll_at + cx.settings().probe_timeout_ms);
         if cx.config.session.has_page && self.is_active() {
-            self.prober.poll(poll_at, cx.outbox);
+            self.prober.poll(poll_at);
+            self.prober.watch(Work::Watch { tab: self.id.clone() }, cx.now, cx.outbox);
         }
     }
 
-    fn answer(&mut self, ruling: Ruling, status: &PageStatus, cx: &mut Context) {
-        let due = self.calls.apply(ruling, self.call_timeout_ms(cx), *cx.pending_stop, cx.now, cx.outbox);
-        if !self.calls.is_empty() {
+    fn answer(&mut self, ruling: Ruling, rulings: &[Ruling], cx: &mut Context) {
+        let due = self.calls.apply(rulings, self.tracker.open_episode(), self.tracker.page().document(), cx);
+        if self.calls.ready().next().is_some() {
             self.tracker.note_interruption();
         }
         // Only a call that is stopped has heard an abort; any that may go on to act must hear of a new session.
         let is_abort = cx.pending_stop.is_some_and(|stop| stop.decision == Decision::Abort);
-        if due.iter().any(|due| due.stop.is_some() || (due.call.action == Action::Navigate && !is_abort)) {
+        if due.iter().any(|due| due.stop.is_some() || (due.call.kind == CallKind::Navigate && !is_abort)) {
             *cx.pending_stop = None;
         }
-        self.tracker.tell(&due, ruling, status, cx);
+        let status = self.tracker.status().clone();
+        self.tracker.tell(&due, ruling, &status, cx);
     }
 
     /// Answers calls that cannot wait for a probe, with what was last known.
-    fn answer_early(&mut self, due: &[Due], cx: &mut Context) {
-        let held_for = self.held_for().or(due.iter().find_map(|due| due.call.held_for()));
+    fn answer_early(&mut self, calls: Vec<Call>, cx: &mut Context) {
+        if calls.is_empty() {
+            return;
+        }
+        let held_for = self.held_for.or(calls.iter().find_map(Call::held_for)).or(self.handoff_cause());
         let solving = cx.holds().is_solving().then_some(HoldCause::Solver);
-        let late = self.late.take_if(|_| !due.is_empty());
-        let ruling = match (*cx.pending_stop, held_for.or(self.handoff_cause()).or(solving)) {
+        let late_ruling = self.late_ruling.take();
+        let ruling = match (*cx.pending_stop, held_for.or(solving)) {
             (Some(stop), _) => Ruling::Stop(stop),
             (None, Some(cause)) => Ruling::Hold { cause, until: cx.now },
-            (None, None) => late.as_ref().map_or(Ruling::Allow(Basis::Unverified), |(_, ruling)| *ruling),
+            (None, None) => late_ruling.unwrap_or(Ruling::Allow(Basis::Unverified)),
         };
-        let status = self.hold.as_ref().map(|(status, _)| status.clone());
-        let status = status.or(late.map(|(status, _)| status)).unwrap_or_default();
-        self.tracker.tell(due, ruling, &status, cx);
+        let is_current = self.held_for.is_some() || late_ruling.is_some();
+        let status = if is_current { self.tracker.status().clone() } else { PageStatus::Unchecked };
+        let due: Vec<Due> = calls.into_iter().map(|call| call.leave_early(ruling)).collect();
+        self.tracker.tell(&due, ruling, &status, cx);
     }
 
-    pub fn save(&self, state: &mut State) {
-        self.tracker.save(state);
-        state.watched_until = self.prober.watched_until();
+    pub fn save(&self) -> stored::Tab {
+        stored::Tab { id: self.id.clone(), watched_until: self.prober.watched_until(), ..self.tracker.save() }
     }
 
-    pub fn restore(state: &State) -> Self {
-        Self { tracker: Tracker::restore(state), prober: Prober::restore(state.watched_until), ..Self::default() }
+    pub fn restore(stored: stored::Tab) -> Self {
+        Self {
+            id: stored.id.clone(),
+            life: if stored.id.is_some() { Life::Restored } else { Life::Open },
+            prober: Prober::restore(stored.watched_until),
+            tracker: Tracker::restore(stored),
+            ..Self::default()
+        }
     }
 }

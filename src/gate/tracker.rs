@@ -2,23 +2,23 @@
 //! This is the part of a tab that a snapshot keeps.
 
 use super::answer::{News, compose};
-use super::calls::Due;
+use super::call::Due;
+use super::calls::Calls;
 use super::context::Context;
-use super::decide::{Situation, Waiting, decide};
+use super::decide::{awaited, decide, decide_for};
 use super::dismissal::Dismissal;
-use super::episode::Episode;
+use super::episode::{Episode, Subject, WallNews};
 use super::handoff::Handoff;
-use super::io::HandoffFacts;
 use super::notices::Notices;
-use crate::detect::Detection;
-use crate::formats::state::State;
+use super::situation::Situation;
+use super::tab_trace::{TabTrace, checkpoint};
+use crate::formats::state as stored;
 use crate::formats::trace::Entry;
-use crate::formats::verification::{Checkpoint, Verification};
-use crate::message;
+use crate::formats::verification::Checkpoint;
 use crate::model::{
-    Action, Basis, EpisodeEnd, HoldCause, Job, Ms, Policy, Provider, ReasonCode, Reply, Ruling, Stop, Verdict,
+    Basis, CallKind, EpisodeEnd, HoldCause, Job, Ms, Policy, Provider, ReasonCode, Reply, Ruling, Stop, Verdict,
 };
-use crate::page::{PageMemory, PageStatus, Reading, ReviewTiming};
+use crate::page::{Concern, PageMemory, PageStatus, Progress, Reading, ReviewTiming, Role};
 use crate::text::scrub;
 
 /// Under a handler, a captcha that merely vanished must stay away this long, or for one poll if that is shorter.
@@ -27,14 +27,23 @@ const CONFIRM_MS: Ms = 1_000;
 #[derive(Clone, Debug, Default)]
 pub struct Tracker {
     page: PageMemory,
+    /// What the latest reading came to.
+    status: PageStatus,
     episode: Option<Episode>,
+    /// The number of the open episode, or of the last.
+    episode_number: u64,
     dismissal: Option<Dismissal>,
     notices: Notices,
+    trace: TabTrace,
 }
 
 impl Tracker {
     pub fn page(&self) -> &PageMemory {
         &self.page
+    }
+
+    pub fn status(&self) -> &PageStatus {
+        &self.status
     }
 
     pub fn handoff(&self) -> Option<&Handoff> {
@@ -45,19 +54,56 @@ impl Tracker {
         self.handoff()?.hold()
     }
 
+    pub fn open_episode(&self) -> Option<u64> {
+        self.episode.as_ref().map(|_| self.episode_number)
+    }
+
+    pub fn has_seen_captcha(&self) -> bool {
+        self.episode.as_ref().is_some_and(|episode| episode.seen_at().is_some())
+    }
+
+    pub fn stopped_on(&self) -> Option<u32> {
+        self.notices.stopped_on()
+    }
+
+    pub fn has_all_clear(&self) -> bool {
+        self.notices.has_all_clear()
+    }
+
     pub fn is_quiet(&self) -> bool {
-        self.episode.is_none() && !self.notices.has_all_clear()
+        self.episode.is_none() && !self.has_all_clear()
+    }
+
+    pub fn is_worth_saving(&self) -> bool {
+        !self.is_quiet() || self.dismissal.is_some()
+    }
+
+    pub fn was_interrupted(&self) -> bool {
+        self.episode.as_ref().is_some_and(Episode::has_interrupted)
     }
 
     pub fn poll_ms(&self, cx: &Context) -> Ms {
         self.handoff().map_or(cx.settings().poll_ms, |handoff| handoff.poll_ms(cx.settings()))
     }
 
+    fn situation<'a>(&'a self, calls: &'a Calls, cx: &'a Context) -> Situation<'a> {
+        Situation {
+            cx,
+            status: &self.status,
+            page: &self.page,
+            episode: self.episode.as_ref(),
+            dismissal: self.dismissal.as_ref(),
+            calls,
+            has_all_clear: self.has_all_clear(),
+            handler_timed_out: false,
+        }
+    }
+
     /// Takes a reading, or the failure of one.
     pub fn read(&mut self, reading: Option<Reading>, error: Option<String>, taken_at: Ms, cx: &mut Context) {
         let stats = cx.outbox.stats_mut();
         if let Some(reading) = reading {
-            stats.partial_probes += u64::from(reading.unsettled);
+            stats.partial_probes += u64::from(reading.readiness != Default::default());
             return self.page.store(reading, taken_at);
         }
         self.page.fail(taken_at);
@@ -67,90 +113,146 @@ impl Tracker {
     }
 
     /// Judges the latest reading, and ends the waits for captchas that it shows to have gone.
-    pub fn review(&mut self, watched: bool, cx: &mut Context) -> PageStatus {
+    pub fn review(&mut self, watched: bool, calls: &Calls, cx: &mut Context) {
         let is_handed_off = self.handoff().is_some_and(Handoff::is_asked);
         let confirm_ms = if is_handed_off { self.poll_ms(cx).min(CONFIRM_MS) } else { 0 };
-        let unsettled_ms = cx.settings().grace_ms.max(confirm_ms);
-        let timing = ReviewTiming { now: cx.now, watched, confirm_ms, unsettled_ms };
-        let (status, gone) = self.page.review(&timing, &cx.config.rules);
+        let word = self
+            .episode
+            .as_ref()
+            .filter(|episode| episode.handoff().has_said_done())
+            .map(|episode| Concern { in_view: episode.concern().in_view, ..episode.own_widgets() });
+        let timing = ReviewTiming { now: cx.now, watched, confirm_ms };
+        let (status, gone) = self.page.review(&timing, word.as_ref(), &cx.config.rules, cx.settings());
         for captcha in gone {
-            cx.ledger.release(&captcha.provider, captcha.begun_by);
+            cx.ledger.release(cx.tab_key(), &captcha.provider, captcha.begun_by);
         }
-        status
+        self.dismissal.take_if(|dismissal| !dismissal.observe(&status, &self.page));
+        self.status = status;
+        self.find_widget_in_the_way(calls, cx);
+        self.trace_with(cx, TabTrace::page);
     }
 
-    /// Updates the episode, decides, and carries the decision out.
-    pub fn rule(&mut self, status: &PageStatus, waiting: Waiting, cx: &mut Context) -> Ruling {
+    fn find_widget_in_the_way(&mut self, calls: &Calls, cx: &Context) {
+        if !self.status.is_known() || self.status.is_covered() || self.status.is_refusal() {
+            return;
+        }
+        let mut concern = calls.concern(&self.page);
+        match self.episode.as_ref().map(Episode::concern) {
+            Some(own) => concern.add(own.in_view, &own.widgets),
+            None => concern.add(cx.holds().is_active(), &[]),
+        }
+        let Some(mut widget) = self.page.foremost_widget(&concern) else { return };
+        let can_be_asked_about = cx.settings().policy == Policy::Callback && widget.progress != Progress::Idle;
+        if can_be_asked_about && calls.asks_for_help_anew() && !self.notices.has_all_clear() && self.episode.is_none() {
+            widget.role = Role::Targeted;
+        }
+        self.status = PageStatus::Widget(widget);
+    }
+
+    /// Updates the episode, decides, and carries the decision out. Gives the tab's ruling, and each ready call's.
+    pub fn rule(&mut self, calls: &Calls, cx: &mut Context) -> (Ruling, Vec<Ruling>) {
+        let mut ruling = self.rule_on_page(calls, cx);
+        let wants_help = cx.settings().policy == Policy::Callback && calls.asks_for_help() && !self.has_all_clear();
+        if wants_help && matches!(ruling, Ruling::Allow(_)) {
+            self.end_episode(EpisodeEnd::Left, None, cx);
+            self.dismissal = None;
+            self.find_widget_in_the_way(calls, cx);
+            self.open(Episode::unseen(cx.now, &self.page), cx);
+            ruling = self.rule_on_page(calls, cx);
+        }
+        let situation = self.situation(calls, cx);
+        (ruling, calls.ready().map(|call| decide_for(call, ruling, &situation)).collect())
+    }
+
+    fn rule_on_page(&mut self, calls: &Calls, cx: &mut Context) -> Ruling {
         if cx.pending_stop.is_some() {
-            return decide(&self.situation(status, waiting, cx));
+            return decide(&self.situation(calls, cx));
         }
         let mut handler_timed_out = false;
-        if !self.handoff().is_some_and(Handoff::is_resetting) && self.update_episode(status, waiting, cx) {
-            handler_timed_out = self.expire_handler(status, waiting, cx);
+        if !self.handoff().is_some_and(Handoff::is_resetting) {
+            self.end_past_episode(calls, cx);
+            self.update_episode(calls, cx);
+            handler_timed_out = self.follow_handler(calls, cx);
         }
-        let ruling = decide(&Situation { handler_timed_out, ..self.situation(status, waiting, cx) });
-        self.carry_out(ruling, status, waiting, cx)
+        let ruling = decide(&Situation { handler_timed_out, ..self.situation(calls, cx) });
+        self.carry_out(ruling, calls, cx)
     }
 
-    fn situation<'a>(&'a self, status: &'a PageStatus, waiting: Waiting, cx: &'a Context) -> Situation<'a> {
-        let (episode, dismissal) = (self.episode.as_ref(), self.dismissal.as_ref());
-        Situation { cx, status, page: &self.page, episode, dismissal, waiting, handler_timed_out: false }
-    }
-
-    /// True if an episode is open and not dismissed.
-    fn update_episode(&mut self, status: &PageStatus, waiting: Waiting, cx: &mut Context) -> bool {
-        if self.episode.as_ref().is_some_and(|episode| episode.is_left_behind(status, &self.page)) {
-            let is_handed_off = self.handoff_hold().is_some_and(|(_, until)| cx.now < until);
-            if !is_handed_off && !cx.holds().is_solving() && !cx.outcomes().has_untold() {
-                self.end_episode(EpisodeEnd::Timeout, cx);
+    /// Ends an episode that is no longer about what the page shows or the calls ask.
+    fn end_past_episode(&mut self, calls: &Calls, cx: &mut Context) {
+        let Some(episode) = &self.episode else { return };
+        if episode.is_passed(&self.status, &self.page) {
+            cx.ledger.release(cx.tab_key(), &Provider::UNNAMED, episode.seen_at().unwrap_or(0));
+            // A solver that began after the wall went is at work on the form.
+            if !cx.holds().is_solving() {
+                self.finish_episode(Basis::Page, cx);
             }
-        }
-        if self.episode.as_ref().is_some_and(|episode| episode.has_passed_wall(status)) && !cx.holds().is_solving() {
-            self.finish_episode(Basis::Page, cx);
-        }
-        self.dismissal.take_if(|dismissal| !dismissal.observe(status, &self.page));
-        if !self.situation(status, waiting, cx).calls_for_episode() {
-            return false;
+        } else if self.situation(calls, cx).is_episode_left() {
+            self.end_episode(EpisodeEnd::Left, None, cx);
         }
         if self.episode.is_none() {
-            self.episode = Some(Episode::new(cx.now));
-            self.notices.take_all_clear();
-            cx.outbox.count_episode();
-            self.trace_checkpoint(Checkpoint::Detected, cx);
+            self.find_widget_in_the_way(calls, cx);
         }
-        if status.stops_acts() {
-            self.notices.take_all_clear();
-        }
-        if let Some(episode) = &mut self.episode {
-            episode.observe(status, &self.page);
-        }
-        true
     }
 
-    fn expire_handler(&mut self, status: &PageStatus, waiting: Waiting, cx: &mut Context) -> bool {
-        if !self.situation(status, waiting, cx).has_handler_timed_out() {
+    fn update_episode(&mut self, calls: &Calls, cx: &mut Context) {
+        if !self.situation(calls, cx).calls_for_episode() {
+            return;
+        }
+        if self.episode.is_none() {
+            self.open(Episode::new(cx.now), cx);
+        }
+        if self.status.stops_acts() {
+            self.notices.take_all_clear();
+        }
+        let Some(episode) = &mut self.episode else { return };
+        match episode.observe(&self.status, &self.page) {
+            Some(WallNews::Appeared) => cx.loops.note_wall(self.page.address(), cx.now),
+            Some(WallNews::Reloaded) if episode.handoff().may_have_person() => {
+                cx.loops.note_return(self.page.address(), cx.now);
+            }
+            _ => {}
+        }
+        let number = self.episode_number;
+        self.trace_with(cx, |trace, situation| trace.episode(number, situation));
+    }
+
+    fn open(&mut self, episode: Episode, cx: &mut Context) {
+        self.episode = Some(episode);
+        self.episode_number = cx.outbox.count_episode();
+        self.notices.take_all_clear();
+        self.trace_checkpoint(Checkpoint::Detected, cx);
+    }
+
+    /// Tells a person whose Done the page contradicts, and ends a turn whose time is up. True if it did the latter.
+    fn follow_handler(&mut self, calls: &Calls, cx: &mut Context) -> bool {
+        let situation = self.situation(calls, cx);
+        if !situation.is_handed_off() || situation.is_dismissed() {
             return false;
         }
-        let facts = self.handoff_facts(cx);
-        if let Some(episode) = &mut self.episode {
-            episode.handoff_mut().escalate(ReasonCode::WaitTimeout, facts, cx);
+        let is_showing = situation.is_surely_not_cleared() && self.status.busy_until().is_none();
+        let next_facts = situation.has_handler_timed_out().then(|| situation.handoff_facts(self.episode_number));
+        let Some(handoff) = self.episode.as_mut().map(Episode::handoff_mut) else { return false };
+        if is_showing {
+            handoff.refuse_done(cx.outbox);
         }
-        true
+        next_facts.map(|facts| handoff.escalate(ReasonCode::WaitTimeout, facts, cx)).is_some()
     }
 
-    fn carry_out(&mut self, ruling: Ruling, status: &PageStatus, waiting: Waiting, cx: &mut Context) -> Ruling {
-        let situation = self.situation(status, waiting, cx);
-        let act_deadline = situation.act_deadline();
+    fn carry_out(&mut self, ruling: Ruling, calls: &Calls, cx: &mut Context) -> Ruling {
+        let situation = self.situation(calls, cx);
+        let wait_until = situation.start_of_wait(ruling, awaited(&self.status));
         match ruling {
             Ruling::Allow(basis) if !situation.may_come_back(basis) => self.finish_episode(basis, cx),
             Ruling::Allow(basis) => {
-                if *status == PageStatus::Unknown && self.episode.as_mut().is_some_and(Episode::take_interruption) {
+                if self.status.is_unknown() && self.episode.as_mut().is_some_and(Episode::take_interruption) {
                     self.notices.set_all_clear(basis);
                 }
             }
             Ruling::Hold { cause: cause @ HoldCause::Handler, until } if self.handoff_hold().is_none() => {
-                let facts = self.handoff_facts(cx);
+                let facts = situation.handoff_facts(self.episode_number);
                 if let Some(episode) = &mut self.episode {
+                    episode.set_navigated(false);
                     return Ruling::Hold { cause, until: episode.handoff_mut().begin(until, facts, cx) };
                 }
             }
@@ -161,39 +263,49 @@ impl Tracker {
             }
             Ruling::Hold { .. } => {}
         }
-        let waits_for_wall = matches!(ruling, Ruling::Hold { cause: HoldCause::Wall, .. })
-            || (cx.settings().policy == Policy::Wait && ruling == Ruling::Stop(Stop::block(ReasonCode::WaitTimeout)));
-        if let (true, PageStatus::Wall(_), Some(episode), Some(until)) =
-            (waits_for_wall, status, &mut self.episode, act_deadline)
-        {
-            episode.wait_for_wall(until);
+        if let (Some(episode), Some(until)) = (&mut self.episode, wait_until) {
+            episode.wait_at_most_until(until);
         }
         ruling
     }
 
     /// The agent may go on.
     fn finish_episode(&mut self, basis: Basis, cx: &mut Context) {
-        let was_seen = self.episode.as_ref().is_some_and(|episode| episode.seen_at().is_some());
-        if basis == Basis::Sight || (basis == Basis::Page && was_seen) {
+        if basis == Basis::Sight || (basis == Basis::Page && self.has_seen_captcha()) {
             self.trace_checkpoint(Checkpoint::Cleared, cx);
             cx.quota.clear_resets();
             cx.ledger.reset_untrusted_budget();
         }
         let why = if basis == Basis::Dismissed { EpisodeEnd::Dismissed } else { EpisodeEnd::Cleared };
-        if self.end_episode(why, cx) {
+        if let Some(episode) = &self.episode
+            && why == EpisodeEnd::Cleared
+            && episode.subject() == Subject::Wall
+            && episode.handoff().may_have_person()
+        {
+            cx.loops.note_pass(episode.address(), cx.now);
+        }
+        if self.end_episode(why, Some(basis), cx) {
             self.notices.set_all_clear(basis);
         }
     }
 
     /// Every episode ends here. True if it had interrupted the agent.
-    pub fn end_episode(&mut self, why: EpisodeEnd, cx: &mut Context) -> bool {
-        cx.ledger.close_episode();
-        self.episode.take().is_some_and(|episode| episode.end(why, cx.outbox))
-    }
-
-    pub fn forget_page(&mut self) {
-        self.page = PageMemory::default();
-        self.dismissal = None;
+    pub fn end_episode(&mut self, why: EpisodeEnd, basis: Option<Basis>, cx: &mut Context) -> bool {
+        if let Some(number) = self.open_episode() {
+            self.trace_with(cx, |trace, situation| trace.episode_end(number, why, basis, situation));
+        }
+        match why {
+            // A solve that names no tab may be another tab's.
+            EpisodeEnd::TabClosed if cx.tab.is_some() => {
+                let tab = cx.tab_key();
+                cx.ledger.retire(Ms::MAX, &|other| Some(other) == tab);
+            }
+            EpisodeEnd::Cleared if !self.has_seen_captcha() => {
+                cx.ledger.close_episode(cx.tab_key(), cx.other_waiting_tab)
+            }
+            _ => cx.ledger.close_episode(cx.tab_key(), None),
+        }
+        self.episode.take().is_some_and(|episode| episode.end(why, cx.now, cx.outbox))
     }
 
     pub fn note_solver_start(&mut self) {
@@ -210,20 +322,19 @@ impl Tracker {
         }
     }
 
-    /// False if there is nothing to dismiss.
-    pub fn dismiss(&mut self, cx: &mut Context) -> bool {
-        if self.episode.is_none() && !cx.holds().is_active() && self.page.unsolved_providers().next().is_none() {
-            return false;
-        }
+    pub fn has_something_to_dismiss(&self, cx: &Context) -> bool {
+        self.episode.is_some() || cx.holds().is_active() || self.page.unsolved_providers().next().is_some()
+    }
+
+    pub fn dismiss(&mut self, cx: &mut Context) {
         self.dismissal = Some(Dismissal::default());
         *cx.pending_stop = None;
         self.finish_episode(Basis::Dismissed, cx);
-        true
     }
 
     /// True if the page is to be ruled on again.
     pub fn on_reply(&mut self, job: Job, reply: Reply, cx: &mut Context) -> bool {
-        let facts = self.handoff_facts(cx);
+        let facts = self.situation(&Calls::default(), cx).handoff_facts(self.episode_number);
         self.episode.as_mut().is_some_and(|episode| episode.handoff_mut().on_reply(job, reply, facts, cx))
     }
 
@@ -233,99 +344,116 @@ impl Tracker {
         }
     }
 
-    /// Words the ruling for each call that is due, and answers it.
+    /// Words the ruling for each call that is due, and answers it. `status` is the page that they are told of.
     pub fn tell(&mut self, due: &[Due], ruling: Ruling, status: &PageStatus, cx: &mut Context) {
-        let Some(oldest) = due.first().map(|due| due.call.id) else { return };
+        let Some(oldest_call) = due.first().map(|due| due.call.id) else { return };
         let is_allowed = matches!(ruling, Ruling::Allow(_));
         let all_clear = if is_allowed { self.notices.take_all_clear() } else { None };
-        // A notice about a form is of no use to an agent that is leaving it.
-        let stays = due.iter().any(|due| due.call.action != Action::Navigate);
-        let widget_notice = is_allowed && stays && self.notices.take_widget_notice(status, &self.page);
+        let has_listener = due.iter().any(Due::takes_notices);
+        let widget_notice = is_allowed && has_listener && self.notices.take_widget_notice(status, &self.page);
+        let refused_request = if has_listener { self.notices.take_request_notice(status, &self.page) } else { None };
         // Calls that fare alike get one verdict.
         let mut composed: Vec<(News, Verdict)> = Vec::new();
-        for Due { call, stop } in due {
-            let leaving = stop.is_none() && call.action == Action::Navigate;
-            let news = News { oldest_call: oldest, ruling, stop: *stop, leaving, all_clear, widget_notice };
+        for due in due {
+            let Due { call, stop, ruling } = due;
+            let news = News {
+                oldest_call,
+                kind: call.kind,
+                by_model: call.by_model,
+                ruling: *ruling,
+                stop: *stop,
+                page_changed: *status != PageStatus::Unchecked && self.page.has_replaced(call.document()),
+                all_clear,
+                widget_notice: widget_notice && due.takes_notices(),
+                refused_request: refused_request.clone().filter(|_| due.takes_notices()),
+            };
             let verdict = match composed.iter().find(|(same, _)| *same == news) {
                 Some((_, verdict)) => verdict.clone(),
                 None => {
-                    let verdict = compose(&news, &self.situation(status, Waiting::default(), cx));
-                    if let Some(stop) = stop.filter(|stop| stop.is_final()) {
+                    let verdict = compose(&news, &Situation { status, ..self.situation(&Calls::default(), cx) });
+                    if let Some(stop) = stop.filter(|stop| stop.is_final() && !is_allowed) {
                         self.trace_checkpoint(Checkpoint::Stopped(stop.reason), cx);
                     }
                     composed.push((news, verdict.clone()));
                     verdict
                 }
             };
-            call.answer(verdict, cx.now, cx.outbox);
-            if let (false, Some(episode)) = (is_allowed, &mut self.episode) {
-                episode.note_interruption();
-                if stop.is_some_and(Stop::is_final) {
-                    episode.note_block();
-                } else if leaving {
-                    episode.note_navigation();
-                }
-            }
+            let is_about_episode = all_clear.is_some() || (!due.has_passed() && self.episode.is_some());
+            call.answer(verdict, cx.tab.as_ref(), is_about_episode.then_some(self.episode_number), cx.now, cx.outbox);
+            self.note_told(due, status);
         }
         if all_clear.is_some() {
             self.trace_checkpoint(Checkpoint::Resumed, cx);
         }
-        cx.ledger.mark_told(cx.outbox.next_call(), cx.now, &cx.config.settings);
+        cx.ledger.mark_told(cx.tab_key(), cx.outbox.next_call(), cx.now, &cx.config.settings);
     }
 
-    /// The page's own detection or, where it sees nothing, the provider that the solver names.
-    fn detection(&self, cx: &Context) -> Detection {
-        let seen = self.page.reading().map(|reading| reading.detection.clone()).unwrap_or_default();
-        match cx.holds().newest_provider() {
-            Some(provider) if !seen.detected => {
-                Detection { provider: provider.is_named().then(|| provider.id().into()), ..Detection::default() }
+    /// Remembers what the agent now knows, and what it may have done.
+    fn note_told(&mut self, due: &Due, status: &PageStatus) {
+        let Due { call, stop, .. } = due;
+        if stop.is_none() {
+            self.page.note_form_used(call.fills());
+            self.page.note_form_used(call.sends());
+        }
+        let Some(episode) = &mut self.episode else { return self.notices.set_stopped_on(None) };
+        if stop.is_none() && call.may_navigate() {
+            episode.set_navigated(true);
+        } else if call.kind == CallKind::After && episode.handoff().is_asked() && !episode.has_moved(&self.page) {
+            episode.set_navigated(false);
+        }
+        let is_leaving = stop.is_none() && call.kind == CallKind::Navigate;
+        if !due.has_passed() {
+            episode.note_interruption();
+            if stop.is_some_and(Stop::is_final) {
+                episode.note_block();
             }
-            _ => seen,
+        }
+        if is_leaving || (due.has_passed() && *status != PageStatus::Unchecked) {
+            self.notices.set_stopped_on(None);
+        } else if call.kind == CallKind::Observe && stop.is_none() {
+            self.notices.set_stopped_on(self.page.document().or(call.document()));
+        } else {
+            self.notices.set_stopped_on(call.document().or(self.page.document()));
         }
     }
 
-    fn handoff_facts(&self, cx: &Context) -> HandoffFacts {
-        let (step_id, step_index) = cx.outbox.step();
-        HandoffFacts {
-            episode_id: cx.outbox.episode_id(),
-            run_id: cx.outbox.run_id().into(),
-            step_index,
-            step_id,
-            url: self.page.reading().and_then(|reading| reading.url.clone().or(reading.address.clone())),
-            captcha: self.detection(cx),
-            time_left_ms: 0,
-        }
-    }
-
-    fn trace_checkpoint(&self, checkpoint: Checkpoint, cx: &mut Context) {
+    fn trace_with(&mut self, cx: &mut Context, entry: impl FnOnce(&mut TabTrace, &Situation) -> Option<Entry>) {
         if !cx.outbox.is_tracing() {
             return;
         }
-        let reason = match checkpoint {
-            Checkpoint::Detected => "A captcha was detected.",
-            Checkpoint::Cleared => "The captcha was seen to clear.",
-            Checkpoint::Resumed => "The agent resumed.",
-            Checkpoint::Stopped(reason) => message::cause_of(reason),
+        let mut trace = std::mem::take(&mut self.trace);
+        if let Some(entry) = entry(&mut trace, &self.situation(&Calls::default(), cx)) {
+            cx.outbox.trace(cx.now, || entry);
+        }
+        self.trace = trace;
+    }
+
+    fn trace_checkpoint(&mut self, label: Checkpoint, cx: &mut Context) {
+        let number = self.episode_number;
+        self.trace_with(cx, |_, situation| Some(checkpoint(label, number, situation)));
+    }
+
+    pub fn save(&self) -> stored::Tab {
+        let mut tab = stored::Tab {
+            page: self.page.save(),
+            read_at: self.page.read_at(),
+            episode: self.episode.as_ref().map(Episode::save),
+            last_episode: self.episode_number,
+            dismissal: self.dismissal.as_ref().map(Dismissal::save),
+            ..stored::Tab::default()
         };
-        let (handled_by, note) = self.handoff().map(Handoff::account).unwrap_or_default();
-        let event = Verification::new(checkpoint, reason, cx.outbox.episode_id(), self.detection(cx), handled_by, note);
-        cx.outbox.trace(cx.now, || Entry::Verification(event));
+        self.notices.save(&mut tab);
+        tab
     }
 
-    pub fn save(&self, state: &mut State) {
-        state.page = self.page.save();
-        state.read_at = self.page.read_at();
-        state.episode = self.episode.as_ref().map(Episode::save);
-        state.dismissal = self.dismissal.as_ref().map(Dismissal::save);
-        (state.all_clear, state.noticed) = self.notices.save();
-    }
-
-    pub fn restore(state: &State) -> Self {
+    pub fn restore(tab: stored::Tab) -> Self {
         Self {
-            page: PageMemory::restore(state.page.clone(), state.read_at),
-            episode: state.episode.clone().map(Episode::restore),
-            dismissal: state.dismissal.clone().map(Dismissal::restore),
-            notices: Notices::restore(state.all_clear, state.noticed),
+            notices: Notices::restore(&tab),
+            page: PageMemory::restore(tab.page, tab.read_at),
+            episode: tab.episode.map(Episode::restore),
+            episode_number: tab.last_episode,
+            dismissal: tab.dismissal.map(Dismissal::restore),
+            ..Self::default()
         }
     }
 }

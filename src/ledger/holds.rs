@@ -2,7 +2,7 @@
 
 use super::record::{Kind, Record};
 use super::records::Records;
-use crate::model::{HoldCause, Ms, Presence, Provider, Settings};
+use crate::model::{HoldCause, Ms, Presence, Provider, Settings, TabKey};
 
 /// How long a token gets to reach the page when no challenge result is expected.
 pub const TOKEN_DELAY_MS: Ms = 2_000;
@@ -16,23 +16,33 @@ pub struct SolverHold {
     pub until: Ms,
 }
 
-/// The ledger at one moment, as a reason to wait.
+/// The ledger at one moment and for one tab, as a reason to wait.
 pub struct Holds<'a> {
     records: &'a Records,
+    tab: Option<TabKey>,
     now: Ms,
     settings: &'a Settings,
 }
 
 impl<'a> Holds<'a> {
-    pub(super) fn new(records: &'a Records, now: Ms, settings: &'a Settings) -> Self {
-        Self { records, now, settings }
+    pub(super) fn new(records: &'a Records, tab: Option<TabKey>, now: Ms, settings: &'a Settings) -> Self {
+        Self { records, tab, now, settings }
     }
 
     pub fn strongest(&self, page: &dyn Fn(&Provider) -> Presence) -> Option<SolverHold> {
-        let holds = self.records.recent().filter(|record| record.current && !record.released);
-        let holds = holds.filter_map(|record| self.hold_for(record, page));
+        self.strongest_task(page).map(|(_, hold)| hold)
+    }
+
+    /// The number, as in traces, of the task that is waited for.
+    pub fn awaited_task(&self) -> Option<u32> {
+        self.records.number(self.strongest_task(&|_| Presence::Unresolved)?.0)
+    }
+
+    fn strongest_task(&self, page: &dyn Fn(&Provider) -> Presence) -> Option<(&'a Record, SolverHold)> {
+        let holds = self.records.recent(self.tab).filter(|record| record.current && !record.released);
+        let holds = holds.filter_map(|record| Some((record, self.hold_for(record, page)?)));
         // Within one cause the hold lasts until the last deadline; then a weaker cause may take over.
-        holds.max_by_key(|hold| (std::cmp::Reverse(hold.cause), hold.until))
+        holds.max_by_key(|(_, hold)| (std::cmp::Reverse(hold.cause), hold.until))
     }
 
     /// A task is running, or the next round is awaited.
@@ -44,27 +54,34 @@ impl<'a> Holds<'a> {
         self.strongest(&|_| Presence::Token).is_some()
     }
 
+    /// Whether a solver accounts for a captcha's going.
+    pub fn has_succeeded_or_runs(&self) -> bool {
+        self.records.recent(self.tab).any(|record| record.current && (record.ended.is_none() || record.succeeded()))
+    }
+
     pub fn newest_provider(&self) -> Option<&'a Provider> {
-        self.records.recent().rfind(|record| record.current).map(|record| &record.provider)
+        self.records.recent(self.tab).rfind(|record| record.current).map(|record| &record.provider)
     }
 
     /// Nothing has come since the last release but the ends of what it released.
     pub fn is_all_released(&self) -> bool {
         let is_released =
             |record: &Record| record.released || self.records.task_under(record.join).is_some_and(|task| task.released);
-        self.records.recent().all(is_released)
+        self.records.recent(self.tab).all(is_released)
     }
 
     /// Whether solvers have given cause for an episode.
     pub fn is_active(&self) -> bool {
         self.records
-            .recent()
+            .recent(self.tab)
             .any(|record| record.current && (record.ended.is_some() || !self.records.is_concluded(record)))
     }
 
     fn hold_for(&self, record: &Record, page: &dyn Fn(&Provider) -> Presence) -> Option<SolverHold> {
         let (cause, wait) = match record.kind {
-            Kind::Task if record.ended.is_none() => (HoldCause::Solver, self.settings.task_timeout_ms),
+            Kind::Task if record.ended.is_none() => {
+                (HoldCause::Solver, record.deadline(self.settings.task_timeout_ms) - record.latest().at)
+            }
             Kind::Observed => return None,
             _ if record.untrusted => (HoldCause::Result, TOKEN_DELAY_MS.min(self.settings.grace_ms)),
             Kind::Task if record.is_round() => (HoldCause::NextRound, self.settings.grace_ms),
@@ -92,12 +109,12 @@ impl<'a> Holds<'a> {
 
     /// Whether what a finished task waits for has come: another task, or a challenge result with no shared id.
     fn has_follow_up(&self, task: &Record) -> bool {
-        self.records.recent().rev().take(FOLLOW_UP_WINDOW).filter(|other| other.may_concern(task)).any(|other| {
-            match other.kind {
+        self.records.recent(self.tab).rev().take(FOLLOW_UP_WINDOW).filter(|other| other.may_concern(task)).any(
+            |other| match other.kind {
                 Kind::Task => other.began() > task.latest().order,
                 Kind::Observed => other.latest().order >= task.began(),
                 Kind::Inferred => false,
-            }
-        })
+            },
+        )
     }
 }

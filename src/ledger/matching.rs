@@ -31,7 +31,7 @@ pub fn other_half(records: &Records, event: &Record, task_timeout_ms: Ms) -> Res
         if event.key.is_some() && same_status && same_half.is_some_and(|half| half.order == stamp.order) {
             return Err(DropCause::Duplicate);
         }
-        let open = task.ended.is_none() && !task.released && stamp.at < task.latest().at + task_timeout_ms;
+        let open = task.ended.is_none() && !task.released && stamp.at < task.deadline(task_timeout_ms);
         match (event.ended, task.started, task.ended) {
             (None, _, None) if open && event.scope.is_some() => return Err(DropCause::Duplicate),
             (None, None, Some(ended)) if ended.order >= stamp.order => fitting = fitting.or(Some(index)),
@@ -44,6 +44,17 @@ pub fn other_half(records: &Records, event: &Record, task_timeout_ms: Ms) -> Res
         return Err(DropCause::Duplicate);
     }
     Ok(fitting.or(late))
+}
+
+/// The task that a sign of progress is about, if it has no result.
+pub fn unfinished_task(records: &Records, progress: &Record) -> Option<usize> {
+    let is_open = |task: &Record| task.ended.is_none() && task.untrusted == progress.untrusted;
+    if !progress.anonymous {
+        return records.task_index(progress.key).filter(|index| records.get(*index).is_some_and(is_open));
+    }
+    let fits = |task: &Record| task.anonymous && task.scope == progress.scope && task.may_concern(progress);
+    let (index, _) = records.newest(PAIRING_WINDOW).filter(|(_, task)| fits(task) && is_open(task)).last()?;
+    Some(index)
 }
 
 /// Of two results for one task the later stands, and of two at once the worse.

@@ -10,8 +10,9 @@ mod records;
 pub use holds::{Holds, TOKEN_DELAY_MS};
 pub use outcomes::{Claim, Finding, Outcomes};
 
-use crate::formats::state as stored;
-use crate::model::{DropCause, Event, EventType, MAX_SAFE_INTEGER, Ms, Provider, Settings};
+use crate::formats::ledger as stored;
+use crate::formats::trace::TaskEntry;
+use crate::model::{DropCause, Event, EventType, MAX_SAFE_INTEGER, Ms, Provider, Settings, TabKey};
 use budget::UntrustedBudget;
 use record::{Kind, Record, Stamp};
 use records::Records;
@@ -26,7 +27,10 @@ pub struct Entered {
     pub success: bool,
     /// It began a task whose result has yet to come.
     pub is_running: bool,
+    pub deadline: Ms,
+    pub tab: Option<TabKey>,
     pub evicted: u64,
+    index: usize,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -38,12 +42,12 @@ pub struct Ledger {
 }
 
 impl Ledger {
-    pub fn holds<'a>(&'a self, now: Ms, settings: &'a Settings) -> Holds<'a> {
-        Holds::new(&self.records, now, settings)
+    pub fn holds<'a>(&'a self, tab: Option<TabKey>, now: Ms, settings: &'a Settings) -> Holds<'a> {
+        Holds::new(&self.records, tab, now, settings)
     }
 
-    pub fn outcomes<'a>(&'a self, now: Ms, settings: &'a Settings) -> Outcomes<'a> {
-        Outcomes::new(&self.records, now, settings)
+    pub fn outcomes<'a>(&'a self, tab: Option<TabKey>, now: Ms, settings: &'a Settings) -> Outcomes<'a> {
+        Outcomes::new(&self.records, tab, now, settings)
     }
 
     pub fn is_quiet(&self) -> bool {
@@ -51,11 +55,27 @@ impl Ledger {
     }
 
     /// `at` is when the event happened on the gate's clock: before 0 if that was before the gate existed.
-    pub fn enter(&mut self, event: &Event, at: Ms, settings: &Settings) -> Result<Entered, DropCause> {
+    /// `timeout_ms` is the source's own deadline for a task.
+    pub fn enter(
+        &mut self,
+        event: &Event,
+        at: Ms,
+        timeout_ms: Option<Ms>,
+        settings: &Settings,
+    ) -> Result<Entered, DropCause> {
         let order = event.order().unwrap_or((self.newest_order + 1).min(MAX_SAFE_INTEGER));
         self.newest_order = self.newest_order.max(order);
         let mut record = Record::of(event, Stamp { at, order });
-        if at < -(settings.task_timeout_ms + settings.grace_ms) {
+        if let Some(timeout_ms) = timeout_ms {
+            record.set_timeout(timeout_ms);
+        }
+        if event.kind == EventType::SolveProgress
+            && let Some(index) = matching::unfinished_task(&self.records, &record)
+        {
+            self.renew(index, &record, settings)?;
+            return self.entered(index, 0, settings);
+        }
+        if record.deadline(settings.task_timeout_ms) + settings.grace_ms < 0 {
             // History from a backlog: good for joining, but no news.
             record.current = false;
             record.released = true;
@@ -73,20 +93,61 @@ impl Ledger {
             Some(index) => (self.merge(index, record, settings.task_timeout_ms)?, 0),
             None => self.add(record, settings.task_timeout_ms)?,
         };
+        self.entered(index, evicted, settings)
+    }
+
+    fn entered(&self, index: usize, evicted: u64, settings: &Settings) -> Result<Entered, DropCause> {
         let record = self.records.get(index).ok_or(DropCause::Evicted)?;
-        let success = event.kind != EventType::SolveStarted && record.succeeded() && !record.is_round();
-        let is_running = record.ended.is_none() && !record.released && !self.records.is_concluded(record);
-        Ok(Entered { provider: record.provider.clone(), success: success && !record.untrusted, is_running, evicted })
+        Ok(Entered {
+            provider: record.provider.clone(),
+            success: record.succeeded() && !record.is_round() && !record.untrusted,
+            is_running: record.ended.is_none() && !record.released && !self.records.is_concluded(record),
+            deadline: record.deadline(settings.task_timeout_ms),
+            tab: record.tab,
+            evicted,
+            index,
+        })
+    }
+
+    /// The task or result as it now stands, for the trace.
+    pub fn describe(&self, entered: &Entered) -> Option<TaskEntry> {
+        let record = self.records.get(entered.index)?;
+        Some(TaskEntry {
+            task: self.records.number(record)?,
+            is_challenge: record.kind != Kind::Task,
+            provider: record.provider.is_named().then(|| record.provider.name().into()),
+            task_kind: record.task_kind.as_ref().map(|kind| kind.as_str().into()),
+            tab: None,
+            started_at: record.started.map(|started| started.at),
+            ended_at: record.ended.map(|ended| ended.at),
+            status: record.status.as_ref().map(|status| status.as_str().into()),
+        })
+    }
+
+    /// A task that is still being worked on gets its time again, but no more than `timeoutMs` in all.
+    fn renew(&mut self, index: usize, progress: &Record, settings: &Settings) -> Result<(), DropCause> {
+        if progress.untrusted {
+            return Err(DropCause::Untrusted);
+        }
+        let mut task = self.records.get(index).ok_or(DropCause::Evicted)?.clone();
+        let started_at = task.latest().at;
+        let deadline = progress.deadline(settings.task_timeout_ms).min(started_at + settings.timeout_ms);
+        if deadline > task.deadline(settings.task_timeout_ms) {
+            task.set_timeout(deadline - started_at);
+            self.records.replace(index, task);
+        }
+        Ok(())
     }
 
     fn add(&mut self, mut record: Record, task_timeout_ms: Ms) -> Result<(usize, u64), DropCause> {
         let at = record.latest().at;
-        if record.untrusted && record.ended.is_none() && !self.budget.charge(at, task_timeout_ms) {
+        if record.untrusted && record.ended.is_none() && !self.budget.charge(at, record.deadline(task_timeout_ms) - at)
+        {
             return Err(DropCause::Untrusted);
         }
         // A forged result with no start must not buy a hold.
         record.released |= record.untrusted && record.started.is_none();
-        Ok(self.records.push(record, at - task_timeout_ms))
+        Ok(self.records.push(record, task_timeout_ms))
     }
 
     fn merge(&mut self, index: usize, mut event: Record, task_timeout_ms: Ms) -> Result<usize, DropCause> {
@@ -94,7 +155,7 @@ impl Ledger {
         let merged = match event.ended {
             Some(ended) if matching::replaces_result(task, &event) => {
                 if task.untrusted && task.ended.is_none() {
-                    self.budget.refund(task.latest().at + task_timeout_ms - ended.at);
+                    self.budget.refund(task.deadline(task_timeout_ms) - ended.at);
                 }
                 // The result's account of the task stands, whichever came first.
                 event.complete_from(task);
@@ -117,27 +178,43 @@ impl Ledger {
     }
 
     /// A captcha that the page saw go needs no more waiting for.
-    pub fn release(&mut self, provider: &Provider, begun_by: Ms) {
-        for record in self.records.recent_mut() {
+    pub fn release(&mut self, tab: Option<TabKey>, provider: &Provider, begun_by: Ms) {
+        for record in self.records.recent_mut(tab) {
             let began_in_time = record.started.unwrap_or(record.latest()).at <= begun_by;
             record.released |= began_in_time && record.provider.may_be(provider);
         }
     }
 
-    /// Ends every wait, and leaves untold outcomes to be told.
-    pub fn close_episode(&mut self) {
-        for record in self.records.recent_mut() {
-            record.released = true;
-            record.current = false;
+    /// Ends every wait of the tab, and leaves untold outcomes to be told. Records that name no tab pass to
+    /// `other_tab` instead, if another tab still has a captcha that they may be about.
+    pub fn close_episode(&mut self, tab: Option<TabKey>, other_tab: Option<TabKey>) {
+        for record in self.records.recent_mut(tab).filter(|record| record.current || !record.released) {
+            if record.tab.is_none() && other_tab.is_some() {
+                record.tab = other_tab;
+            } else {
+                record.released = true;
+                record.current = false;
+            }
+        }
+    }
+
+    /// Drops the news of tabs that nobody will ask about, if it came before `before`.
+    pub fn retire(&mut self, before: Ms, is_unwanted: &dyn Fn(TabKey) -> bool) {
+        for record in self.records.recent_mut(None) {
+            if record.latest().at < before && record.tab.is_some_and(is_unwanted) {
+                record.released = true;
+                record.current = false;
+                record.told_before = HISTORY;
+            }
         }
     }
 
     /// Calls from `next_call` on will not hear of the outcomes so far.
-    pub fn mark_told(&mut self, next_call: u64, now: Ms, settings: &Settings) {
-        let outcomes = self.outcomes(now, settings);
+    pub fn mark_told(&mut self, tab: Option<TabKey>, next_call: u64, now: Ms, settings: &Settings) {
+        let outcomes = self.outcomes(tab, now, settings);
         let is_told = |record: &Record| record.told_before == 0 && outcomes.is_over(record);
-        let told: Vec<bool> = self.records.recent().map(is_told).collect();
-        for (record, _) in self.records.recent_mut().zip(told).filter(|(_, told)| *told) {
+        let told: Vec<bool> = self.records.recent(tab).map(is_told).collect();
+        for (record, _) in self.records.recent_mut(tab).zip(told).filter(|(_, told)| *told) {
             record.told_before = next_call;
         }
         self.records.clear_evicted();
@@ -155,12 +232,14 @@ impl Ledger {
 
     pub fn save(&self) -> stored::Ledger {
         let (hint_debt, hint_debt_at) = self.budget.save();
+        let (records, untold) = self.records.worth_saving();
         stored::Ledger {
-            records: self.records.all().map(Into::into).collect(),
+            records: records.map(Into::into).collect(),
             newest_order: self.newest_order,
-            forgotten: self.records.evicted_untold(),
+            forgotten: self.records.evicted_untold() + untold,
             hint_debt,
             hint_debt_at,
+            ..stored::Ledger::default()
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::record::{Kind, Record};
 use super::records::Records;
-use crate::model::{Ms, Outcome, OutcomeSource, Provider, Settings};
+use crate::model::{Ms, Outcome, OutcomeSource, Provider, Settings, TabKey};
 
 /// One verdict lists at most this many outcomes, and counts the rest.
 const MAX_LISTED: usize = 64;
@@ -37,16 +37,17 @@ pub struct Finding {
     pub final_at: Ms,
 }
 
-/// The ledger at one moment, as something to tell.
+/// The ledger at one moment and for one tab, as something to tell.
 pub struct Outcomes<'a> {
     records: &'a Records,
+    tab: Option<TabKey>,
     now: Ms,
     settings: &'a Settings,
 }
 
 impl<'a> Outcomes<'a> {
-    pub(super) fn new(records: &'a Records, now: Ms, settings: &'a Settings) -> Self {
-        Self { records, now, settings }
+    pub(super) fn new(records: &'a Records, tab: Option<TabKey>, now: Ms, settings: &'a Settings) -> Self {
+        Self { records, tab, now, settings }
     }
 
     /// The outcome that leads the open episode, among trusted ones for the given providers.
@@ -66,7 +67,7 @@ impl<'a> Outcomes<'a> {
 
     pub fn has_untold(&self) -> bool {
         let is_untold = |record: &Record| record.told_before == 0 && self.has_outcome(record);
-        self.records.evicted_untold() > 0 || self.records.recent().any(is_untold)
+        self.records.evicted_untold() > 0 || self.records.recent(self.tab).any(is_untold)
     }
 
     /// Whether a call that has heard the news has heard all that there will be of this record.
@@ -75,7 +76,7 @@ impl<'a> Outcomes<'a> {
     }
 
     fn has_outcome(&self, record: &Record) -> bool {
-        let given_up = record.released || self.now >= record.latest().at + self.settings.task_timeout_ms;
+        let given_up = record.released || self.now >= record.deadline(self.settings.task_timeout_ms);
         record.ended.is_some() || (given_up && !self.records.is_concluded(record))
     }
 
@@ -96,7 +97,7 @@ impl<'a> Outcomes<'a> {
         };
         let mut records: Vec<&Record> = Vec::new();
         let mut more = 0;
-        for record in self.records.recent().rev().filter(|record| wanted(record) && self.has_outcome(record)) {
+        for record in self.records.recent(self.tab).rev().filter(|record| wanted(record) && self.has_outcome(record)) {
             records.insert(records.partition_point(|listed| rank(listed) > rank(record)), record);
             if records.len() > MAX_LISTED {
                 records.pop();
@@ -134,9 +135,11 @@ impl<'a> Outcomes<'a> {
         let (source, claim, wait) = match record.kind {
             Kind::Observed => (OutcomeSource::Challenge, Claim::Observed, 0),
             Kind::Inferred => (OutcomeSource::Challenge, Claim::Inferred, 0),
-            Kind::Task if record.ended.is_none() => {
-                (OutcomeSource::Page, Claim::Silence, self.settings.task_timeout_ms)
-            }
+            Kind::Task if record.ended.is_none() => (
+                OutcomeSource::Page,
+                Claim::Silence,
+                record.deadline(self.settings.task_timeout_ms) - record.latest().at,
+            ),
             Kind::Task if record.is_round() => (OutcomeSource::Task, Claim::Round, self.settings.grace_ms),
             Kind::Task => (OutcomeSource::Task, if is_token { Claim::Token } else { Claim::Task }, 0),
         };

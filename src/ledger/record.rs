@@ -1,9 +1,9 @@
 //! One solver task, or one challenge result.
 
-use crate::formats::state as stored;
-use crate::model::{Event, EventType, MAX_SAFE_INTEGER, Ms, Provider};
+use crate::formats::ledger as stored;
+use crate::model::{Event, EventType, MAX_SAFE_INTEGER, Ms, Provider, TabId, TabKey};
 use crate::text::{Label, hash};
-use std::num::NonZeroU64;
+use std::num::{NonZeroU32, NonZeroU64};
 
 /// The hash of an id, so that a record's size doesn't depend on a vendor's ids.
 pub type Key = NonZeroU64;
@@ -37,6 +37,10 @@ pub struct Record {
     pub join: Option<Key>,
     /// What a task with no id is paired by.
     pub scope: Option<Key>,
+    /// Without it, the record concerns every tab.
+    pub tab: Option<TabKey>,
+    /// How long the task may run, if not for the gate's `taskTimeoutMs`.
+    pub timeout_ms: Option<NonZeroU32>,
     pub anonymous: bool,
     pub untrusted: bool,
     pub provider: Provider,
@@ -70,14 +74,22 @@ impl Record {
             let ids = [task, challenge, scope].map(|key| key.map_or(0, u64::from).to_le_bytes());
             let status = event.status.as_ref().map_or("", |status| status.as_str());
             let order = event.order()?.to_le_bytes();
-            Some(key(&[&[event.kind as u8], &order, ids.as_flattened(), provider.name().as_bytes(), status.as_bytes()]))
+            // Snapshots hold these hashes, so the numbers must never change.
+            let kind = match event.kind {
+                EventType::SolveStarted | EventType::SolveProgress => 0,
+                EventType::SolveFinished => 1,
+                EventType::ChallengeFinished => 2,
+            };
+            Some(key(&[&[kind], &order, ids.as_flattened(), provider.name().as_bytes(), status.as_bytes()]))
         };
-        let starts = event.kind == EventType::SolveStarted;
+        let starts = matches!(event.kind, EventType::SolveStarted | EventType::SolveProgress);
         Self {
             kind,
             key: if kind == Kind::Task { task.or_else(fingerprint) } else { fingerprint() },
             join,
             scope,
+            tab: event.tab.as_ref().map(TabId::key),
+            timeout_ms: None,
             anonymous: kind == Kind::Task && task.is_none(),
             untrusted,
             provider,
@@ -110,11 +122,25 @@ impl Record {
         self.ended.or(self.started).unwrap_or(Stamp { at: 0, order: 0 })
     }
 
+    pub fn set_timeout(&mut self, timeout_ms: Ms) {
+        self.timeout_ms = NonZeroU32::new(timeout_ms.clamp(1, u32::MAX.into()) as u32);
+    }
+
+    /// When a task that has no result is given up.
+    pub fn deadline(&self, task_timeout_ms: Ms) -> Ms {
+        self.latest().at + self.timeout_ms.map_or(task_timeout_ms, |timeout| timeout.get().into())
+    }
+
+    /// A tab that has no id may be any tab.
+    pub fn is_for(&self, tab: Option<TabKey>) -> bool {
+        self.tab.is_none() || tab.is_none() || self.tab == tab
+    }
+
     /// Whether both may be about the same captcha.
     pub fn may_concern(&self, other: &Self) -> bool {
         let challenge = |record: &Self| if record.kind == Kind::Inferred { None } else { record.join };
         match (challenge(self), challenge(other)) {
-            _ if self.untrusted != other.untrusted => false,
+            _ if self.untrusted != other.untrusted || !self.is_for(other.tab) => false,
             (Some(one), Some(another)) => one == another,
             _ => self.provider.may_be(&other.provider),
         }
@@ -123,6 +149,7 @@ impl Record {
     /// Takes what this task's other event knows.
     pub fn complete_from(&mut self, other: &Self) {
         self.join = self.join.or(other.join);
+        self.tab = self.tab.or(other.tab);
         if !self.provider.is_named() && other.provider != Provider::UNNAMED {
             self.provider = other.provider.clone();
         }
@@ -144,6 +171,7 @@ impl From<&Record> for stored::Record {
             key: record.key,
             join: record.join,
             scope: record.scope,
+            timeout_ms: record.timeout_ms,
             anonymous: record.anonymous,
             untrusted: record.untrusted,
             provider: record.provider.clone(),
@@ -171,6 +199,9 @@ impl From<stored::Record> for Record {
             key: record.key,
             join: record.join,
             scope: record.scope,
+            // Another process may have other ids for the tabs, so a restored task holds them all.
+            tab: None,
+            timeout_ms: record.timeout_ms,
             anonymous: record.anonymous,
             untrusted: record.untrusted,
             provider: record.provider,

@@ -2,7 +2,7 @@
 
 use super::record::{Key, Kind, Record};
 use crate::formats::snapshot::MAX_RECORDS;
-use crate::model::Ms;
+use crate::model::{Ms, TabKey};
 use std::collections::{HashMap, VecDeque};
 
 /// Ids remembered, so that late copies are recognised. More are kept, up to `MAX_RECORDS`, while tasks still run.
@@ -39,17 +39,28 @@ impl Records {
         records
     }
 
-    pub fn all(&self) -> impl Iterator<Item = &Record> {
-        self.list.iter()
+    /// Those that a snapshot needs: the newest, and any older ones that have no result. Also counts the untold
+    /// outcomes among the rest.
+    pub fn worth_saving(&self) -> (impl Iterator<Item = &Record>, u64) {
+        let older = self.list.len().saturating_sub(MAX_REMEMBERED);
+        let untold = self.list.range(..older).filter(|record| record.ended.is_some() && record.told_before == 0);
+        let running = self.list.range(..older).filter(|record| record.ended.is_none());
+        (running.chain(self.list.range(older..)), untold.count() as u64)
     }
 
-    /// Those that are not archived.
-    pub fn recent(&self) -> impl DoubleEndedIterator<Item = &Record> + Clone {
-        self.list.range(self.archived..)
+    /// Those that concern the tab and are not archived.
+    pub fn recent(&self, tab: Option<TabKey>) -> impl DoubleEndedIterator<Item = &Record> + Clone {
+        self.list.range(self.archived..).filter(move |record| record.is_for(tab))
     }
 
-    pub fn recent_mut(&mut self) -> impl Iterator<Item = &mut Record> {
-        self.list.range_mut(self.archived..)
+    pub fn recent_mut(&mut self, tab: Option<TabKey>) -> impl Iterator<Item = &mut Record> {
+        self.list.range_mut(self.archived..).filter(move |record| record.is_for(tab))
+    }
+
+    /// Names a record in a trace.
+    pub fn number(&self, record: &Record) -> Option<u32> {
+        let index = self.list.iter().rposition(|other| std::ptr::eq(other, record))?;
+        Some(self.first.wrapping_add(index as Position))
     }
 
     /// The last `count`, oldest first, with their indexes.
@@ -75,7 +86,7 @@ impl Records {
 
     pub fn archive(&mut self) {
         let is_over = |record: &&Record| !record.current && record.told_before != 0;
-        self.archived += self.recent().take_while(is_over).count();
+        self.archived += self.recent(None).take_while(is_over).count();
     }
 
     pub fn task_index(&self, key: Option<Key>) -> Option<usize> {
@@ -107,13 +118,13 @@ impl Records {
         self.link(index);
     }
 
-    /// Gives the record's index, and how many running tasks or untold outcomes had to make room. A task that began
-    /// before `running_since` is not running any more.
-    pub fn push(&mut self, record: Record, running_since: Ms) -> (usize, u64) {
+    /// Gives the record's index, and how many running tasks or untold outcomes had to make room.
+    pub fn push(&mut self, record: Record, task_timeout_ms: Ms) -> (usize, u64) {
+        let now = record.latest().at;
         let mut evicted = 0;
         while self.list.len() >= MAX_REMEMBERED {
             let Some(oldest) = self.list.front() else { break };
-            let running = oldest.ended.is_none() && !oldest.released && oldest.latest().at > running_since;
+            let running = oldest.ended.is_none() && !oldest.released && now < oldest.deadline(task_timeout_ms);
             if running && self.list.len() < MAX_RECORDS {
                 break;
             }

@@ -1,6 +1,6 @@
 //! What a solver reports.
 
-use super::{Ms, Provider, whole};
+use super::{Ms, Provider, TabId, whole};
 use crate::text::Label;
 use serde::{Deserialize, Serialize};
 
@@ -9,6 +9,8 @@ use serde::{Deserialize, Serialize};
 #[serde(rename_all = "snake_case")]
 pub enum EventType {
     SolveStarted,
+    /// The solver is still at work on a task. That renews its deadline, up to `timeoutMs`.
+    SolveProgress,
     SolveFinished,
     ChallengeFinished,
 }
@@ -47,6 +49,9 @@ pub struct Event {
     /// Pairs starts and ends that have no `taskId`: a scope, such as a tab, has one open solve.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub scope: Option<String>,
+    /// The page adapter's id of the tab. Without it, the event holds calls on every tab.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tab: Option<TabId>,
     /// A page could have forged this event.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub untrusted: Option<bool>,

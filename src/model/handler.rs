@@ -3,7 +3,7 @@
 use super::{Ms, Session};
 use serde::{Deserialize, Serialize};
 
-/// How a handler, its `verify`, or `resetSession` ended.
+/// How a job other than a probe ended, or what a handler says while its job lasts.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Reply {
@@ -11,6 +11,13 @@ pub enum Reply {
     Sight(Sight),
     Session(Session),
     Error(String),
+    /// The person says that they are done.
+    Done,
+    Decline,
+    /// The person is operating the tab.
+    Working,
+    /// The sources that poll have emitted their news.
+    Refreshed,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -52,8 +59,8 @@ pub enum Sight {
     Unsure,
 }
 
-/// Why a handler's attempt ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+/// Why an episode, or a handler's turn in it, ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(export))]
 #[serde(rename_all = "snake_case")]
 pub enum EpisodeEnd {
@@ -66,6 +73,12 @@ pub enum EpisodeEnd {
     Blocked,
     /// The handler threw or gave up.
     Failed,
+    Declined,
+    /// The wall kept coming back.
+    Loop,
+    TabClosed,
+    /// The agent went to another page or form.
+    Left,
     Dismissed,
     NewSession,
     Closed,

@@ -1,5 +1,6 @@
 //! Plain types that every other module shares. Nothing here imports from the rest of the core.
 
+mod call;
 mod event;
 mod handler;
 mod provider;
@@ -9,11 +10,13 @@ mod stats;
 mod time;
 mod verdict;
 
+pub(crate) use call::TabKey;
+pub use call::{CallKind, Request, TabId, TargetKind};
 pub use event::{Event, EventType};
 pub use handler::{Answer, EpisodeEnd, HandledBy, HandlerAction, Reply, Sight};
 pub(crate) use provider::Provider;
-pub use ruling::HoldCause;
-pub(crate) use ruling::{Basis, Presence, Ruling, Stop};
+pub use ruling::{Basis, HoldCause};
+pub(crate) use ruling::{Presence, Ruling, Stop};
 pub use settings::{Handlers, Look, Policy, Session, Settings};
 pub use stats::{DropCause, SourceState};
 pub(crate) use stats::{SourceHealth, Stats};

@@ -71,6 +71,12 @@ fn table_id(name: &str) -> &str {
     trade_name.or_else(|| WORDS.iter().find(|(word, _)| letters().eq(word.bytes()))).map_or(name, |(_, id)| id)
 }
 
+impl Default for Provider {
+    fn default() -> Self {
+        Self::UNNAMED
+    }
+}
+
 impl From<Label> for Provider {
     fn from(name: Label) -> Self {
         let family = match table_id(name.as_str()) {

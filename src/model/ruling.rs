@@ -13,9 +13,14 @@ pub enum Ruling {
 
 /// The evidence on which an action is allowed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(export))]
 #[serde(rename_all = "snake_case")]
 pub enum Basis {
     Page,
+    /// An answer in the captcha's box, which may be wrong.
+    Typed,
+    /// The person said that they are done, and the page can't show it.
+    Word,
     /// A handler's check of a screenshot.
     Sight,
     Dismissed,
@@ -49,6 +54,8 @@ impl Stop {
             (Decision::Abort, _) => EpisodeEnd::Aborted,
             (_, ReasonCode::WaitTimeout) => EpisodeEnd::Timeout,
             (_, ReasonCode::HandlerError) => EpisodeEnd::Failed,
+            (_, ReasonCode::Declined) => EpisodeEnd::Declined,
+            (_, ReasonCode::Loop) => EpisodeEnd::Loop,
             _ => EpisodeEnd::Blocked,
         }
     }
@@ -60,12 +67,17 @@ impl Stop {
 #[serde(rename_all = "snake_case")]
 pub enum HoldCause {
     NewSession,
+    /// A person is operating the tab.
+    Person,
     Handler,
     Solver,
     NextRound,
     Result,
     SolverStart,
     Wall,
+    Queue,
+    /// A form's widget.
+    Widget,
     PageLoad,
 }
 
@@ -73,6 +85,10 @@ impl HoldCause {
     /// Somebody is working on the page, so that even leaving it would spoil their work.
     pub(crate) fn is_work(self) -> bool {
         self <= Self::NextRound
+    }
+
+    pub(crate) fn is_solver(self) -> bool {
+        matches!(self, Self::Solver | Self::NextRound | Self::Result)
     }
 }
 

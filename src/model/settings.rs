@@ -89,4 +89,10 @@ pub struct Handlers {
 pub struct Session {
     pub has_page: bool,
     pub sources: Vec<String>,
+    /// For each source, how long its vendor's tasks may take. Empty if the user has set `taskTimeoutMs`.
+    #[serde(default)]
+    pub task_timeouts_ms: Vec<Option<Ms>>,
+    /// A source polls, and can be asked for its news.
+    #[serde(default)]
+    pub can_refresh: bool,
 }

@@ -50,6 +50,22 @@ pub enum ReasonCode {
     HandoffLimit,
     #[serde(rename = "captcha_gate_closed")]
     GateClosed,
+    #[serde(rename = "captcha_page_changed")]
+    PageChanged,
+    #[serde(rename = "captcha_tab_closed")]
+    TabClosed,
+    #[serde(rename = "captcha_declined")]
+    Declined,
+    #[serde(rename = "captcha_loop")]
+    Loop,
+    #[serde(rename = "captcha_rate_limited")]
+    RateLimited,
+    #[serde(rename = "captcha_queue")]
+    Queue,
+    #[serde(rename = "captcha_no_handler")]
+    NoHandler,
+    #[serde(rename = "captcha_already_answered")]
+    AlreadyAnswered,
 }
 
 /// Who speaks: a challenge's result, a solver task's result, or the page alone.
@@ -74,7 +90,7 @@ pub enum PageState {
 }
 
 /// How one task or challenge ended.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(export, optional_fields))]
 #[serde(rename_all = "camelCase")]
 pub struct Outcome {
@@ -93,7 +109,7 @@ pub struct Outcome {
 }
 
 /// The fields from `source` to `durationMs` repeat the leading outcome.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(export, optional_fields))]
 #[serde(rename_all = "camelCase")]
 pub struct Verdict {
@@ -121,6 +137,12 @@ pub struct Verdict {
     pub held_ms: Ms,
     /// The state of the page that this verdict was checked against.
     pub page: PageState,
+    /// Another document loaded in the tab while the call, or the agent, waited.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub page_changed: Option<bool>,
+    /// How long the site asks a visitor to wait, from `Retry-After`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub retry_after_ms: Option<u32>,
     /// Every outcome that it covers, the leading one first.
     pub outcomes: Vec<Outcome>,
 }

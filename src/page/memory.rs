@@ -1,10 +1,15 @@
-//! Compares each reading with those before it: tokens age, and captchas are seen to go.
+//! Compares each reading with those before it: pages load, and captchas are seen to go.
 
-use super::reading::Reading;
-use super::status::PageStatus;
-use crate::detect::{DetectionKind, Rules};
+use super::reading::{Reading, Widget};
+use super::status::{Evidence, PageStatus, Unread};
+use super::tokens::Tokens;
+use super::widgets::{Concern, OpenWidget, WidgetId, Widgets};
+use crate::detect::{DetectionKind, Readiness, Reason, Rules};
 use crate::formats::state as stored;
-use crate::model::{Ms, Presence, Provider};
+use crate::model::{Ms, Presence, Provider, Settings};
+
+/// How long a loading page that shows nothing yet is waited for. It is the drivers' own limit for a navigation.
+const BLANK_LOAD_MS: Ms = 30_000;
 
 #[derive(Clone, Debug, PartialEq)]
 struct Unsolved {
@@ -22,20 +27,12 @@ pub struct GoneCaptcha {
     pub begun_by: Ms,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-struct Token {
-    provider: Provider,
-    mark: Option<u32>,
-    since: Ms,
-}
-
 pub struct ReviewTiming {
     pub now: Ms,
     /// The page was watched since the last reading, so what changed did so just now.
     pub watched: bool,
-    /// How long a captcha must stay away from a settled page, and from an unsettled one.
+    /// How long a captcha must stay away from a page that was read whole.
     pub confirm_ms: Ms,
-    pub unsettled_ms: Ms,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -47,13 +44,33 @@ pub struct PageMemory {
     /// When the latest one began.
     read_at: Ms,
     unsolved: Vec<Unsolved>,
-    tokens: Vec<Token>,
+    tokens: Tokens,
+    widgets: Widgets,
     gone_since: Option<Ms>,
+    loading_since: Option<Ms>,
+}
+
+/// The status of a page that keeps the visitor out as a whole.
+fn whole_page(reading: &Reading) -> Option<PageStatus> {
+    let status = match (reading.detection.kind, reading.detection.reason) {
+        _ if !reading.detection.detected => return None,
+        (DetectionKind::Challenge, Some(Reason::Queue)) => PageStatus::Queue,
+        (DetectionKind::Challenge, _) => PageStatus::Wall,
+        (DetectionKind::Blocked, Some(Reason::RateLimit)) => PageStatus::RateLimited,
+        (DetectionKind::Blocked, _) => PageStatus::Refused,
+        _ => return None,
+    };
+    Some(status(reading.provider()))
 }
 
 impl PageMemory {
     pub fn reading(&self) -> Option<&Reading> {
         self.reading.as_ref()
+    }
+
+    /// The latest reading, unless it failed.
+    pub fn current_reading(&self) -> Option<&Reading> {
+        if self.failed { None } else { self.reading() }
     }
 
     pub fn read_at(&self) -> Ms {
@@ -62,6 +79,15 @@ impl PageMemory {
 
     pub fn address(&self) -> Option<&str> {
         self.reading.as_ref()?.address.as_deref()
+    }
+
+    pub fn document(&self) -> Option<u32> {
+        self.current_reading()?.document
+    }
+
+    /// Whether the tab is known to show another document than this one.
+    pub fn has_replaced(&self, document: Option<u32>) -> bool {
+        document.is_some() && self.document().is_some() && self.document() != document
     }
 
     pub fn was_read(&self) -> bool {
@@ -77,9 +103,35 @@ impl PageMemory {
         self.unsolved.iter().map(|captcha| &captcha.provider)
     }
 
+    pub fn open_widgets(&self) -> Vec<WidgetId> {
+        self.widgets.open().cloned().collect()
+    }
+
+    pub fn foremost_widget(&self, concern: &Concern) -> Option<OpenWidget> {
+        self.widgets.foremost(concern, &self.reading.as_ref()?.widgets)
+    }
+
+    pub fn has_typed_answer(&self, id: &WidgetId) -> bool {
+        self.widgets.has_typed_answer(id)
+    }
+
+    pub fn evidence(&self) -> Evidence {
+        self.widgets.evidence().unwrap_or(if self.tokens.is_empty() { Evidence::NoWidget } else { Evidence::Token })
+    }
+
     pub fn store(&mut self, reading: Reading, taken_at: Ms) {
-        if reading.address.as_deref() != self.address() {
-            self.tokens.clear();
+        let before = self.reading.as_ref().and_then(|before| before.document);
+        let is_new_document = before.is_some() && reading.document.is_some() && before != reading.document;
+        let is_new_address = reading.address.as_deref() != self.address();
+        if is_new_document || (is_new_address && reading.document.is_none()) {
+            self.tokens = Tokens::default();
+            self.widgets = Widgets::default();
+            self.loading_since = None;
+        }
+        if reading.readiness == Readiness::Loading {
+            self.loading_since.get_or_insert(taken_at);
+        } else {
+            self.loading_since = None;
         }
         self.reading = Some(reading);
         self.failed = false;
@@ -92,65 +144,49 @@ impl PageMemory {
         self.read_at = taken_at;
     }
 
+    pub fn note_form_used(&mut self, widgets: &[WidgetId]) {
+        self.widgets.note_form_used(widgets, self.read_at);
+    }
+
     pub fn note_success(&mut self, provider: &Provider, now: Ms) {
-        // Without a mark, a new token cannot be told from the old one, so the solver's word renews it.
-        self.tokens.retain(|token| token.mark.is_some() || !token.provider.may_be(provider));
+        self.tokens.renew(provider);
         for captcha in self.unsolved.iter_mut().filter(|captcha| captcha.provider.may_be(provider)) {
             captcha.solved_at.get_or_insert(now);
         }
     }
 
-    /// Judges the latest reading.
-    pub fn review(&mut self, timing: &ReviewTiming, rules: &Rules) -> (PageStatus, Vec<GoneCaptcha>) {
-        if self.failed {
-            return (PageStatus::Unknown, Vec::new());
-        }
-        let Some(reading) = &self.reading else { return (PageStatus::Unchecked, Vec::new()) };
+    /// Judges the latest reading. No widget is in the way in its status; `PageMemory::foremost_widget` tells that.
+    /// `word` names the widgets that a person says they are done with.
+    pub fn review(
+        &mut self,
+        timing: &ReviewTiming,
+        word: Option<&Concern>,
+        rules: &Rules,
+        settings: &Settings,
+    ) -> (PageStatus, Vec<GoneCaptcha>) {
         let now = timing.now;
-        let mut tokens = Vec::new();
-        let mut unsolved = Vec::new();
-        let mut add_unsolved = |provider: &Provider, wall| {
-            unsolved.push(Unsolved { provider: provider.clone(), wall, seen_at: now, solved_at: None });
+        let mut status = self.judge(now, rules, settings);
+        if let (Some(concern), Some(reading)) = (word, &self.reading) {
+            self.widgets.take_word(concern, &reading.widgets);
+            status = self.judge(now, rules, settings);
+        }
+        let Some(reading) = self.current_reading() else { return (status, Vec::new()) };
+        let stay_away_ms = match reading.readiness {
+            Readiness::Read => timing.confirm_ms,
+            Readiness::ErrorPage => 0,
+            _ => timing.confirm_ms.max(settings.grace_ms),
         };
-        let mut status = PageStatus::Clear { token: !reading.widgets.is_empty() };
-        for widget in &reading.widgets {
-            let provider = &widget.provider;
-            let mut expired = false;
-            if widget.solved {
-                let known = self.tokens.iter().find(|old| old.provider.is(provider) && old.mark == widget.token_mark);
-                let since = known.map_or(now, |token| token.since);
-                tokens.push(Token { provider: provider.clone(), mark: widget.token_mark, since });
-                expired = rules.token_lifetime_ms(provider.id()).is_some_and(|life| now - since >= Ms::from(life));
-            }
-            if !widget.solved || expired {
-                add_unsolved(provider, false);
-                if !status.is_in_the_way() {
-                    status = PageStatus::Widget { provider: provider.clone(), in_view: widget.in_view, expired };
-                }
-            }
-        }
-        match reading.detection.kind {
-            DetectionKind::Challenge if reading.detection.detected => status = PageStatus::Wall(reading.provider()),
-            DetectionKind::Blocked if reading.detection.detected => status = PageStatus::Refused(reading.provider()),
-            _ => {}
-        }
-        if let PageStatus::Wall(provider) | PageStatus::Refused(provider) = &status {
-            add_unsolved(provider, true);
-        }
-        if reading.unsettled && status == (PageStatus::Clear { token: false }) {
-            status = PageStatus::Unknown;
-        }
-        let stay_away_ms = if reading.unsettled { timing.unsettled_ms } else { timing.confirm_ms };
-        self.tokens = tokens;
-
-        let all_have_tokens = self.unsolved.iter().all(|old| !old.wall && self.has_token(&old.provider));
-        if unsolved.is_empty() && !all_have_tokens {
+        let unsolved = self.unsolved_now(&status, now);
+        let all_are_done = self.unsolved.iter().all(|old| !old.wall && self.is_done(&old.provider));
+        if !unsolved.is_empty() || all_are_done {
+            self.gone_since = None;
+        } else {
             let until = *self.gone_since.get_or_insert(now) + stay_away_ms;
-            if now < until {
+            if now < until && status.changing_until().is_none() {
                 return (PageStatus::Settling { until }, Vec::new());
             }
         }
-        if status == PageStatus::Unknown {
+        if !status.is_known() {
             return (status, Vec::new());
         }
         let gone = self.gone_captchas(&unsolved, timing.watched);
@@ -159,14 +195,60 @@ impl PageMemory {
         (status, gone)
     }
 
-    fn has_token(&self, provider: &Provider) -> bool {
-        self.tokens.iter().any(|token| token.provider.is(provider))
+    /// What the reading shows, before it is compared with the captchas that were there.
+    fn judge(&mut self, now: Ms, rules: &Rules, settings: &Settings) -> PageStatus {
+        if self.failed {
+            return PageStatus::Unknown(Unread::ProbeFailed);
+        }
+        let Some(reading) = &self.reading else { return PageStatus::Unchecked };
+        let whole_page = whole_page(reading);
+        // A reading of nothing says nothing about the widgets, which may be back in the next.
+        if !reading.blank || !reading.widgets.is_empty() {
+            self.tokens.update(&reading.widgets, now);
+            let lacks_token = |widget: &&Widget| !widget.solved || self.tokens.has_expired(widget, now, rules);
+            let widgets: Vec<&Widget> = reading.widgets.iter().filter(lacks_token).collect();
+            self.widgets.update(&widgets, whole_page.is_some(), now, settings);
+        }
+        let has_widgets = reading.widgets.iter().any(|widget| !widget.hidden);
+        let open = if reading.widgets.is_empty() { None } else { self.foremost_widget(&Concern::default()) };
+        let load_ms = match reading.blank {
+            true => BLANK_LOAD_MS.min(settings.timeout_ms),
+            false => settings.grace_ms.min(settings.timeout_ms / 2),
+        };
+        let loading_until = self.loading_since.map(|since| since + load_ms).filter(|until| now < *until);
+        match (whole_page, open, loading_until) {
+            (Some(status), ..) if status.is_covered() => status,
+            // A token counts at once, even if the page that took it has begun to move on.
+            (None, None, _) if has_widgets && !self.unsolved.is_empty() => PageStatus::Clear(self.evidence()),
+            (.., Some(until)) => PageStatus::Loading { until },
+            (Some(refusal), ..) => refusal,
+            (_, Some(widget), _) => PageStatus::Widget(widget),
+            _ if reading.readiness == Readiness::ErrorPage => PageStatus::Unknown(Unread::ErrorPage),
+            _ if reading.readiness == Readiness::Blank || reading.blank => PageStatus::Unknown(Unread::Blank),
+            _ if reading.readiness == Readiness::Read => PageStatus::Clear(self.evidence()),
+            _ => PageStatus::PartlyRead,
+        }
+    }
+
+    fn unsolved_now(&self, status: &PageStatus, now: Ms) -> Vec<Unsolved> {
+        let unsolved =
+            |provider: &Provider, wall| Unsolved { provider: provider.clone(), wall, seen_at: now, solved_at: None };
+        let Some(provider) = status.provider() else { return Vec::new() };
+        let mut all: Vec<Unsolved> = self.widgets.open().map(|id| unsolved(&id.provider, false)).collect();
+        if status.widget().is_none() {
+            all.push(unsolved(provider, true));
+        }
+        all
+    }
+
+    fn is_done(&self, provider: &Provider) -> bool {
+        self.tokens.has(provider) || self.widgets.is_answered(provider)
     }
 
     fn gone_captchas(&self, unsolved_now: &[Unsolved], watched: bool) -> Vec<GoneCaptcha> {
         let remains = |old: &&Unsolved| unsolved_now.iter().any(|new| new.wall || new.provider.may_be(&old.provider));
         let gone = self.unsolved.iter().filter(|old| !remains(old)).map(|old| {
-            let noticed = if watched || self.has_token(&old.provider) { self.read_at } else { old.seen_at };
+            let noticed = if watched || self.is_done(&old.provider) { self.read_at } else { old.seen_at };
             GoneCaptcha {
                 // A wall may embed any provider's widget.
                 provider: if old.wall { Provider::UNNAMED } else { old.provider.clone() },
@@ -178,9 +260,9 @@ impl PageMemory {
 
     /// `has_seen` says that this episode's captcha has shown on the page, whatever the solver calls it.
     pub fn presence(&self, status: &PageStatus, provider: &Provider, rules: &Rules, has_seen: bool) -> Presence {
-        let reading = match (status, &self.reading) {
-            (PageStatus::Unchecked, _) => return Presence::Blind,
-            (PageStatus::Clear { .. } | PageStatus::Widget { in_view: false, .. }, Some(reading)) => reading,
+        let reading = match &self.reading {
+            _ if *status == PageStatus::Unchecked => return Presence::Blind,
+            Some(reading) if status.is_known() && !status.stops_acts() => reading,
             _ => return Presence::Unresolved,
         };
         let outside_table = reading.live && !has_seen && provider.is_named() && !rules.knows(provider.id());
@@ -188,7 +270,7 @@ impl PageMemory {
             Presence::Unresolved
         } else if outside_table || reading.blind_to.iter().any(|blind| blind.is(provider)) {
             Presence::Blind
-        } else if self.has_token(provider) {
+        } else if self.tokens.has(provider) {
             Presence::Token
         } else {
             Presence::Absent
@@ -196,38 +278,34 @@ impl PageMemory {
     }
 
     pub fn save(&self) -> stored::Page {
-        let unsolved = self.unsolved.iter().map(|captcha| stored::Unsolved {
-            provider: captcha.provider.clone(),
-            wall: captcha.wall,
-            seen_at: captcha.seen_at,
-            solved_at: captcha.solved_at,
-        });
-        let token =
-            |token: &Token| stored::Token { provider: token.provider.clone(), mark: token.mark, since: token.since };
+        let unsolved =
+            |Unsolved { provider, wall, seen_at, solved_at }| stored::Unsolved { provider, wall, seen_at, solved_at };
         stored::Page {
-            view: self.reading.as_ref().map(Into::into),
+            view: self
+                .reading
+                .as_ref()
+                .map(|reading| crate::formats::reading::Reading { targets: Vec::new(), ..reading.into() }),
             failed: self.failed,
-            unsolved: unsolved.collect(),
-            tokens: self.tokens.iter().map(token).collect(),
+            unsolved: self.unsolved.iter().cloned().map(unsolved).collect(),
+            tokens: self.tokens.save(),
+            widgets: self.widgets.save(),
             gone_since: self.gone_since,
+            loading_since: self.loading_since,
         }
     }
 
     pub fn restore(page: stored::Page, read_at: Ms) -> Self {
-        let unsolved = page.unsolved.into_iter().map(|captcha| Unsolved {
-            provider: captcha.provider,
-            wall: captcha.wall,
-            seen_at: captcha.seen_at,
-            solved_at: captcha.solved_at,
-        });
-        let token = |token: stored::Token| Token { provider: token.provider, mark: token.mark, since: token.since };
+        let unsolved =
+            |stored::Unsolved { provider, wall, seen_at, solved_at }| Unsolved { provider, wall, seen_at, solved_at };
         Self {
             reading: page.view.map(Into::into),
             failed: page.failed,
             read_at,
-            unsolved: unsolved.collect(),
-            tokens: page.tokens.into_iter().map(token).collect(),
+            unsolved: page.unsolved.into_iter().map(unsolved).collect(),
+            tokens: Tokens::restore(page.tokens),
+            widgets: Widgets::restore(page.widgets),
             gone_since: page.gone_since,
+            loading_since: page.loading_since,
         }
     }
 }

@@ -3,7 +3,10 @@
 mod memory;
 mod reading;
 mod status;
+mod tokens;
+mod widgets;
 
 pub(crate) use memory::{PageMemory, ReviewTiming};
 pub use reading::{Reading, Widget};
-pub(crate) use status::PageStatus;
+pub(crate) use status::{Evidence, PageStatus, Unread};
+pub(crate) use widgets::{Concern, OpenWidget, Progress, Role, WidgetId};

@@ -1,15 +1,32 @@
 //! One reading of the page, from our own probe or from a host's list of widgets.
 
-use crate::detect::Detection;
+use super::widgets::WidgetId;
+use crate::detect::{Detection, Proof, Readiness, RefusedRequest, Relation, Starts, WidgetState};
 use crate::formats::reading as stored;
-use crate::model::Provider;
+use crate::model::{Provider, TabId};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Widget {
     pub provider: Provider,
     pub solved: bool,
     pub in_view: bool,
+    /// It is in the document, and not displayed.
+    pub hidden: bool,
+    /// Differs when the token or the typed answer does.
     pub token_mark: Option<u32>,
+    pub state: WidgetState,
+    pub starts: Starts,
+    pub proof: Proof,
+    /// Its answer box has the focus.
+    pub focused: bool,
+    /// Names it within its document.
+    pub element: Option<u32>,
+}
+
+impl Widget {
+    pub(crate) fn id(&self) -> WidgetId {
+        WidgetId { provider: self.provider.clone(), element: self.element }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -19,8 +36,22 @@ pub struct Reading {
     pub blind_to: Vec<Provider>,
     /// Our own probe made it, so it is blind to providers outside the rule table.
     pub live: bool,
-    /// Blank, loading or partly unread: no evidence that a captcha has gone.
-    pub unsettled: bool,
+    /// Only a page that was `Read` is evidence that a captcha has gone.
+    pub readiness: Readiness,
+    /// The document shows nothing.
+    pub blank: bool,
+    /// The page is a wall with nothing to operate, which may clear by itself.
+    pub automatic: bool,
+    /// The wall is in another tab, which the call may be for.
+    pub other_tab: bool,
+    /// The tab is closed, or the browser is gone.
+    pub closed: bool,
+    pub refused_request: Option<RefusedRequest>,
+    pub tab: Option<TabId>,
+    /// Differs when the tab has loaded another document.
+    pub document: Option<u32>,
+    /// For each call whose target was found: its id, and the target's relation to each widget.
+    pub targets: Vec<(u64, Vec<Relation>)>,
     /// The URL without credentials, query and fragment.
     pub address: Option<String>,
     /// The whole URL goes to handlers, and is never stored.
@@ -28,6 +59,12 @@ pub struct Reading {
 }
 
 impl Reading {
+    /// Names a report's targets by the calls that the probe was started for.
+    pub fn for_calls(mut self, calls: &[u64]) -> Self {
+        self.targets.retain_mut(|(id, _)| calls.get(*id as usize).map(|call| *id = *call).is_some());
+        self
+    }
+
     pub(crate) fn provider(&self) -> Provider {
         self.detection.provider.clone().map_or(Provider::UNNAMED, Provider::from)
     }
@@ -35,18 +72,26 @@ impl Reading {
 
 impl From<&Reading> for stored::Reading {
     fn from(reading: &Reading) -> Self {
-        let widget = |widget: &Widget| stored::Widget {
-            provider: widget.provider.clone(),
-            solved: widget.solved,
-            in_view: widget.in_view,
-            token_mark: widget.token_mark,
+        let widget = |widget: &Widget| {
+            let Widget { provider, solved, in_view, hidden, token_mark, state, starts, proof, focused, element } =
+                widget.clone();
+            stored::Widget { provider, solved, in_view, hidden, token_mark, state, starts, proof, focused, element }
         };
         Self {
             detection: reading.detection.clone(),
             widgets: reading.widgets.iter().map(widget).collect(),
             blind_to: reading.blind_to.clone(),
             live: reading.live,
-            unsettled: reading.unsettled,
+            unsettled: false,
+            readiness: reading.readiness,
+            blank: reading.blank,
+            automatic: reading.automatic,
+            other_tab: reading.other_tab,
+            closed: reading.closed,
+            refused_request: reading.refused_request.clone(),
+            tab: reading.tab.clone(),
+            document: reading.document,
+            targets: reading.targets.clone(),
             address: reading.address.clone(),
         }
     }
@@ -54,18 +99,35 @@ impl From<&Reading> for stored::Reading {
 
 impl From<stored::Reading> for Reading {
     fn from(stored: stored::Reading) -> Self {
-        let widget = |widget: stored::Widget| Widget {
-            provider: widget.provider,
-            solved: widget.solved,
-            in_view: widget.in_view,
-            token_mark: widget.token_mark,
+        let widget = |widget: stored::Widget| {
+            let stored::Widget {
+                provider,
+                solved,
+                in_view,
+                hidden,
+                token_mark,
+                state,
+                starts,
+                proof,
+                focused,
+                element,
+            } = widget;
+            Widget { provider, solved, in_view, hidden, token_mark, state, starts, proof, focused, element }
         };
         Self {
             detection: stored.detection,
             widgets: stored.widgets.into_iter().map(widget).collect(),
             blind_to: stored.blind_to,
             live: stored.live,
-            unsettled: stored.unsettled,
+            readiness: if stored.unsettled { Readiness::Partial } else { stored.readiness },
+            blank: stored.blank,
+            automatic: stored.automatic,
+            other_tab: stored.other_tab,
+            closed: stored.closed,
+            refused_request: stored.refused_request,
+            tab: stored.tab,
+            document: stored.document,
+            targets: stored.targets,
             address: stored.address,
             url: None,
         }

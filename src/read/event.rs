@@ -1,7 +1,7 @@
 //! Reads Kernel's events, of every generation, and vendor-neutral ones into one shape.
 
 use crate::data::{Data, Value};
-use crate::model::{DropCause, Event, EventType, Provider, whole};
+use crate::model::{DropCause, Event, EventType, Provider, TabId, whole};
 use crate::text::Label;
 
 const MAX_ID: usize = 512;
@@ -22,6 +22,7 @@ fn bare<D: Data>(event: &D, kind: &str) -> Result<Event, DropCause> {
         "captcha_solve_result" => from_kernel(event, EventType::SolveFinished),
         "captcha_challenge_result" => from_kernel(event, EventType::ChallengeFinished),
         "solve_started" => neutral(event, EventType::SolveStarted),
+        "solve_progress" => neutral(event, EventType::SolveProgress),
         "solve_finished" => neutral(event, EventType::SolveFinished),
         "challenge_finished" => neutral(event, EventType::ChallengeFinished),
         _ if event.text("category").is_some_and(|category| category != "captcha") => Err(DropCause::OtherCategory),
@@ -59,6 +60,7 @@ fn from_kernel(event: &impl Data, kind: EventType) -> Result<Event, DropCause> {
         inferred: (kind == EventType::ChallengeFinished && data.flag("inferred")).then_some(true),
         time_ms: amount(event, "ts").map(|microseconds| microseconds / 1000.0),
         scope: None,
+        tab: None,
         untrusted: None,
     })
 }
@@ -75,6 +77,7 @@ fn neutral(event: &impl Data, kind: EventType) -> Result<Event, DropCause> {
         inferred: event.flag("inferred").then_some(true),
         time_ms: amount(event, "timeMs"),
         scope: id(event, "scope")?,
+        tab: id(event, "tab")?.as_deref().map(TabId::new),
         untrusted: event.flag("untrusted").then_some(true),
     })
 }

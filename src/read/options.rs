@@ -7,7 +7,10 @@ use crate::address::is_host_pattern;
 use crate::data::{Data, Value};
 use crate::detect::{CustomRule, Rules};
 use crate::gate::Config;
-use crate::model::{Action, Answer, HandledBy, HandlerAction, Handlers, Look, Ms, Policy, Session, Settings, whole};
+use crate::model::{
+    Action, Answer, CallKind, HandledBy, HandlerAction, Handlers, Look, Policy, Request, Session, Settings, TabId,
+    TargetKind, whole,
+};
 use crate::text::scrub;
 
 const SETTINGS: &str = "look policy taskTimeoutMs graceMs timeoutMs pollMs maxHoldMs probeTimeoutMs minConfidence \
@@ -52,7 +55,8 @@ fn hosts<D: Data>(list: &D) -> Result<Option<Vec<String>>, OptionError> {
     optional(list.value(), "allowedHosts", takes, |_| list.items(MAX_HOSTS)?.iter().map(pattern).collect())
 }
 
-pub fn session<D: Data>(data: &D) -> Result<Session, OptionError> {
+/// With `has_task_timeout`, the user has set one, and those of the sources are left out.
+pub fn session<D: Data>(data: &D, has_task_timeout: bool) -> Result<Session, OptionError> {
     let page = data.get("page");
     let is_page = |value| (value == Value::Function || page.field("probe") == Value::Function).then_some(());
     let takes = "a page adapter such as playwrightPage(page), or a function that resolves to a page report";
@@ -63,8 +67,17 @@ pub fn session<D: Data>(data: &D) -> Result<Session, OptionError> {
     let names = |_| list.items(MAX_SOURCES)?.iter().map(name).collect();
     let takes = "a list of at most 32 sources, each with a name and a start function";
     let sources = optional(list.value(), "sources", takes, names)?.unwrap_or_default();
-    text(data, "liveSessionUrl")?;
-    Ok(Session { has_page, sources })
+    let items = list.items(MAX_SOURCES).unwrap_or_default();
+    let mut task_timeouts_ms = Vec::new();
+    for source in items.iter().filter(|_| !has_task_timeout) {
+        task_timeouts_ms.push(duration(source, "taskTimeoutMs")?);
+    }
+    let can_refresh = items.iter().any(|source| source.field("refresh") == Value::Function);
+
+    let is_url = |value| matches!(value, Value::Text(_) | Value::Function).then_some(());
+    let takes = "a string of at most 8192 characters, or a function that gives one";
+    optional(data.field("liveSessionUrl"), "liveSessionUrl", takes, is_url)?;
+    Ok(Session { has_page, sources, task_timeouts_ms, can_refresh })
 }
 
 fn handlers<D: Data>(data: &D) -> Result<Handlers, OptionError> {
@@ -101,10 +114,12 @@ pub fn config(data: &impl Data) -> Result<Config, OptionError> {
         .map_err(|cause| wrong_rules(cause.to_string()))?
         .unwrap_or_default();
     present(data, "meta", Value::Object, "an object")?;
+    let has_task_timeout = data.field("taskTimeoutMs") != Value::Missing;
     Ok(Config {
         settings,
+        has_task_timeout,
         handlers,
-        session: session(data)?,
+        session: session(data, has_task_timeout)?,
         rules: Rules::new(&custom_rules).map_err(wrong_rules)?,
         custom_rules,
         run_id: text(data, "runId")?,
@@ -112,14 +127,37 @@ pub fn config(data: &impl Data) -> Result<Config, OptionError> {
     })
 }
 
-/// The action and the `maxHoldMs` of one call.
-pub fn call(data: &impl Data) -> Result<(Action, Option<Ms>), OptionError> {
-    only_keys(data, &["action signal maxHoldMs"])?;
+/// The options of `check`, or with `kind` those of `checkAfter` or `requestHelp`. `aim` has the call's `tab` as an
+/// id and its `target` in one form, which only the host can work out.
+pub fn call<D: Data>(data: &D, aim: &D, kind: Option<CallKind>) -> Result<Request, OptionError> {
+    only_keys(
+        data,
+        &[if kind.is_some() { "signal maxHoldMs tab" } else { "action signal maxHoldMs target tab caller" }],
+    )?;
     let signal = data.get("signal");
     let is_signal = |_| (signal.field("addEventListener") == Value::Function).then_some(());
     optional(signal.value(), "signal", "an AbortSignal", is_signal)?;
     let action = choice(data, "action", "act navigate observe", &[Action::Act, Action::Navigate, Action::Observe])?;
-    Ok((action.unwrap_or_default(), duration(data, "maxHoldMs")?))
+    let tab_id = |value| match value {
+        Value::Text(id) if id.len() <= TabId::MAX_LENGTH => Some(TabId::new(&id)),
+        _ => None,
+    };
+    Ok(Request {
+        kind: kind.unwrap_or(action.unwrap_or_default().into()),
+        max_hold_ms: duration(data, "maxHoldMs")?,
+        tab: optional(aim.field("tab"), "tab", "the driver's page, or a tab's id of at most 256 characters", tab_id)?,
+        target: target_kind(&aim.get("target")),
+        by_model: choice(data, "caller", "script model", &[false, true])?.unwrap_or(false),
+    })
+}
+
+fn target_kind(target: &impl Data) -> TargetKind {
+    if target.value() == Value::Missing {
+        return TargetKind::None;
+    }
+    let only_fills =
+        matches!(target.text("gesture").as_deref(), Some("fill" | "hover")) && target.text("key").is_none();
+    if only_fills { TargetKind::Fill } else { TargetKind::Other }
 }
 
 /// The `id` and `index` of a step.

@@ -3,8 +3,10 @@
 use crate::address::without_secrets;
 use crate::data::{Data, Value};
 use crate::decode::DecodeError;
-use crate::detect::{Detection, DetectionKind, ProbeFacts, Rules};
+use crate::detect::{Detection, DetectionKind, ProbeFacts, Readiness, Rules, SeenWidget};
+use crate::model::TabId;
 use crate::page::{Reading, Widget};
+use crate::text::hash;
 
 const MAX_WIDGETS: usize = 256;
 
@@ -12,35 +14,63 @@ const MAX_WIDGETS: usize = 256;
 pub enum ReportError {
     #[error("a page report needs \"widgets\": a list of at most 256 provider names or {{ provider, solved }} objects")]
     Widgets,
+    #[error("a page report's \"tab\" takes at most 256 characters")]
+    Tab,
     #[error(transparent)]
     Facts(#[from] DecodeError),
 }
 
+/// The reading's targets are numbered by their place in the report, until `Reading::for_calls` names them.
 pub fn report(data: &impl Data, rules: &Rules, min_confidence: f64) -> Result<Reading, ReportError> {
     let mut reading = match data.field("probe") {
         Value::Missing => from_widgets(data).ok_or(ReportError::Widgets)?,
         _ => from_facts(&data.decode()?, rules, min_confidence),
     };
     reading.address = reading.url.as_deref().and_then(without_secrets);
+    reading.tab = match data.field("tab") {
+        Value::Text(tab) if tab.len() <= TabId::MAX_LENGTH => Some(TabId::new(&tab)),
+        Value::Text(_) | Value::TooLong => return Err(ReportError::Tab),
+        _ => None,
+    };
+    // A host may use the page's URL for this, so only its hash is kept.
+    reading.document = data.text("document").map(|document| hash(&[document.as_bytes()]) as u32);
+    reading.closed = data.flag("closed");
     Ok(reading)
 }
 
 fn from_facts(facts: &ProbeFacts, rules: &Rules, min_confidence: f64) -> Reading {
     let sighting = rules.judge(facts, min_confidence);
-    let widgets = sighting.widgets.into_iter().take(MAX_WIDGETS).map(|seen| Widget {
-        provider: seen.provider.into(),
-        solved: seen.solved,
-        in_view: seen.in_view,
-        token_mark: seen.token_mark,
-    });
-    Reading {
+    let displayed = sighting.widgets.into_iter().map(|seen| widget(seen, false));
+    let hidden = sighting.hidden.into_iter().map(|seen| widget(seen, true));
+    let targets = (0..).zip(sighting.targets).filter_map(|(index, relations)| Some((index, relations?)));
+    let mut reading = Reading {
+        automatic: sighting.detection.kind == DetectionKind::Challenge && !sighting.interactive,
         detection: sighting.detection,
-        widgets: widgets.collect(),
+        widgets: displayed.chain(hidden).take(MAX_WIDGETS).collect(),
         live: true,
-        unsettled: sighting.unsettled,
+        readiness: sighting.readiness,
+        blank: sighting.blank,
+        refused_request: sighting.refused_request,
+        targets: targets.collect(),
         url: sighting.url,
         ..Reading::default()
+    };
+    // An adapter reports other tabs only if it can't tell which of them the call is for.
+    match sighting.wall_in_other_tab {
+        _ if matches!(reading.detection.kind, DetectionKind::Challenge | DetectionKind::Blocked) => {}
+        Some(wall) if wall.kind == DetectionKind::Challenge => {
+            reading.detection = wall;
+            reading.other_tab = true;
+        }
+        Some(_) if reading.readiness == Readiness::Read => reading.readiness = Readiness::Partial,
+        _ => {}
     }
+    reading
+}
+
+fn widget(seen: SeenWidget, hidden: bool) -> Widget {
+    let SeenWidget { provider, solved, in_view, token_mark, state, starts, proof, focused, element } = seen;
+    Widget { provider: provider.into(), solved, in_view, hidden, token_mark, state, starts, proof, focused, element }
 }
 
 fn from_widgets<D: Data>(report: &D) -> Option<Reading> {
@@ -51,7 +81,7 @@ fn from_widgets<D: Data>(report: &D) -> Option<Reading> {
             Value::Text(provider) => (provider, has_token),
             _ => (item.text("provider")?, item.flag("solved")),
         };
-        Some(Widget { provider: provider.into(), solved, in_view: true, token_mark: None })
+        Some(Widget { provider: provider.into(), solved, in_view: true, ..Widget::default() })
     };
     let widgets: Vec<Widget> = items.iter().map(widget).collect::<Option<_>>()?;
 

@@ -27,7 +27,8 @@ impl Account {
             Some(Input::Event { event, age_ms, .. }) => self.add_event(&event, (self.now - age_ms).max(0)),
             Some(Input::Page { reading, .. }) => self.add_page(reading.as_ref(), self.now),
             Some(Input::Step { id, .. }) => self.step = id,
-            Some(Input::Call { call, action, .. }) => {
+            Some(Input::Call { call, request }) => {
+                let action = request.kind.action();
                 self.stats.calls += 1;
                 let lane = CallLane { call, name: self.step.clone(), action, from: self.now, ..CallLane::default() };
                 self.calls.insert(call, lane);

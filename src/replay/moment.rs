@@ -69,18 +69,18 @@ impl Note {
         match effect {
             Effect::Start { job, work } => {
                 let role = match work {
-                    Work::Probe => Role::Probe { tab: None },
+                    Work::Probe { .. } => Role::Probe { tab: None },
                     Work::Ask { handler, .. } => Role::Ask { handler },
                     Work::Verify { .. } => Role::Verify,
                     Work::Reset => Role::Reset,
-                    Work::Watch => return None,
+                    Work::Watch { .. } | Work::Refresh => return None,
                 };
                 Some(Self::JobStart { job, role })
             }
             Effect::Stop { job, why } => Some(Self::JobEnd { job, why }),
             Effect::Trace(event) => match event.entry {
-                Entry::Hold { call, cause } => Some(Self::Hold { call, cause }),
-                Entry::Verdict { call, action, verdict } => {
+                Entry::Hold(hold) => Some(Self::Hold { call: hold.call, cause: hold.cause }),
+                Entry::Verdict(crate::formats::trace::VerdictEntry { call, action, verdict, .. }) => {
                     Some(Self::Verdict { call, action, verdict: Box::new(verdict) })
                 }
                 Entry::Dropped { cause } => Some(Self::Dropped(cause)),

@@ -44,7 +44,7 @@ pub fn look_alike(one: Option<&Reading>, other: Option<&Reading>) -> bool {
     is_same_document(one, other)
         && one.detection.detected == other.detection.detected
         && one.detection.kind == other.detection.kind
-        && one.unsettled == other.unsettled
+        && one.readiness == other.readiness
         && solved(one) == solved(other)
 }
 

@@ -105,7 +105,10 @@ impl Player {
     fn advance(&mut self, sink: Sink) -> bool {
         let Some(next) = self.upcoming.first() else { return false };
         let next_at = next.at + self.delay_ms;
-        if matches!(next.input, Some(Input::Close | Input::Call { action: Action::Navigate, .. })) {
+        if matches!(
+            next.input,
+            Some(Input::Close | Input::Call { request: crate::Request { kind: crate::CallKind::Navigate, .. }, .. })
+        ) {
             self.calls.stop_retrying();
         }
         if !self.calls.overdue().is_empty() && !self.jobs.has_matched_probe() {

@@ -34,7 +34,7 @@ impl Script {
         let config = Config {
             settings,
             handlers,
-            session: Session { has_page: true, sources: Vec::new() },
+            session: Session { has_page: true, ..Session::default() },
             tracing: true,
             ..Config::default()
         };
@@ -65,7 +65,7 @@ impl Script {
                 let action = entry.get("action").decode::<Option<Action>>();
                 let action = action.map_err(|cause| format!("the action of call {name}: {cause}"))?.unwrap_or_default();
                 names.push(name);
-                cue(Cue::Input(Input::Call { call: names.len() as u64, action, max_hold_ms: None }));
+                cue(Cue::Input(Input::Call { call: names.len() as u64, request: action.into() }));
             }
         }
         let mut run = script.play(Gate::new(config, "simulation".into()))?;

@@ -50,7 +50,7 @@ impl Upcoming {
         for moment in &self.0 {
             match &moment.input {
                 Some(Input::Page { reading, .. }) => return !look_alike(last, reading.as_ref()),
-                Some(Input::Changed) => return false,
+                Some(Input::Changed(_)) => return false,
                 _ if lets_agent_act(moment) => return false,
                 _ => {}
             }

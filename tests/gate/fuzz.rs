@@ -42,7 +42,7 @@ fn damaged(mut value: J, damages: Vec<(Index, J)>) -> J {
 /// A damaged deadline may lie years ahead, so the call is cut short.
 fn still_answers(world: &mut World) {
     let call = world.gate.next_call();
-    world.feed(Input::Call { call, action: Default::default(), max_hold_ms: Some(3_000) });
+    world.feed(Input::Call { call, request: captcha_gate::Request { max_hold_ms: Some(3_000), ..Default::default() } });
     assert!(world.end(call).verdict.held_ms <= 3_001);
     serde_json::to_value(world.gate.snapshot(world.now, 0)).unwrap();
 }

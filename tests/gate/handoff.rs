@@ -53,7 +53,7 @@ fn a_handler_is_asked_once_and_only_the_page_clears() {
 #[test]
 fn looking_or_leaving_asks_nobody() {
     let mut world = with_handler(json!({}));
-    world.ask(Action::Observe).allowed(0).says("somebody else");
+    world.ask(Action::Observe).allowed(0).says("Somebody is asked");
     world.ask(Action::Navigate).allowed(0);
     assert_eq!((world.asked().len(), world.wake), (0, None));
 }
@@ -187,7 +187,7 @@ fn sight_must_say_gone_and_the_page_must_not_contradict_it() {
 fn a_captcha_that_sight_never_saw_go_blocks_for_the_grace() {
     let (mut world, call) = asked(json!({}));
     world.answer(json!({ "verify": FUNCTION })).show(empty()).end(call).blocked(120_000, WaitTimeout);
-    assert!(world.work.iter().all(|work| work.stopped.is_some() || work.work == Work::Probe));
+    assert!(world.work.iter().all(|work| work.stopped.is_some() || work.work.kind() == captcha_gate::JobKind::Probe));
     world.at(128_000).act().blocked(128_000, WaitTimeout);
     world.at(128_001).act().allowed(128_001);
 }

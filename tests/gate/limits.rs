@@ -13,7 +13,7 @@ fn open_tasks_are_kept_up_to_their_limit() {
     (3..12_002).for_each(|index| _ = world.event(result(&index.to_string(), "geetest", "success")));
     assert!(world.gate.holding(0));
     let ended = world.event(result("12002", "geetest", "success")).act();
-    assert_eq!(ended.allowed(0).says("not listed here: 11999.").verdict.outcomes.len(), 64);
+    assert_eq!(ended.allowed(0).says("not listed here: 12002.").verdict.outcomes.len(), 64);
     world.act().silent();
 }
 

@@ -41,7 +41,7 @@ fn a_block_reads_as_a_whole() {
     world.act().has(
         json!({ "message": "Captcha gate: this action was not run. The solver observed that the attempt at \
         the hCaptcha failed. The page shows the hCaptcha, unsolved. The captcha is not known to be \
-        cleared. Do not click or solve the captcha. You can look at the page, wait and try again, navigate elsewhere, \
+        cleared. Do not click or solve the captcha. Actions on this page are refused for now, so navigate elsewhere, \
         or tell the user." }),
     );
 }
@@ -65,13 +65,13 @@ fn many_outcomes_are_summed_up_without_hiding_a_failure() {
     world.event(observed("first", "hcaptcha", "failure"));
     (0..9).for_each(|index| _ = world.event(observed(&index.to_string(), "geetest", "solved")));
     let ended = world.act();
-    assert_eq!(ended.says("Also: The solver observed that").says("not listed here: 5.").verdict.outcomes.len(), 10);
+    assert_eq!(ended.says("Also: The solver observed that").says("not listed here: 8.").verdict.outcomes.len(), 10);
 }
 
 #[test]
 fn no_more_rounds_are_announced_once_the_challenge_has_ended() {
     let mut world = World::plain();
-    world.event(of("c", round("t", "failure"))).event(observed("c", "hcaptcha", "failure"));
+    world.event(of("c", round("t", "success"))).event(observed("c", "hcaptcha", "failure"));
     world.act().says("a round is not the challenge").omits("more rounds");
 }
 
@@ -90,7 +90,7 @@ fn a_block_repeats_its_cause_and_a_wait_that_goes_on_does_not() {
     world.ask(Action::Observe).has(json!({ "status": "failure" }));
 
     let call = world.event(start("t", "geetest")).gate.next_call();
-    world.feed(Input::Call { call, action: Action::Act, max_hold_ms: Some(100) });
+    world.feed(Input::Call { call, request: captcha_gate::Request { max_hold_ms: Some(100), ..Action::Act.into() } });
     world.end(call).blocked(100, StillWaiting).has(json!({ "outcomes": [] }));
     world.act().blocked(1_100, WaitTimeout).has(json!({ "status": "failure" })).says("run out").omits("Still waiting");
 }
@@ -103,4 +103,15 @@ fn a_users_provider_is_not_told_as_a_vendor_that_it_resembles() {
     }
     World::plain().show(unsolved("human-check")).act().omits("HUMAN");
     World::plain().show(unsolved("Human")).act().says("HUMAN");
+}
+
+#[test]
+fn a_task_that_only_repeats_its_challenges_result_gets_no_sentence() {
+    let told = |task, challenge| {
+        World::plain().event(of("c", result("t", "hcaptcha", task))).event(observed("c", "hcaptcha", challenge)).act()
+    };
+    for ended in [told("success", "solved"), told("failure", "failure")] {
+        assert_eq!(ended.omits("Also").omits("not listed").verdict.outcomes.len(), 2);
+    }
+    told("success", "failure").says("Also: The solver returned a token");
 }

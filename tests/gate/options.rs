@@ -58,10 +58,11 @@ fn a_handler_implies_the_callback_policy() {
 #[test]
 fn calls_and_steps_are_checked_too() {
     let signal = json!({ "addEventListener": FUNCTION });
-    let call = read::call(&Json(&json!({ "action": "observe", "maxHoldMs": 0.5, "signal": signal })));
-    assert_eq!(call, Ok((Action::Observe, Some(1))));
+    let call =
+        read::call(&Json(&json!({ "action": "observe", "maxHoldMs": 0.5, "signal": signal })), &Json(&json!({})), None);
+    assert_eq!(call, Ok(captcha_gate::Request { max_hold_ms: Some(1), ..Action::Observe.into() }));
     for wrong in [json!({ "action": "click" }), json!({ "signal": {} }), json!({ "timeout": 1 }), json!("act")] {
-        assert!(read::call(&Json(&wrong)).is_err());
+        assert!(read::call(&Json(&wrong), &Json(&wrong), None).is_err());
     }
     assert_eq!(read::step(&Json(&json!({ "id": "pay", "index": 3 }))), Ok((Some("pay".into()), Some(3))));
     for wrong in [json!({ "index": 0.5 }), json!({ "index": -1 }), json!({ "name": "pay" })] {

@@ -182,11 +182,14 @@ fn a_probe_is_blind_to_what_it_says_and_to_what_is_outside_the_rules() {
 
 #[test]
 fn a_blank_moment_between_two_walls_is_not_clearance() {
-    let blank = Reading { unsettled: true, ..live(DetectionKind::None, "https://shop.test/") };
+    let blank = Reading {
+        readiness: captcha_gate::detect::Readiness::Partial,
+        ..live(DetectionKind::None, "https://shop.test/")
+    };
     let mut world = World::plain();
     let call = world.show_view(wall()).call();
     world.at(500).show_view(blank.clone()).at(4_500).show_view(wall()).at(9_500).show_view(blank.clone());
-    world.end(call).blocked(120_000, PageUnknown);
+    world.end(call).allowed(18_000).has(json!({ "page": "unknown" })).says("Only part of the page");
     World::plain().show_view(blank).act().allowed(0);
 }
 
@@ -194,7 +197,11 @@ fn a_blank_moment_between_two_walls_is_not_clearance() {
 fn a_token_on_a_page_that_is_still_loading_counts_at_once() {
     let mut world = World::plain();
     let call = world.show(unsolved("altcha")).event(start("t", "")).call();
-    world.at(500).show_view(Reading { unsettled: true, ..view(&solved("altcha")) }).end(call).allowed(1_000);
+    world
+        .at(500)
+        .show_view(Reading { readiness: captcha_gate::detect::Readiness::Partial, ..view(&solved("altcha")) })
+        .end(call)
+        .allowed(1_000);
 }
 
 #[test]

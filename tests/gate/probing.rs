@@ -5,7 +5,7 @@ use crate::world::*;
 use captcha_gate::ReasonCode::*;
 use serde_json::json;
 
-use captcha_gate::{Action, Input, SourceState, Work};
+use captcha_gate::{Action, Input, SourceState};
 
 fn on_signal() -> World {
     World::new(json!({ "look": "on-signal", "sources": [{ "name": "s", "start": FUNCTION }] }))
@@ -29,7 +29,7 @@ fn a_held_page_is_read_at_each_poll_and_result_but_not_for_a_start() {
     world.at(300).event(start("u", "geetest")).at(1_500).event(result("t", "geetest", "success"));
     world.at(2_600).event(result("u", "geetest", "success")).event(inferred("u", "geetest")).end(call);
     assert_eq!((world.probes(), world.wake), (vec![0, 1_000, 1_500, 2_500, 2_600], None));
-    let watches = world.started(|work| *work == Work::Watch);
+    let watches = world.started(|work| work.kind() == captcha_gate::JobKind::Watch);
     assert_eq!(watches.iter().map(|watch| (watch.at, watch.stopped)).collect::<Vec<_>>(), [(0, Some((2_600, None)))]);
 }
 
@@ -55,8 +55,8 @@ fn a_change_on_the_page_is_read_at_once_but_not_without_pause() {
     let mut world = World::plain();
     world.probe_ms = 10;
     let call = world.show_view(wall()).call();
-    world.at(200).feed(Input::Changed).at(205).feed(Input::Changed).at(240).feed(Input::Changed);
-    world.at(400).show(empty()).feed(Input::Changed).end(call).allowed(410);
+    world.at(200).feed(Input::Changed(None)).at(205).feed(Input::Changed(None)).at(240).feed(Input::Changed(None));
+    world.at(400).show(empty()).feed(Input::Changed(None)).end(call).allowed(410);
     assert_eq!(world.probes(), [0, 200, 225, 250, 400]);
 }
 

@@ -12,7 +12,7 @@ fn retry(world: &mut World) -> &mut World {
 }
 
 fn session(has_page: bool) -> Reply {
-    Reply::Session(Session { has_page, sources: vec!["new".into()] })
+    Reply::Session(Session { has_page, sources: vec!["new".into()], ..Session::default() })
 }
 
 #[test]
@@ -69,7 +69,7 @@ fn only_new_sources_start_with_a_clean_record() {
         let sources = json!([{ "name": "old", "start": FUNCTION }]);
         let (mut world, _) = asked(json!({ "resetSession": FUNCTION, "sources": sources, "graceMs": 0 }));
         retry(&mut world).event(start("t", "hcaptcha"));
-        world.reply(Reply::Session(Session { has_page: true, sources: vec![name.into()] }));
+        world.reply(Reply::Session(Session { has_page: true, sources: vec![name.into()], ..Session::default() }));
         assert_eq!(world.stats()["sources"], json!({ name: { "state": "live", "events": events } }));
     }
 }
@@ -79,7 +79,7 @@ fn the_old_page_is_no_longer_read_or_watched() {
     let (mut world, _) = asked(json!({ "resetSession": FUNCTION }));
     world.probe_ms = 4_000;
     retry(world.at(1_100));
-    let of_the_page = world.started(|work| matches!(work, Work::Probe | Work::Watch));
+    let of_the_page = world.started(|work| matches!(work, Work::Probe { .. } | Work::Watch { .. }));
     let stopped: Vec<_> = of_the_page.iter().skip(1).map(|work| work.stopped).collect();
     assert_eq!(stopped, [Some((1_200, None)); 2]);
 }

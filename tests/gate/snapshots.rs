@@ -44,7 +44,7 @@ fn stored() -> J {
 fn a_damaged_or_newer_snapshot_gets_a_clear_error() {
     for (pointer, value, words) in [
         ("/format", json!("other"), "this is no snapshot"),
-        ("/version", json!(2), "format version 2, which is newer"),
+        ("/version", json!(3), "format version 3, which is newer"),
         ("/version", json!(0), "no valid format version"),
         ("/state", J::Null, "damaged: \"state\" is missing"),
         ("/state/now", json!(-1), "clock is out of range"),

@@ -30,7 +30,7 @@ fn a_trace_has_sentiences_events_and_no_secret() {
     let trace = recorded();
     assert!(!json!(trace).to_string().contains("SECRET"));
     assert!(
-        trace.iter().zip(1..).all(|(event, seq)| event["seq"] == seq && event["v"] == 1 && event["run_id"] == "run")
+        trace.iter().zip(1..).all(|(event, seq)| event["seq"] == seq && event["v"] == 2 && event["run_id"] == "run")
     );
     assert!(trace.iter().any(|event| event["type"] == "dropped" && event["data"]["cause"] == "malformed"));
     let holds =
@@ -99,7 +99,7 @@ fn a_damaged_trace_is_explained() {
     let without = |index| [&recorded()[..index], &recorded()[index + 1..]].concat();
     assert!(replay(&without(0), &J::Null).unwrap_err().contains("\"start\" event is missing"));
     assert!(replay(&without(4), &J::Null).unwrap_err().contains("lines are missing"));
-    assert!(replay(&[recorded()[0].clone().with(json!({ "v": 2 }))], &J::Null).unwrap_err().contains("newer"));
+    assert!(replay(&[recorded()[0].clone().with(json!({ "v": 3 }))], &J::Null).unwrap_err().contains("newer"));
     assert!(
         replay(&[json!({ "v": 1, "type": "step_start" })], &J::Null).unwrap_err().contains("no captcha-gate events")
     );

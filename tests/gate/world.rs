@@ -1,7 +1,7 @@
 //! A host for one gate, on a virtual clock.
 
 use crate::json::{FUNCTION, Json, With, empty, unsolved};
-use captcha_gate::detect::DetectionKind;
+use captcha_gate::detect::{DetectionKind, Relation};
 use captcha_gate::*;
 use serde_json::{Value as J, json};
 use std::collections::BTreeMap;
@@ -46,14 +46,21 @@ pub struct World {
     pub wake: Option<Ms>,
     /// `None` makes probes fail.
     pub page: Option<Reading>,
+    /// The pages of tabs that a probe asks for by id. For any other it reads `page`.
+    pub tabs: BTreeMap<String, Reading>,
+    /// For a call's target, its relation to each widget.
+    pub targets: BTreeMap<u64, Vec<Relation>>,
     pub probe_ms: Ms,
     pub verdicts: BTreeMap<u64, (Ms, Verdict)>,
     pub work: Vec<Started>,
     pub trace: Vec<J>,
     pub reconnects: u32,
+    /// When a person was told that their captcha is still showing.
+    pub still_showing: Vec<Ms>,
     /// What the gate was last given as the page.
     pub last_reading: Option<Reading>,
-    answer: Option<(Ms, Input)>,
+    /// The answers of running probes, the earliest first.
+    answers: Vec<(Ms, Job, Option<Reading>)>,
 }
 
 impl World {
@@ -76,13 +83,16 @@ impl World {
             gate,
             wake: None,
             page: Some(view(&empty())),
+            tabs: BTreeMap::new(),
+            targets: BTreeMap::new(),
             probe_ms: 0,
             verdicts: BTreeMap::new(),
             work: Vec::new(),
             trace: Vec::new(),
             reconnects: 0,
             last_reading: None,
-            answer: None,
+            still_showing: Vec::new(),
+            answers: Vec::new(),
         };
         world.carry_out(step);
         world
@@ -92,7 +102,7 @@ impl World {
     pub fn restored(&self, options: J, away: Ms) -> Self {
         let saved = serde_json::to_value(self.gate.snapshot(self.now, 1_000)).unwrap();
         let gate = Gate::restore(config(options), "h".into(), Snapshot::read(&Json(&saved)).unwrap(), 1_000 + away);
-        Self { page: self.page.clone(), probe_ms: self.probe_ms, ..Self::around(gate) }
+        Self { page: self.page.clone(), tabs: self.tabs.clone(), probe_ms: self.probe_ms, ..Self::around(gate) }
     }
 
     /// The process dies, and with it every call and job.
@@ -101,11 +111,11 @@ impl World {
         self.work.iter_mut().for_each(|work| _ = work.stopped.get_or_insert((self.now, None)));
         self.work.iter_mut().for_each(|work| work.job += 1 << 40);
         self.trace.extend(restored.trace);
-        (self.gate, self.now, self.wake, self.answer) = (restored.gate, restored.now, restored.wake, None);
+        (self.gate, self.now, self.wake, self.answers) = (restored.gate, restored.now, restored.wake, Vec::new());
     }
 
     pub fn is_probing(&self) -> bool {
-        self.answer.is_some()
+        !self.answers.is_empty()
     }
 
     pub fn feed(&mut self, input: Input) -> &mut Self {
@@ -125,33 +135,43 @@ impl World {
                     assert!(self.verdicts.insert(call, (self.now, *verdict)).is_none(), "call {call} ended twice");
                 }
                 Effect::Start { job, work } => {
-                    if work == Work::Probe {
-                        assert!(self.answer.is_none(), "two probes at once");
-                        let answer = Input::Page { job: Some(job), reading: self.page.clone(), error: None };
-                        self.answer = Some((self.now + self.probe_ms, answer));
+                    if let Work::Probe { tab, calls } = &work {
+                        assert!(self.answers.is_empty() || !self.tabs.is_empty(), "two probes at once");
+                        self.answers.push((self.now + self.probe_ms, job, self.read(tab.as_ref(), calls)));
+                        self.answers.sort_by_key(|(at, ..)| *at);
                     }
                     self.work.push(Started { at: self.now, job, work, stopped: None });
                 }
                 Effect::Stop { job, why } => {
-                    self.answer
-                        .take_if(|(_, answer)| matches!(answer, Input::Page { job: probe, .. } if *probe == Some(job)));
+                    self.answers.retain(|(_, probe, _)| *probe != job);
                     if let Some(work) = self.work.iter_mut().rfind(|work| work.job == job) {
                         assert!(work.stopped.replace((self.now, why)).is_none(), "job {job} was stopped twice");
                     }
                 }
+                Effect::StillShowing { .. } => self.still_showing.push(self.now),
                 Effect::Reconnect => self.reconnects += 1,
                 Effect::Trace(event) => self.trace.push(serde_json::to_value(event).unwrap()),
             }
         }
     }
 
+    fn read(&self, tab: Option<&TabId>, calls: &[u64]) -> Option<Reading> {
+        let page = tab.and_then(|tab| self.tabs.get(tab.as_str())).or(self.page.as_ref())?;
+        let targets = calls.iter().filter_map(|call| Some((*call, self.targets.get(call)?.clone()))).collect();
+        Some(Reading { targets, ..page.clone() })
+    }
+
     /// Does the next thing that is due before `limit`, if there is one.
     pub fn advance(&mut self, limit: Ms) -> bool {
-        let answer_at = self.answer.as_ref().map(|(at, _)| *at);
+        let answer_at = self.answers.first().map(|(at, ..)| *at);
         let Some(due) = answer_at.into_iter().chain(self.wake).min().filter(|due| *due < limit) else { return false };
         self.now = self.now.max(due);
-        let input = self.answer.take_if(|_| answer_at == Some(due)).map_or(Input::Tick, |(_, answer)| answer);
-        self.feed(input);
+        if answer_at == Some(due) {
+            let (_, job, reading) = self.answers.remove(0);
+            self.feed(Input::Page { job: Some(job), reading, error: None });
+        } else {
+            self.feed(Input::Tick);
+        }
         true
     }
 
@@ -199,9 +219,35 @@ impl World {
     }
 
     pub fn begin(&mut self, action: Action) -> u64 {
+        self.request(action.into())
+    }
+
+    pub fn request(&mut self, request: Request) -> u64 {
         let call = self.gate.next_call();
-        self.feed(Input::Call { call, action, max_hold_ms: None });
+        self.feed(Input::Call { call, request });
         call
+    }
+
+    /// Begins an act whose target has these relations to the page's widgets.
+    pub fn aim(&mut self, relations: &[Relation], request: Request) -> u64 {
+        self.targets.insert(self.gate.next_call(), relations.into());
+        self.request(Request { target: TargetKind::Other, ..request })
+    }
+
+    pub fn act_on(&mut self, relations: &[Relation]) -> Ended {
+        let call = self.aim(relations, Request::default());
+        self.end(call)
+    }
+
+    pub fn check(&mut self, request: Request) -> Ended {
+        let call = self.request(request);
+        self.end(call)
+    }
+
+    /// Shows the page in the tab, under its id.
+    pub fn show_in(&mut self, tab: &str, page: Reading) -> &mut Self {
+        self.tabs.insert(tab.into(), Reading { tab: Some(TabId::new(tab)), ..page });
+        self
     }
 
     pub fn call(&mut self) -> u64 {
@@ -237,12 +283,12 @@ impl World {
     }
 
     pub fn probes(&self) -> Vec<Ms> {
-        self.started(|work| *work == Work::Probe).iter().map(|probe| probe.at).collect()
+        self.started(|work| work.kind() == captcha_gate::JobKind::Probe).iter().map(|probe| probe.at).collect()
     }
 
     /// Replies to the latest work that is no probe and no watch.
     pub fn reply(&mut self, reply: Reply) -> &mut Self {
-        let job = self.started(|work| !matches!(work, Work::Probe | Work::Watch)).last().unwrap().job;
+        let job = self.started(|work| !matches!(work, Work::Probe { .. } | Work::Watch { .. })).last().unwrap().job;
         self.feed(Input::Reply { job, reply })
     }
 

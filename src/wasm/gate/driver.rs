@@ -78,6 +78,7 @@ impl Driver {
                 Effect::Verdict { call, verdict } => self.settle(call, to_js(&verdict)),
                 Effect::Start { job, work } => self.start_job(job, work),
                 Effect::Stop { job, why } => self.stop_job(job, why),
+                Effect::StillShowing { job } => _ = self.host.still_showing(job as f64),
                 Effect::Reconnect => _ = self.host.reconnect(),
                 Effect::Trace(mut event) => {
                     event.ts = iso_time();

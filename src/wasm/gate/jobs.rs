@@ -4,7 +4,7 @@ use super::driver::Driver;
 use super::waiter::deferred;
 use crate::data::{Data, Value};
 use crate::gate::{Input, Work};
-use crate::model::{EpisodeEnd, Job, Reply, Sight};
+use crate::model::{EpisodeEnd, Job, Reply, Sight, TabId};
 use crate::read;
 use crate::wasm::value::{Js, to_js};
 use js_sys::{Array, Function, Promise};
@@ -18,15 +18,19 @@ extern "C" {
     /// The facade's side of a gate: `Host` in pkg-template/host.ts.
     pub type Host;
     #[wasm_bindgen(catch, method)]
-    fn probe(this: &Host, signal: &AbortSignal) -> Result<Promise, JsValue>;
+    fn probe(this: &Host, tab: Option<&str>, calls: &Array, signal: &AbortSignal) -> Result<Promise, JsValue>;
     #[wasm_bindgen(catch, method)]
-    fn watch(this: &Host, signal: &AbortSignal) -> Result<Promise, JsValue>;
+    fn watch(this: &Host, tab: Option<&str>, signal: &AbortSignal) -> Result<Promise, JsValue>;
     #[wasm_bindgen(catch, method)]
-    fn ask(this: &Host, handler: u32, facts: &JsValue, signal: &AbortSignal) -> Result<Promise, JsValue>;
+    fn ask(this: &Host, job: f64, handler: u32, facts: &JsValue, signal: &AbortSignal) -> Result<Promise, JsValue>;
     #[wasm_bindgen(catch, method)]
     fn verify(this: &Host, resolution: &JsValue, signal: &AbortSignal) -> Result<Promise, JsValue>;
     #[wasm_bindgen(catch, method)]
     fn reset(this: &Host, signal: &AbortSignal) -> Result<Promise, JsValue>;
+    #[wasm_bindgen(catch, method)]
+    fn refresh(this: &Host) -> Result<Promise, JsValue>;
+    #[wasm_bindgen(catch, method, js_name = stillShowing)]
+    pub fn still_showing(this: &Host, job: f64) -> Result<(), JsValue>;
     #[wasm_bindgen(catch, method)]
     pub fn reconnect(this: &Host) -> Result<(), JsValue>;
     #[wasm_bindgen(catch, method)]
@@ -49,14 +53,20 @@ impl Driver {
         let (abandoned, abandon) = deferred();
         self.jobs.borrow_mut().push(Running { job, controller, abandon, resolution: JsValue::UNDEFINED });
         let answer = match &work {
-            Work::Probe => self.host.probe(&signal),
-            Work::Watch => self.host.watch(&signal),
-            Work::Ask { handler, facts } => to_js(facts).and_then(|facts| self.host.ask(*handler, &facts, &signal)),
+            Work::Probe { tab, calls } => {
+                let calls = calls.iter().map(|call| JsValue::from_f64(*call as f64)).collect();
+                self.host.probe(tab.as_ref().map(TabId::as_str), &calls, &signal)
+            }
+            Work::Watch { tab } => self.host.watch(tab.as_ref().map(TabId::as_str), &signal),
+            Work::Ask { handler, facts } => {
+                to_js(facts).and_then(|facts| self.host.ask(job as f64, *handler, &facts, &signal))
+            }
             Work::Verify { attempt } => {
                 let resolution = self.with_job(*attempt, |attempt| attempt.resolution.clone()).unwrap_or_default();
                 self.host.verify(&resolution, &signal)
             }
             Work::Reset => self.host.reset(&signal),
+            Work::Refresh => self.host.refresh(),
         };
         let answer = answer.unwrap_or_else(|error| Promise::reject(&error));
         // A new session must be followed even if it comes too late for the call that asked for it.
@@ -88,7 +98,7 @@ impl Driver {
 
     fn finish_job(self: &Rc<Self>, job: Job, work: &Work, result: Result<JsValue, JsValue>) {
         let wanted = match work {
-            Work::Watch => false,
+            Work::Watch { .. } => false,
             Work::Ask { .. } => {
                 self.with_job(job, |attempt| attempt.resolution = result.clone().unwrap_or_default()).is_some()
             }
@@ -99,11 +109,14 @@ impl Driver {
         }
         let result = result.map(Js).map_err(|error| Js(error).cause());
         let reply = match work {
-            Work::Probe => return self.feed(self.reading(Some(job), result)),
+            Work::Probe { calls, .. } => return self.feed(self.reading(Some(job), calls, result)),
+            Work::Refresh => Ok(Reply::Refreshed),
             Work::Verify { .. } => result.map(|sight| Reply::Sight(read_sight(&sight))),
-            Work::Reset => result
-                .and_then(|session| read::session(&session).map_err(|cause| cause.to_string()))
-                .map(Reply::Session),
+            Work::Reset => {
+                let has_task_timeout = self.gate.borrow().config().has_task_timeout;
+                let read = |session| read::session(&session, has_task_timeout).map_err(|cause| cause.to_string());
+                result.and_then(read).map(Reply::Session)
+            }
             _ => result
                 .and_then(|resolution| read::answer(&resolution).map_err(|cause| cause.to_string()))
                 .map(Reply::Answer),
@@ -111,13 +124,13 @@ impl Driver {
         self.feed(Input::Reply { job, reply: reply.unwrap_or_else(Reply::Error) });
     }
 
-    pub fn reading(&self, job: Option<Job>, report: Result<Js, String>) -> Input {
+    pub fn reading(&self, job: Option<Job>, calls: &[u64], report: Result<Js, String>) -> Input {
         let gate = self.gate.borrow();
         let (rules, min_confidence) = (gate.config().rules.clone(), gate.config().settings.min_confidence);
         drop(gate);
         match report.and_then(|report| read::report(&report, &rules, min_confidence).map_err(|cause| cause.to_string()))
         {
-            Ok(view) => Input::Page { job, reading: Some(view), error: None },
+            Ok(reading) => Input::Page { job, reading: Some(reading.for_calls(calls)), error: None },
             Err(error) => Input::Page { job, reading: None, error: Some(error) },
         }
     }

@@ -8,7 +8,7 @@ mod waiter;
 use crate::data::{Data, Value};
 use crate::formats::snapshot::Snapshot;
 use crate::gate::{Gate, Input};
-use crate::model::{SourceState, Verdict, whole};
+use crate::model::{CallKind, Reply, SourceState, TabId, Verdict, whole};
 use crate::read;
 use crate::wasm::value::{Js, misuse, to_js};
 use clock::unix_ms;
@@ -66,10 +66,20 @@ impl Core {
         to_js(&Gate::closed_verdict())
     }
 
-    /// Gives no promise if the idle verdict is the answer.
-    pub fn check(&self, options: JsValue) -> Result<Option<Promise>, JsValue> {
+    #[wasm_bindgen(js_name = nextCall)]
+    pub fn next_call(&self) -> f64 {
+        self.driver.gate.borrow().next_call() as f64
+    }
+
+    /// `method` is the facade's. Gives no promise if the idle verdict is the answer.
+    pub fn check(&self, options: JsValue, aim: JsValue, method: &str) -> Result<Option<Promise>, JsValue> {
         let options = Js(options);
-        let (action, max_hold_ms) = read::call(&options).map_err(misuse)?;
+        let kind = match method {
+            "checkAfter" => Some(CallKind::After),
+            "requestHelp" => Some(CallKind::Help),
+            _ => None,
+        };
+        let request = read::call(&options, &Js(aim), kind).map_err(misuse)?;
         let signal = Some(options.get("signal").0).filter(JsValue::is_object).map(JsValue::unchecked_into);
         if let Some(reason) = abort_reason(signal.as_ref()) {
             return Err(reason);
@@ -77,12 +87,12 @@ impl Core {
         if let Some(error) = self.driver.trace_error.take() {
             return Err(error);
         }
-        if self.pass_idle() {
+        if request.kind != CallKind::Help && self.pass_idle() {
             return Ok(None);
         }
         let call = self.driver.gate.borrow().next_call();
         let waiter = self.driver.add_waiter(Some(call));
-        self.driver.feed(Input::Call { call, action, max_hold_ms });
+        self.driver.feed(Input::Call { call, request });
         Ok(Some(future_to_promise(self.driver.clone().wait(waiter, signal))))
     }
 
@@ -95,11 +105,25 @@ impl Core {
     }
 
     pub fn observe(&self, report: JsValue) {
-        self.driver.feed(self.driver.reading(None, Ok(Js(report))));
+        self.driver.feed(self.driver.reading(None, &[], Ok(Js(report))));
     }
 
-    pub fn changed(&self) {
-        self.driver.feed(Input::Changed);
+    pub fn changed(&self, tab: Option<String>) {
+        self.driver.feed(Input::Changed(tab.as_deref().map(TabId::new)));
+    }
+
+    /// What a handler says during its turn: `done`, `decline`, `working`, or `fail` with an error. Gives the time that
+    /// the turn has left.
+    pub fn tell(&self, job: f64, word: &str, error: JsValue) -> f64 {
+        let reply = match word {
+            "done" => Reply::Done,
+            "decline" => Reply::Decline,
+            "working" => Reply::Working,
+            _ => Reply::Error(Js(error).cause()),
+        };
+        self.driver.feed(Input::Reply { job: job as u64, reply });
+        let gate = self.driver.gate.borrow();
+        gate.deadline_of(job as u64).map_or(0, |deadline| (deadline - gate.now()).max(0)) as f64
     }
 
     /// `detail` is text or an error.

@@ -80,7 +80,7 @@ impl Referee {
         let mut end = self.run_out();
         assert!(end.waiting.is_empty(), "a call waits with no deadline");
         let is_live = |work: &&crate::world::Started| {
-            work.stopped.is_none() && matches!(work.work, Work::Watch | Work::Ask { .. })
+            work.stopped.is_none() && matches!(work.work, Work::Watch { .. } | Work::Ask { .. })
         };
         assert_eq!(end.world.work.iter().filter(is_live).count(), 0, "work goes on with nobody waiting");
         let mut asked: Vec<_> = end
@@ -112,8 +112,11 @@ impl Referee {
 
     fn make(&mut self, step: &Move) {
         let world = &mut self.world;
-        let last_work =
-            world.work.iter().rfind(|work| !matches!(work.work, Work::Probe | Work::Watch)).map(|work| &work.work);
+        let last_work = world
+            .work
+            .iter()
+            .rfind(|work| !matches!(work.work, Work::Probe { .. } | Work::Watch { .. }))
+            .map(|work| &work.work);
         match step {
             Move::Event(event) => self.deliver(event),
             Move::Show(index) => {
@@ -127,7 +130,7 @@ impl Referee {
             &Move::Call(action, max_hold_ms) => {
                 let call = world.gate.next_call();
                 self.waiting.insert(call, Waiting { action, since: world.now, max_hold_ms });
-                world.feed(Input::Call { call, action, max_hold_ms });
+                world.feed(Input::Call { call, request: captcha_gate::Request { max_hold_ms, ..action.into() } });
             }
             Move::CancelOldest => {
                 self.waiting.pop_first().into_iter().for_each(|(call, _)| _ = world.feed(Input::Cancel(call)))
@@ -145,7 +148,7 @@ impl Referee {
             }
             Move::Answer(_) | Move::Reply(_) => {}
             Move::Health(state) => _ = world.health(*state),
-            Move::Changed => _ = world.feed(Input::Changed),
+            Move::Changed => _ = world.feed(Input::Changed(None)),
             Move::Tick => _ = world.feed(Input::Tick),
             Move::Dismiss => {
                 self.was_dismissed = true;

@@ -48,7 +48,7 @@ pub fn page(index: usize) -> Option<Reading> {
         7 => wall(),
         8 => live(DetectionKind::Blocked, "https://shop.test/"),
         9 => clear(),
-        10 => Reading { unsettled: true, ..clear() },
+        10 => Reading { readiness: captcha_gate::detect::Readiness::Partial, ..clear() },
         _ => return None,
     })
 }

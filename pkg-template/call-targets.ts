@@ -1,0 +1,48 @@
+// Keeps the target of each waiting call, since the core knows a call only by its number.
+
+import type { Verdict } from "./generated/Verdict.js";
+import type { ProbeTarget } from "./target.js";
+
+/** @internal A call's tab and target, in the form that the core and the page adapter read. */
+export interface Aim {
+  tab?: unknown;
+  target?: ProbeTarget;
+}
+
+/** @internal Where such a target is depends on the scrolling or the focus, which a person at work changes. */
+export const canMove = (target?: ProbeTarget): target is ProbeTarget => Boolean(target?.point || target?.focused);
+
+/** @internal */
+export class CallTargets {
+  readonly #waiting = new Map<number, { target: ProbeTarget; probes: number }>();
+  /** The last call that was told to keep waiting. */
+  #interrupted: Aim | undefined;
+
+  /** An adapter knows a target by its identity, so a call that repeats the interrupted one gets the same object. */
+  resume(aim: Aim): Aim {
+    const before = this.#interrupted;
+    if (!before || !canMove(aim.target) || before.tab !== aim.tab) return aim;
+    return JSON.stringify(before.target) === JSON.stringify(aim.target) ? before : aim;
+  }
+
+  add(call: number, { target }: Aim): void {
+    if (target) this.#waiting.set(call, { target, probes: 0 });
+  }
+
+  forProbe(calls: readonly number[]): ProbeTarget[] {
+    return calls.map((call) => {
+      const waiting = this.#waiting.get(call);
+      if (waiting) waiting.probes++;
+      return waiting?.target ?? {};
+    });
+  }
+
+  /** True if the target was probed more than once, so that it may have moved since the first time. */
+  end(call: number, aim: Aim, verdict: Verdict | undefined): boolean {
+    const hasWaited = aim === this.#interrupted || (this.#waiting.get(call)?.probes ?? 0) > 1;
+    this.#waiting.delete(call);
+    const isInterrupted = verdict?.reasonCode === "captcha_still_waiting" && canMove(aim.target);
+    this.#interrupted = isInterrupted ? aim : undefined;
+    return hasWaited;
+  }
+}

@@ -1,0 +1,274 @@
+//! One waiting call: what it is aimed at, and what a ruling means for it.
+
+use super::io::Effect;
+use super::outbox::Outbox;
+use crate::detect::Relation;
+use crate::formats::trace::{Entry, HoldEntry, VerdictEntry};
+use crate::model::{
+    CallKind, Decision, HoldCause, Ms, ReasonCode, Request, Ruling, Settings, Stop, TabId, TargetKind, Verdict,
+};
+use crate::page::{Concern, PageMemory, Reading, WidgetId};
+
+/// How long an `observe` call waits for a probe before it passes without one.
+const OBSERVE_WAIT_MS: Ms = 100;
+
+/// The widgets that a call's target was found to concern, in one document.
+#[derive(Clone, Debug, Default)]
+struct Aim {
+    document: Option<u32>,
+    /// It sends their form.
+    sends: Vec<WidgetId>,
+    /// It is aimed at them.
+    operates: Vec<WidgetId>,
+    /// It fills in their form.
+    fills: Vec<WidgetId>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Call {
+    pub id: u64,
+    pub kind: CallKind,
+    pub since: Ms,
+    pub by_model: bool,
+    target: TargetKind,
+    /// No hold lasts past this.
+    deadline: Ms,
+    max_hold_ms: Option<Ms>,
+    /// The document that it waited on, or that the agent was stopped on before.
+    document: Option<u32>,
+    aim: Option<Aim>,
+    hold: Option<HoldEntry>,
+    /// It has been held for more than a loading page.
+    met_captcha: bool,
+}
+
+/// A call that is to be answered now. With no stop, it is allowed.
+pub struct Due {
+    pub call: Call,
+    pub stop: Option<Stop>,
+    /// What it faced.
+    pub ruling: Ruling,
+}
+
+pub enum Fate {
+    Allow,
+    Stop(Stop),
+    Wait(HoldCause),
+}
+
+impl Call {
+    pub fn new(id: u64, request: &Request, now: Ms, settings: &Settings) -> Self {
+        Self {
+            id,
+            kind: request.kind,
+            since: now,
+            by_model: request.by_model,
+            target: if request.kind == CallKind::Act { request.target } else { TargetKind::None },
+            deadline: now + settings.timeout_ms,
+            max_hold_ms: request.max_hold_ms.or(settings.max_hold_ms),
+            document: None,
+            aim: None,
+            hold: None,
+            met_captcha: false,
+        }
+    }
+
+    pub fn held_for(&self) -> Option<HoldCause> {
+        self.hold.as_ref().map(|hold| hold.cause)
+    }
+
+    pub fn has_met_captcha(&self) -> bool {
+        self.met_captcha
+    }
+
+    pub fn has_target(&self) -> bool {
+        self.target != TargetKind::None
+    }
+
+    /// What such a call faces depends on a reading that begins after it.
+    pub fn needs_own_reading(&self) -> bool {
+        self.has_target() || matches!(self.kind, CallKind::After | CallKind::Help)
+    }
+
+    /// Such a call can start a handler, and is stopped by a block.
+    pub fn needs_page(&self) -> bool {
+        matches!(self.kind, CallKind::Act | CallKind::After | CallKind::Help)
+    }
+
+    pub fn deadline(&self) -> Ms {
+        self.deadline
+    }
+
+    pub fn extend_to(&mut self, deadline: Ms) {
+        self.deadline = self.deadline.max(deadline);
+    }
+
+    /// `maxHoldMs` cuts a hold short, and never a first probe: a slow page would otherwise block every call.
+    pub fn limit(&self) -> Option<Ms> {
+        match self.hold {
+            Some(_) => self.max_hold_ms.map(|hold| self.since + hold),
+            None => (self.kind == CallKind::Observe).then_some(self.since + OBSERVE_WAIT_MS),
+        }
+    }
+
+    pub fn document(&self) -> Option<u32> {
+        self.document
+    }
+
+    /// Only the first that is known counts.
+    pub fn note_document(&mut self, document: Option<u32>) {
+        self.document = self.document.or(document);
+    }
+
+    /// A model chose the action for a page that is gone.
+    pub fn is_outdated(&self, page: &PageMemory) -> bool {
+        self.by_model && self.kind == CallKind::Act && page.has_replaced(self.document)
+    }
+
+    /// A target stays related to a widget, since a person at work may move the focus or hide the button.
+    pub fn note_reading(&mut self, reading: &Reading) {
+        self.aim.take_if(|aim| aim.document != reading.document);
+        let Some((_, relations)) = reading.targets.iter().find(|(call, _)| *call == self.id) else { return };
+        let before = self.aim.take().unwrap_or_default();
+        let mut aim = Aim { document: reading.document, ..Aim::default() };
+        for (widget, relation) in reading.widgets.iter().zip(relations) {
+            let id = widget.id();
+            let is_named = id.element.is_some();
+            if *relation == Relation::Sends || (is_named && before.sends.contains(&id)) {
+                aim.sends.push(id);
+            } else if *relation == Relation::Widget || (is_named && before.operates.contains(&id)) {
+                aim.operates.push(id);
+            } else if *relation == Relation::Fills {
+                aim.fills.push(id);
+            }
+        }
+        self.aim = Some(aim);
+    }
+
+    pub fn sends(&self) -> &[WidgetId] {
+        self.aim.as_ref().map_or(&[], |aim| &aim.sends)
+    }
+
+    pub fn fills(&self) -> &[WidgetId] {
+        self.aim.as_ref().map_or(&[], |aim| &aim.fills)
+    }
+
+    pub fn operates(&self) -> &[WidgetId] {
+        self.aim.as_ref().map_or(&[], |aim| &aim.operates)
+    }
+
+    /// The action may send any form, for all that is known.
+    pub fn has_unknown_target(&self) -> bool {
+        self.kind == CallKind::Act && self.aim.is_none() && self.target != TargetKind::Fill
+    }
+
+    /// The action may take the agent to another page.
+    pub fn may_navigate(&self) -> bool {
+        self.kind == CallKind::Navigate || self.target == TargetKind::Other
+    }
+
+    pub fn add_concern(&self, concern: &mut Concern, page: &PageMemory) {
+        if !self.is_outdated(page) {
+            concern.add(self.has_unknown_target(), self.sends());
+            concern.add(false, self.operates());
+        }
+    }
+
+    /// Leaving a page waits only for somebody who is working on it, and reading it only for a person.
+    pub fn waits_for(&self, cause: HoldCause) -> bool {
+        match self.kind {
+            CallKind::Act | CallKind::After | CallKind::Help => true,
+            CallKind::Navigate => cause.is_work(),
+            CallKind::Observe => cause == HoldCause::Person,
+        }
+    }
+
+    pub fn fate(&self, ruling: Ruling, now: Ms, pending_stop: Option<Stop>) -> Fate {
+        let must_abort = pending_stop.is_some_and(|stop| stop.decision == Decision::Abort);
+        match ruling {
+            Ruling::Stop(stop) if self.needs_page() => Fate::Stop(stop),
+            Ruling::Stop(stop) if self.kind == CallKind::Navigate && must_abort => Fate::Stop(stop),
+            Ruling::Stop(stop) if stop.reason == ReasonCode::TabClosed => Fate::Stop(stop),
+            Ruling::Hold { cause, .. } if self.waits_for(cause) && now < self.deadline => Fate::Wait(cause),
+            Ruling::Hold { cause: HoldCause::Queue, .. } if self.needs_page() => {
+                Fate::Stop(Stop::block(ReasonCode::Queue))
+            }
+            Ruling::Hold { .. } if self.needs_page() && !self.may_pass_unanswered() => {
+                Fate::Stop(Stop::block(ReasonCode::WaitTimeout))
+            }
+            _ => Fate::Allow,
+        }
+    }
+
+    /// A page that is only slow is no reason to call an action that has run a failure.
+    fn may_pass_unanswered(&self) -> bool {
+        match self.kind {
+            CallKind::Observe => self.hold.is_none(),
+            CallKind::After => !self.met_captcha,
+            _ => false,
+        }
+    }
+
+    /// The call ends before its page is ruled on.
+    pub fn leave_early(self, ruling: Ruling) -> Due {
+        let stop = (!self.may_pass_unanswered()).then_some(Stop::block(ReasonCode::StillWaiting));
+        Due { call: self, stop, ruling }
+    }
+
+    pub fn hold(&mut self, entry: HoldEntry, now: Ms, outbox: &mut Outbox) {
+        if !self.met_captcha && (entry.cause != HoldCause::PageLoad || entry.episode.is_some()) {
+            self.met_captcha = true;
+            outbox.stats_mut().holds += 1;
+        }
+        if self.hold.as_ref() != Some(&entry) {
+            outbox.trace(now, || Entry::Hold(entry.clone()));
+            self.hold = Some(entry);
+        }
+    }
+
+    pub fn count_held_time(&self, now: Ms, outbox: &mut Outbox) {
+        if self.met_captcha {
+            outbox.stats_mut().held_ms += (now - self.since).unsigned_abs();
+        }
+    }
+
+    pub fn answer(
+        &self,
+        mut verdict: Verdict,
+        tab: Option<&TabId>,
+        episode: Option<u64>,
+        now: Ms,
+        outbox: &mut Outbox,
+    ) {
+        verdict.held_ms = now - self.since;
+        self.count_held_time(now, outbox);
+        outbox.trace(now, || {
+            Entry::Verdict(VerdictEntry {
+                call: self.id,
+                action: self.kind.action(),
+                kind: Some(self.kind),
+                tab: tab.cloned(),
+                episode: episode.or(self.hold.as_ref().and_then(|hold| hold.episode)),
+                verdict: verdict.clone(),
+            })
+        });
+        outbox.push(Effect::Verdict { call: self.id, verdict: Box::new(verdict) });
+    }
+}
+
+impl Due {
+    /// It faced nothing that concerns it.
+    pub fn has_passed(&self) -> bool {
+        match self.ruling {
+            Ruling::Allow(_) => true,
+            Ruling::Stop(stop) => matches!(stop.reason, ReasonCode::PageChanged | ReasonCode::AlreadyAnswered),
+            Ruling::Hold { .. } => false,
+        }
+    }
+
+    /// A notice about the page is of no use to an agent that is leaving it. A model hears it after its action.
+    pub fn takes_notices(&self) -> bool {
+        let hears_after = self.call.by_model && self.call.kind == CallKind::Act;
+        matches!(self.ruling, Ruling::Allow(_)) && self.call.kind != CallKind::Navigate && !hears_after
+    }
+}

@@ -1,0 +1,282 @@
+//! All that a ruling depends on, and the facts that follow from it.
+
+use super::call::Call;
+use super::calls::Calls;
+use super::context::Context;
+use super::dismissal::Dismissal;
+use super::episode::{Episode, Subject};
+use super::handoff::Handoff;
+use super::io::HandoffFacts;
+use crate::detect::Detection;
+use crate::ledger::{Claim, Finding, TOKEN_DELAY_MS};
+use crate::model::{Basis, CallKind, HoldCause, Ms, Policy, Presence, Provider, ReasonCode, Ruling, Stop};
+use crate::page::{Concern, Evidence, PageMemory, PageStatus, Role, Unread};
+
+pub struct Situation<'a> {
+    pub cx: &'a Context<'a>,
+    pub status: &'a PageStatus,
+    pub page: &'a PageMemory,
+    pub episode: Option<&'a Episode>,
+    pub dismissal: Option<&'a Dismissal>,
+    pub calls: &'a Calls,
+    /// An episode has ended, and the agent has yet to hear it.
+    pub has_all_clear: bool,
+    /// A handler ran out of time at this very reading, which is therefore judged as strictly as those before it.
+    pub handler_timed_out: bool,
+}
+
+impl Situation<'_> {
+    pub fn handoff(&self) -> Option<&Handoff> {
+        self.episode.map(Episode::handoff)
+    }
+
+    pub fn is_handed_off(&self) -> bool {
+        self.handler_timed_out || self.handoff().is_some_and(Handoff::is_asked)
+    }
+
+    fn seen_at(&self) -> Option<Ms> {
+        self.episode.and_then(Episode::seen_at)
+    }
+
+    /// The deadline of the oldest call that can't go on while the captcha remains.
+    pub fn act_deadline(&self) -> Option<Ms> {
+        self.calls.ready().find(|call| call.needs_page() && !self.can_pass(call)).map(Call::deadline)
+    }
+
+    /// Whether what is in the way of other calls is no concern of this one.
+    pub fn can_pass(&self, call: &Call) -> bool {
+        let Some(widget) = self.status.widget().filter(|widget| widget.role != Role::Aside) else {
+            return self.sends_typed_answer(call);
+        };
+        match call.kind {
+            CallKind::After => true,
+            CallKind::Act if call.is_outdated(self.page) => true,
+            CallKind::Act if call.has_unknown_target() => !widget.in_view && !self.is_handed_off(),
+            CallKind::Act => {
+                let mut concern = Concern::default();
+                call.add_concern(&mut concern, self.page);
+                self.page.foremost_widget(&concern).is_none_or(|widget| widget.role == Role::Aside)
+            }
+            _ => false,
+        }
+    }
+
+    /// A wall with an answer in its box ends only when that is sent.
+    fn sends_typed_answer(&self, call: &Call) -> bool {
+        let is_wall = matches!(self.status, PageStatus::Wall(_));
+        is_wall && !call.is_outdated(self.page) && call.sends().iter().any(|id| self.page.has_typed_answer(id))
+    }
+
+    pub fn lead(&self) -> Option<Finding> {
+        self.cx.outcomes().lead(&|_| true)
+    }
+
+    pub fn presence(&self, status: &PageStatus, provider: &Provider) -> Presence {
+        self.page.presence(status, provider, &self.cx.config.rules, self.seen_at().is_some())
+    }
+
+    /// The page's own detection or, where it sees nothing, the provider that the solver names.
+    pub fn detection(&self) -> Detection {
+        let mut detection = self.page.reading().map(|reading| reading.detection.clone()).unwrap_or_default();
+        let named = |provider: &Provider| provider.is_named().then(|| provider.id().into());
+        if let Some(widget) = self.status.widget().filter(|widget| widget.role == Role::Targeted) {
+            // A page may have the widgets of several providers.
+            detection.provider = Some(widget.id.provider.name().into());
+        } else if let (false, Some(provider)) = (detection.detected, self.cx.holds().newest_provider()) {
+            detection = Detection { provider: named(provider), ..Detection::default() };
+        }
+        detection
+    }
+
+    pub fn handoff_facts(&self, episode: u64) -> HandoffFacts {
+        let outbox = &self.cx.outbox;
+        let (step_id, step_index) = outbox.step();
+        HandoffFacts {
+            episode,
+            episode_id: outbox.episode_id(episode),
+            run_id: outbox.run_id().into(),
+            step_index,
+            step_id,
+            url: self.page.reading().and_then(|reading| reading.url.clone().or(reading.address.clone())),
+            tab: self.cx.tab.clone(),
+            widget: self.status.widget().and_then(|widget| widget.id.element),
+            captcha: self.detection(),
+            time_left_ms: 0,
+        }
+    }
+
+    /// The wall shows nothing to operate, or did when the page could last be read.
+    pub fn is_automatic_wall(&self) -> bool {
+        self.page.reading().is_some_and(|reading| reading.automatic)
+    }
+
+    /// Under the policy `wait`, a widget holds only a call that is known to need it.
+    pub fn triggers_policy(&self) -> bool {
+        match self.status.widget() {
+            Some(widget) if self.cx.settings().policy == Policy::Wait => widget.role == Role::Targeted,
+            _ => self.status.is_in_the_way(),
+        }
+    }
+
+    pub fn calls_for_episode(&self) -> bool {
+        let has_cause = self.status.is_refusal() || self.triggers_policy();
+        (has_cause || self.episode.is_some() || self.cx.holds().is_active()) && !self.is_dismissed()
+    }
+
+    /// The episode is not about what the page now shows or the calls ask, though its captcha never cleared.
+    pub fn is_episode_left(&self) -> bool {
+        let Self { cx, status, page, calls, .. } = *self;
+        let Some(episode) = self.episode else { return false };
+        if episode.is_form_abandoned(status, page) {
+            return true;
+        }
+        if episode.handoff().hold().is_some_and(|(_, until)| cx.now < until) || cx.holds().is_solving() {
+            return false;
+        }
+        let asks_again = match episode.handoff().ending().map(|(stop, _)| stop) {
+            // The page has been loaded again after an error.
+            Some(stop) if stop.reason == ReasonCode::PageUnknown => status.is_in_the_way(),
+            Some(stop)
+                if stop == Stop::block(ReasonCode::WaitTimeout) || stop == Stop::block(ReasonCode::HandlerError) =>
+            {
+                calls.asks_for_help_anew() && self.is_surely_not_cleared()
+            }
+            _ => false,
+        };
+        // The gate can't see such a captcha go, so its block doesn't last.
+        let is_unseen_and_told = episode.subject() == Subject::Unseen && episode.has_blocked();
+        let has_moved_on =
+            episode.is_left_behind(status, page) || episode.is_about_another_form(&calls.concern(page), page);
+        asks_again || is_unseen_and_told || (has_moved_on && !cx.outcomes().has_untold())
+    }
+
+    /// The deadline that this ruling sets for the policy `wait`, which waits for `awaited` on this page.
+    pub fn start_of_wait(&self, ruling: Ruling, awaited: Option<HoldCause>) -> Option<Ms> {
+        let waits = match ruling {
+            Ruling::Hold { cause, .. } => Some(cause) == awaited && self.status.busy_until().is_none(),
+            _ => awaited.is_some() && ruling == Ruling::Stop(Stop::block(ReasonCode::WaitTimeout)),
+        };
+        if waits && self.cx.settings().policy == Policy::Wait { self.act_deadline() } else { None }
+    }
+
+    pub fn is_dismissed(&self) -> bool {
+        let applies = |dismissal: &Dismissal| {
+            self.status.is_known() || dismissal.has_subject() || self.cx.holds().is_all_released()
+        };
+        let is_solver_at_work = || self.solver_hold(&PageStatus::Unchecked).is_some_and(|(cause, _)| cause.is_work());
+        self.dismissal.is_some_and(applies) && !is_solver_at_work()
+    }
+
+    /// The page still shows the captcha, or can't show that it has gone, and is not about to.
+    pub fn is_surely_not_cleared(&self) -> bool {
+        self.status.changing_until().is_none() && self.clearance().is_err()
+    }
+
+    /// A handler whose time is up has failed, unless the page has cleared or may be about to.
+    pub fn has_handler_timed_out(&self) -> bool {
+        let is_out_of_time = self.handoff().is_some_and(|handoff| handoff.is_out_of_time(self.cx.now));
+        is_out_of_time && !self.status.is_refusal() && self.is_surely_not_cleared()
+    }
+
+    fn is_scrolled_away(&self) -> bool {
+        self.episode.is_some_and(|episode| episode.is_scrolled_away(self.status, self.page))
+    }
+
+    /// A captcha that was scrolled out of view, or whose page has been unreadable for too long, stops blocking. Its
+    /// episode stays open, so that the block is back when the captcha is.
+    pub fn may_come_back(&self, basis: Basis) -> bool {
+        if basis == Basis::Dismissed || self.seen_at().is_none() {
+            return false;
+        }
+        if !self.status.is_unknown() {
+            return self.is_scrolled_away();
+        }
+        // The solver's word ends an episode, and a handler's attempt with it, but only the page lifts a block.
+        let is_blocked = !self.is_handed_off() && self.episode.is_some_and(Episode::has_blocked);
+        basis == Basis::Unverified && (is_blocked || !self.was_observed_to_clear())
+    }
+
+    /// Whether the agent may act as far as the page goes, or why not.
+    pub fn clearance(&self) -> Result<Basis, ReasonCode> {
+        let Self { cx, status, page, .. } = *self;
+        let is_changing = status.changing_until().is_some();
+        if status.is_in_the_way() || is_changing || (self.is_handed_off() && self.is_scrolled_away()) {
+            return Err(ReasonCode::NotCleared);
+        }
+        if let Some(gone) = self.handoff().and_then(|handoff| handoff.verified_gone(cx.now, cx.settings())) {
+            return if gone { Ok(Basis::Sight) } else { Err(ReasonCode::NotCleared) };
+        }
+        match self.clearance_by_evidence() {
+            Err(_)
+                if self.handoff().is_some_and(Handoff::has_said_done)
+                    && *status != PageStatus::Unknown(Unread::ErrorPage) =>
+            {
+                Ok(Basis::Word)
+            }
+            Ok(Basis::Page) => Ok(match page.evidence() {
+                Evidence::Typed => Basis::Typed,
+                Evidence::Word => Basis::Word,
+                Evidence::NoWidget | Evidence::Token => Basis::Page,
+            }),
+            clearance => clearance,
+        }
+    }
+
+    /// For a page with no captcha in the way: what the probe and the solver can say.
+    fn clearance_by_evidence(&self) -> Result<Basis, ReasonCode> {
+        let Self { cx, status, .. } = *self;
+        if let Some(episode) = self.episode.filter(|episode| episode.subject() == Subject::Unseen) {
+            let has_gone = status.is_known() && episode.has_moved(self.page);
+            return if has_gone { Ok(Basis::Unverified) } else { Err(ReasonCode::NotCleared) };
+        }
+        if status.is_unknown() {
+            return if self.unknown_page_blocks() { Err(ReasonCode::PageUnknown) } else { Ok(Basis::Unverified) };
+        }
+        let Some(lead) = cx.outcomes().lead(&|provider| self.presence(status, provider) == Presence::Blind) else {
+            let is_unchecked = matches!(status, PageStatus::Unchecked | PageStatus::PartlyRead);
+            return Ok(if is_unchecked { Basis::Unverified } else { Basis::Page });
+        };
+        let handoff_ended_at = self.handoff().and_then(Handoff::ending).map(|(_, at)| at);
+        let block_from = handoff_ended_at.map_or(lead.final_at, |at| at.max(lead.final_at));
+        // A call that waited through the failure is blocked even if the grace is 0.
+        let is_recent = self.calls.oldest_since().unwrap_or(cx.now) < block_from + cx.settings().grace_ms;
+        if !lead.success && (self.is_handed_off() || is_recent) {
+            Err(ReasonCode::NotCleared)
+        } else {
+            Ok(Basis::Unverified)
+        }
+    }
+
+    /// By the solver, with no word from the page against it since.
+    fn was_observed_to_clear(&self) -> bool {
+        self.lead().is_some_and(|lead| lead.claim == Claim::Observed && lead.success && self.seen_at() < Some(lead.at))
+    }
+
+    fn unknown_page_blocks(&self) -> bool {
+        if self.was_observed_to_clear() {
+            return false;
+        }
+        let lost_at = self.seen_at().and(self.episode.and_then(Episode::unknown_since));
+        let since = self.lead().map(|lead| lead.at).max(lost_at);
+        self.is_handed_off() || since.is_some_and(|since| self.cx.now < since + self.cx.settings().timeout_ms)
+    }
+
+    /// When the grace for a page that can't be read ends.
+    pub fn unknown_grace_until(&self) -> Option<Ms> {
+        Some(self.episode?.unknown_since()? + self.cx.settings().grace_ms)
+    }
+
+    pub fn solver_hold(&self, status: &PageStatus) -> Option<(HoldCause, Ms)> {
+        let cx = self.cx;
+        if let Some(hold) = cx.holds().strongest(&|provider| self.presence(status, provider)) {
+            return Some((hold.cause, hold.until));
+        }
+        if cx.config.session.has_page || !status.is_in_the_way() {
+            return None;
+        }
+        // A pushed report from before a success doesn't contradict it; the next one is on its way.
+        let lead = self.lead().filter(|lead| lead.success && self.page.read_at() < lead.at)?;
+        let until = lead.at + TOKEN_DELAY_MS.min(cx.settings().grace_ms);
+        (cx.now < until).then_some((HoldCause::Result, until))
+    }
+}

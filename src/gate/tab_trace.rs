@@ -1,0 +1,112 @@
+//! Words a tab's pages and episodes as trace entries, each time that they change.
+
+use super::handoff::Handoff;
+use super::situation::Situation;
+use crate::address::host;
+use crate::detect::DetectionKind;
+use crate::formats::trace::{Entry, EpisodeEntry, PageEntry, Resolver};
+use crate::formats::verification::{Checkpoint, Verification};
+use crate::message;
+use crate::model::{Basis, EpisodeEnd, HandledBy, Presence};
+use crate::page::PageStatus;
+
+#[derive(Clone, Debug, Default)]
+pub struct TabTrace {
+    page: Option<PageEntry>,
+    episode: Option<EpisodeEntry>,
+}
+
+fn kind_of(status: &PageStatus) -> DetectionKind {
+    match status {
+        _ if status.is_covered() => DetectionKind::Challenge,
+        _ if status.is_refusal() => DetectionKind::Blocked,
+        PageStatus::Widget(_) => DetectionKind::Widget,
+        _ => DetectionKind::None,
+    }
+}
+
+fn host_of(situation: &Situation) -> Option<String> {
+    situation.page.address().and_then(host).map(String::from)
+}
+
+impl TabTrace {
+    pub fn page(&mut self, situation: &Situation) -> Option<Entry> {
+        let Situation { cx, status, .. } = *situation;
+        let is_blind = |provider| situation.presence(status, provider) == Presence::Blind;
+        let entry = PageEntry {
+            tab: cx.tab.clone(),
+            state: status.state(),
+            kind: kind_of(status),
+            provider: status.provider().filter(|provider| provider.is_named()).map(|provider| provider.id().into()),
+            blind: status.is_known() && cx.holds().newest_provider().is_some_and(is_blind),
+            host: host_of(situation),
+        };
+        (self.page.replace(entry.clone()).as_ref() != Some(&entry)).then_some(Entry::Page(entry))
+    }
+
+    /// An episode keeps the site and the captcha that the page first showed.
+    pub fn episode(&mut self, number: u64, situation: &Situation) -> Option<Entry> {
+        let known = self.episode.as_ref().filter(|entry| entry.episode == number);
+        let is_shown = situation.status.stops_acts();
+        if known.is_some_and(|entry| entry.kind != DetectionKind::None || (!is_shown && entry.host.is_some())) {
+            return None;
+        }
+        let entry = EpisodeEntry {
+            episode: number,
+            tab: situation.cx.tab.clone(),
+            host: host_of(situation),
+            provider: situation.detection().provider,
+            kind: if is_shown { kind_of(situation.status) } else { DetectionKind::None },
+            end: None,
+            cleared_by: None,
+            basis: None,
+        };
+        (self.episode.replace(entry.clone()).as_ref() != Some(&entry)).then_some(Entry::Episode(entry))
+    }
+
+    pub fn episode_end(
+        &mut self,
+        number: u64,
+        why: EpisodeEnd,
+        basis: Option<Basis>,
+        situation: &Situation,
+    ) -> Option<Entry> {
+        if self.episode.as_ref().is_none_or(|entry| entry.episode != number) {
+            self.episode(number, situation);
+        }
+        let handoff = situation.handoff();
+        let resolver = match handoff.filter(|handoff| handoff.is_asked()).map(Handoff::handled_by) {
+            Some(Some(HandledBy::Human)) => Resolver::Person,
+            Some(_) => Resolver::Handler,
+            None if situation.cx.holds().has_succeeded_or_runs() => Resolver::Solver,
+            None => Resolver::Nobody,
+        };
+        // An episode that the agent left after a block is told by that block.
+        let end = match handoff.and_then(Handoff::ending) {
+            Some((stop, _)) if matches!(why, EpisodeEnd::Left | EpisodeEnd::Closed) => stop.episode_end(),
+            _ => why,
+        };
+        let is_cleared = why == EpisodeEnd::Cleared;
+        let entry = self.episode.take()?;
+        let basis = basis.filter(|_| is_cleared);
+        Some(Entry::Episode(EpisodeEntry {
+            end: Some(end),
+            cleared_by: is_cleared.then_some(resolver),
+            basis,
+            ..entry
+        }))
+    }
+}
+
+pub fn checkpoint(checkpoint: Checkpoint, episode: u64, situation: &Situation) -> Entry {
+    let reason = match checkpoint {
+        Checkpoint::Detected => "A captcha was detected.",
+        Checkpoint::Cleared => "The captcha was seen to clear.",
+        Checkpoint::Resumed => "The agent resumed.",
+        Checkpoint::Stopped(reason) => message::cause_of(reason),
+    };
+    let (handled_by, note) =
+        situation.handoff().map(|handoff| (handoff.handled_by(), handoff.note())).unwrap_or_default();
+    let episode_id = situation.cx.outbox.episode_id(episode);
+    Entry::Verification(Verification::new(checkpoint, reason, episode_id, situation.detection(), handled_by, note))
+}

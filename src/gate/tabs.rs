@@ -1,0 +1,114 @@
+//! The tabs that calls and reports have named.
+
+use super::tab::Tab;
+use crate::formats::snapshot::MAX_TABS;
+use crate::formats::state as stored;
+use crate::model::{Job, TabId, TabKey};
+use crate::page::Reading;
+
+/// A tab's place in the list. It holds until a tab is selected or removed.
+pub type TabIndex = usize;
+
+/// Never empty, and in the order of use: the agent's tab is the last.
+#[derive(Clone, Debug)]
+pub struct Tabs(Vec<Tab>);
+
+impl Default for Tabs {
+    fn default() -> Self {
+        Self(vec![Tab::default()])
+    }
+}
+
+impl Tabs {
+    pub fn iter(&self) -> impl Iterator<Item = &Tab> {
+        self.0.iter()
+    }
+
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Tab> {
+        self.0.iter_mut()
+    }
+
+    /// Those that an event about `key` concerns. A tab with no id may be any.
+    pub fn concerned(&mut self, key: Option<TabKey>) -> impl Iterator<Item = &mut Tab> {
+        self.iter_mut().filter(move |tab| key.is_none() || tab.id().is_none_or(|id| Some(id.key()) == key))
+    }
+
+    pub fn indexes(&self) -> std::ops::Range<TabIndex> {
+        0..self.0.len()
+    }
+
+    pub fn get_mut(&mut self, index: TabIndex) -> Option<&mut Tab> {
+        self.0.get_mut(index)
+    }
+
+    pub fn current(&self) -> TabIndex {
+        self.0.len() - 1
+    }
+
+    /// Makes the named tab the agent's. The first id names the tab that has had none.
+    pub fn select(&mut self, id: Option<&TabId>) -> TabIndex {
+        let Some(id) = id else { return self.current() };
+        let index = self.iter().position(|tab| tab.id() == Some(id)).or(self.iter().position(|tab| tab.id().is_none()));
+        let mut tab = index.map(|index| self.0.remove(index)).unwrap_or_default();
+        tab.set_id(id.clone());
+        self.0.push(tab);
+        self.current()
+    }
+
+    /// Ids may differ from one process to the next, so a new tab takes over a restored one that showed its page.
+    pub fn recognise(&mut self, index: TabIndex, reading: &Reading) -> TabIndex {
+        let is_new = self.0.get(index).is_some_and(|tab| !tab.tracker().page().was_read());
+        let earlier = self.iter().position(|tab| is_new && tab.was_restored_at(reading));
+        let Some(earlier) = earlier.filter(|earlier| *earlier != index) else { return index };
+        let restored = self.0.remove(earlier);
+        let index = index - usize::from(earlier < index);
+        if let Some(tab) = self.get_mut(index) {
+            tab.take_over(restored);
+        }
+        index
+    }
+
+    /// The tab whose handoff has this job.
+    pub fn asking(&self, job: Job) -> Option<TabIndex> {
+        self.iter().position(|tab| tab.tracker().handoff().is_some_and(|handoff| handoff.has_job(job)))
+    }
+
+    /// Another tab on which a captcha is being waited for.
+    pub fn other_waiting(&self, index: TabIndex) -> Option<TabKey> {
+        let is_waiting =
+            |(other, tab): &(TabIndex, &Tab)| *other != index && tab.is_active() && tab.tracker().has_seen_captcha();
+        self.iter().enumerate().find(is_waiting)?.1.id().map(TabId::key)
+    }
+
+    /// The tab to forget, if there are too many: the one used longest ago, and a quiet one if there is any.
+    pub fn surplus(&self) -> Option<TabIndex> {
+        if self.0.len() <= MAX_TABS {
+            return None;
+        }
+        let others = || self.iter().take(self.current());
+        others()
+            .position(|tab| !tab.is_active() && tab.tracker().is_quiet())
+            .or(others().position(|tab| !tab.is_active()))
+    }
+
+    pub fn remove(&mut self, index: TabIndex) {
+        if index < self.0.len() {
+            self.0.remove(index);
+        }
+        if self.0.is_empty() {
+            *self = Self::default();
+        }
+    }
+
+    /// The agent's tab, and those with an episode or news.
+    pub fn save(&self) -> Vec<stored::Tab> {
+        let is_wanted = |(index, tab): &(TabIndex, &Tab)| *index == self.current() || tab.tracker().is_worth_saving();
+        let mut saved: Vec<stored::Tab> =
+            self.iter().enumerate().filter(is_wanted).map(|(_, tab)| tab.save()).collect();
+        saved.split_off(saved.len().saturating_sub(MAX_TABS))
+    }
+
+    pub fn restore(stored: Vec<stored::Tab>) -> Self {
+        if stored.is_empty() { Self::default() } else { Self(stored.into_iter().map(Tab::restore).collect()) }
+    }
+}

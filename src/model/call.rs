@@ -1,0 +1,94 @@
+//! What a call asks.
+
+use super::{Action, Ms};
+use crate::text::hash;
+use serde::{Deserialize, Serialize};
+use std::num::NonZeroU32;
+use std::rc::Rc;
+
+/// A page adapter's name for a tab.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(export, type = "string"))]
+pub struct TabId(Rc<str>);
+
+/// The hash of a tab's id, so that a record's size doesn't depend on it.
+pub type TabKey = NonZeroU32;
+
+impl TabId {
+    pub const MAX_LENGTH: usize = 256;
+
+    pub fn new(id: &str) -> Self {
+        Self(id.into())
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    pub(crate) fn key(&self) -> TabKey {
+        TabKey::new(hash(&[self.0.as_bytes()]) as u32).unwrap_or(TabKey::MIN)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(export))]
+#[serde(rename_all = "snake_case")]
+pub enum CallKind {
+    #[default]
+    Act,
+    Navigate,
+    Observe,
+    /// `checkAfter`.
+    After,
+    /// `requestHelp`.
+    Help,
+}
+
+impl From<Action> for CallKind {
+    fn from(action: Action) -> Self {
+        match action {
+            Action::Act => Self::Act,
+            Action::Navigate => Self::Navigate,
+            Action::Observe => Self::Observe,
+        }
+    }
+}
+
+impl CallKind {
+    /// `checkAfter` and `requestHelp` do nothing to the page.
+    pub fn action(self) -> Action {
+        match self {
+            Self::Act => Action::Act,
+            Self::Navigate => Action::Navigate,
+            Self::Observe | Self::After | Self::Help => Action::Observe,
+        }
+    }
+}
+
+/// What is known of a call's target before the page is read.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TargetKind {
+    #[default]
+    None,
+    /// The action only fills or hovers, so it sends no form wherever it lands.
+    Fill,
+    Other,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Request {
+    pub kind: CallKind,
+    pub max_hold_ms: Option<Ms>,
+    /// Without it, the call is for the tab that the page adapter reports.
+    pub tab: Option<TabId>,
+    pub target: TargetKind,
+    /// A model chose the action, for the page that it last saw.
+    pub by_model: bool,
+}
+
+impl From<Action> for Request {
+    fn from(action: Action) -> Self {
+        Self { kind: action.into(), ..Self::default() }
+    }
+}

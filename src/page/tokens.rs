@@ -1,0 +1,61 @@
+//! How old the tokens in a page's widgets are.
+
+use super::reading::Widget;
+use crate::detect::Rules;
+use crate::formats::state as stored;
+use crate::model::{Ms, Provider};
+
+#[derive(Clone, Debug, PartialEq)]
+struct Token {
+    provider: Provider,
+    mark: Option<u32>,
+    since: Ms,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Tokens(Vec<Token>);
+
+impl Tokens {
+    pub fn update(&mut self, widgets: &[Widget], now: Ms) {
+        let token = |widget: &Widget| Token {
+            provider: widget.provider.clone(),
+            mark: widget.token_mark,
+            since: self.find(widget).map_or(now, |token| token.since),
+        };
+        self.0 = widgets.iter().filter(|widget| widget.solved && !widget.hidden).map(token).collect();
+    }
+
+    fn find(&self, widget: &Widget) -> Option<&Token> {
+        self.0.iter().find(|token| token.provider.is(&widget.provider) && token.mark == widget.token_mark)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn has(&self, provider: &Provider) -> bool {
+        self.0.iter().any(|token| token.provider.is(provider))
+    }
+
+    pub fn has_expired(&self, widget: &Widget, now: Ms, rules: &Rules) -> bool {
+        match (self.find(widget), rules.token_lifetime_ms(widget.provider.id())) {
+            (Some(token), Some(lifetime_ms)) => widget.solved && now - token.since >= Ms::from(lifetime_ms),
+            _ => false,
+        }
+    }
+
+    /// Without a mark, a new token cannot be told from the old one, so a solver's success renews it.
+    pub fn renew(&mut self, provider: &Provider) {
+        self.0.retain(|token| token.mark.is_some() || !token.provider.may_be(provider));
+    }
+
+    pub fn save(&self) -> Vec<stored::Token> {
+        self.0.iter().cloned().map(|Token { provider, mark, since }| stored::Token { provider, mark, since }).collect()
+    }
+
+    pub fn restore(stored: Vec<stored::Token>) -> Self {
+        Self(
+            stored.into_iter().map(|stored::Token { provider, mark, since }| Token { provider, mark, since }).collect(),
+        )
+    }
+}

@@ -1,0 +1,265 @@
+//! Follows the widgets of one document that hold no token, and says which of them is in a call's way.
+
+use super::reading::Widget;
+use super::status::Evidence;
+use crate::detect::{Proof, Starts, WidgetState};
+use crate::formats::state as stored;
+use crate::model::{Ms, Provider, Settings};
+
+/// A typed answer counts once it has not changed for this long.
+const TYPING_PAUSE_MS: Ms = 3_000;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct WidgetId {
+    pub provider: Provider,
+    /// Its number in its document, if the probe gives one.
+    pub element: Option<u32>,
+}
+
+impl WidgetId {
+    /// A page may draw a widget afresh. So if its element has gone, any widget of its provider stands for it.
+    fn names(&self, widget: &WidgetId, present: &[Widget]) -> bool {
+        let is_present = || present.iter().any(|other| other.element == self.element);
+        self.provider.is(&widget.provider) && (self.element == widget.element || !is_present())
+    }
+
+    pub fn save(&self) -> stored::WidgetId {
+        (self.provider.clone(), self.element)
+    }
+
+    pub fn restore((provider, element): stored::WidgetId) -> Self {
+        Self { provider, element }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Progress {
+    /// It needs somebody.
+    Unsolved,
+    Expired,
+    /// It solves itself once its form is used.
+    Idle,
+    /// It is solving itself, or an answer is being typed.
+    Busy {
+        until: Ms,
+    },
+    /// It has no token, but there is other evidence that it is done.
+    Answered(Evidence),
+}
+
+/// Why a widget is in the way, strongest last.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Role {
+    /// It isn't.
+    Aside,
+    /// It is in view, and the action has no known target.
+    InView,
+    /// The action sends its form, or is aimed at it.
+    Targeted,
+}
+
+/// The widgets that matter to a call or an episode.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Concern {
+    /// Every widget in view matters.
+    pub in_view: bool,
+    pub widgets: Vec<WidgetId>,
+}
+
+impl Concern {
+    pub fn add(&mut self, in_view: bool, widgets: &[WidgetId]) {
+        self.in_view |= in_view;
+        for id in widgets {
+            if !self.widgets.contains(id) {
+                self.widgets.push(id.clone());
+            }
+        }
+    }
+}
+
+/// A widget that is not done.
+#[derive(Clone, Debug, PartialEq)]
+pub struct OpenWidget {
+    pub id: WidgetId,
+    pub in_view: bool,
+    pub progress: Progress,
+    pub role: Role,
+    pub first_seen: Ms,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct Followed {
+    id: WidgetId,
+    state: WidgetState,
+    mark: Option<u32>,
+    /// When `state` or `mark` last changed.
+    since: Ms,
+    first_seen: Ms,
+    /// It was last displayed as part of a wall.
+    in_wall: bool,
+    /// The person has said that they are done with it.
+    done: bool,
+    /// When the agent first used its form.
+    used_at: Option<Ms>,
+    /// It has never been displayed, so nobody could help with it.
+    invisible: bool,
+    in_view: bool,
+    progress: Progress,
+}
+
+impl Followed {
+    fn judge(&self, widget: &Widget, now: Ms, settings: &Settings) -> Progress {
+        let busy = |until: Ms, then| if now < until { Progress::Busy { until } } else { then };
+        let busy_for = |ms: Ms, then| busy(self.since + ms, then);
+        let typed = Progress::Answered(Evidence::Typed);
+        match (widget.state, widget.starts) {
+            // A solved widget is followed only once its token is too old.
+            _ if widget.solved => Progress::Expired,
+            _ if self.done && widget.proof == Proof::None => Progress::Answered(Evidence::Word),
+            (WidgetState::Typed, _) if self.done || !widget.focused => typed,
+            (WidgetState::Typed, _) => busy_for(TYPING_PAUSE_MS, typed),
+            (WidgetState::Expired, _) => Progress::Expired,
+            (WidgetState::Working, _) => busy_for(settings.task_timeout_ms, Progress::Unsolved),
+            (WidgetState::Failed | WidgetState::Solved, _) | (_, Starts::Manual) => Progress::Unsolved,
+            (WidgetState::Loading, _) | (_, Starts::OnLoad) => busy_for(settings.grace_ms, Progress::Unsolved),
+            (WidgetState::Unsolved, Starts::OnFocus) => {
+                self.used_at.map_or(Progress::Idle, |at| busy(at + settings.grace_ms, Progress::Unsolved))
+            }
+            (WidgetState::Unsolved, Starts::OnSubmit) => Progress::Idle,
+        }
+    }
+
+    fn is_open(&self) -> bool {
+        !self.invisible && !matches!(self.progress, Progress::Answered(_))
+    }
+
+    /// An invisible widget matters only to an action that sends its form while it works.
+    fn matters(&self, concern: &Concern, present: &[Widget]) -> bool {
+        let is_busy = matches!(self.progress, Progress::Busy { .. });
+        self.is_open() || (is_busy && self.role(concern, present) == Role::Targeted)
+    }
+
+    fn role(&self, concern: &Concern, present: &[Widget]) -> Role {
+        if self.progress == Progress::Idle {
+            Role::Aside
+        } else if concern.widgets.iter().any(|id| id.names(&self.id, present)) {
+            Role::Targeted
+        } else if concern.in_view && self.in_view {
+            Role::InView
+        } else {
+            Role::Aside
+        }
+    }
+}
+
+/// Hiding a widget is not solving it. A wall's widget that can't show its state is an exception, since hiding it is
+/// how such a wall ends.
+fn was_only_hidden(widget: &Widget, before: &Followed) -> bool {
+    !before.invisible && widget.starts != Starts::OnSubmit && (!before.in_wall || widget.proof == Proof::Token)
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Widgets(Vec<Followed>);
+
+impl Widgets {
+    /// Takes those widgets of a reading that have no live token.
+    pub fn update(&mut self, widgets: &[&Widget], is_wall: bool, now: Ms, settings: &Settings) {
+        let mut followed = Vec::new();
+        for widget in widgets {
+            let id = widget.id();
+            let before = self.0.iter().find(|before| before.id == id);
+            let unchanged = before.filter(|before| before.state == widget.state && before.mark == widget.token_mark);
+            let mut next = Followed {
+                id,
+                state: widget.state,
+                mark: widget.token_mark,
+                since: unchanged.map_or(now, |before| before.since),
+                first_seen: before.map_or(now, |before| before.first_seen),
+                in_wall: if widget.hidden { before.is_some_and(|before| before.in_wall) } else { is_wall },
+                done: unchanged.is_some_and(|before| before.done),
+                used_at: before.and_then(|before| before.used_at),
+                invisible: widget.hidden && !before.is_some_and(|before| was_only_hidden(widget, before)),
+                in_view: widget.in_view,
+                progress: Progress::Unsolved,
+            };
+            next.progress = next.judge(widget, now, settings);
+            followed.push(next);
+        }
+        self.0 = followed;
+    }
+
+    /// The person says that they are done with these widgets. It counts only for those that can't say otherwise.
+    pub fn take_word(&mut self, concern: &Concern, present: &[Widget]) {
+        for widget in &mut self.0 {
+            widget.done |= widget.role(concern, present) != Role::Aside;
+        }
+    }
+
+    pub fn note_form_used(&mut self, widgets: &[WidgetId], now: Ms) {
+        for widget in self.0.iter_mut().filter(|widget| widgets.contains(&widget.id)) {
+            widget.used_at.get_or_insert(now);
+        }
+    }
+
+    pub fn open(&self) -> impl Iterator<Item = &WidgetId> {
+        self.0.iter().filter(|widget| widget.is_open()).map(|widget| &widget.id)
+    }
+
+    /// The weakest evidence on which a widget with no token counts as done.
+    pub fn evidence(&self) -> Option<Evidence> {
+        let evidence = |widget: &Followed| if let Progress::Answered(by) = widget.progress { Some(by) } else { None };
+        self.0.iter().filter(|widget| !widget.invisible).filter_map(evidence).max()
+    }
+
+    pub fn is_answered(&self, provider: &Provider) -> bool {
+        self.0.iter().any(|widget| matches!(widget.progress, Progress::Answered(_)) && widget.id.provider.is(provider))
+    }
+
+    pub fn has_typed_answer(&self, id: &WidgetId) -> bool {
+        self.0.iter().any(|widget| widget.id == *id && widget.progress == Progress::Answered(Evidence::Typed))
+    }
+
+    /// The open widget that matters most: one in the way, then one that needs somebody, then one in view.
+    pub fn foremost(&self, concern: &Concern, present: &[Widget]) -> Option<OpenWidget> {
+        let open = self.0.iter().rev().filter(|widget| widget.matters(concern, present)).map(|widget| OpenWidget {
+            id: widget.id.clone(),
+            in_view: widget.in_view,
+            progress: widget.progress,
+            role: widget.role(concern, present),
+            first_seen: widget.first_seen,
+        });
+        open.max_by_key(|widget| {
+            let needs_somebody = matches!(widget.progress, Progress::Unsolved | Progress::Expired);
+            (widget.role != Role::Aside, needs_somebody, widget.role, widget.in_view)
+        })
+    }
+
+    pub fn save(&self) -> Vec<stored::Widget> {
+        let save = |widget: &Followed| {
+            let Followed { state, mark, since, first_seen, in_wall, done, used_at, invisible, .. } = *widget;
+            stored::Widget { id: widget.id.save(), state, mark, since, first_seen, in_wall, done, used_at, invisible }
+        };
+        self.0.iter().map(save).collect()
+    }
+
+    /// Each widget is judged again at the next review.
+    pub fn restore(stored: Vec<stored::Widget>) -> Self {
+        let restore = |stored::Widget { id, state, mark, since, first_seen, in_wall, done, used_at, invisible }| {
+            let id = WidgetId::restore(id);
+            Followed {
+                id,
+                state,
+                mark,
+                since,
+                first_seen,
+                in_wall,
+                done,
+                used_at,
+                invisible,
+                in_view: false,
+                progress: Progress::Unsolved,
+            }
+        };
+        Self(stored.into_iter().map(restore).collect())
+    }
+}
