@@ -1,6 +1,8 @@
 //! Turns a ruling into a verdict.
 
+use super::call::Due;
 use super::handoff::Handoff;
+use super::notices::DueNotices;
 use super::situation::Situation;
 use crate::ledger::Finding;
 use crate::message::{self, Asked, Report};
@@ -10,22 +12,57 @@ use crate::model::{
 };
 use crate::page::PageStatus;
 
-/// What one call is to be told.
-#[derive(Clone, PartialEq)]
-pub struct News {
-    /// Outcomes that this call has not heard are told.
-    pub oldest_call: u64,
-    pub kind: CallKind,
-    pub by_model: bool,
-    pub ruling: Ruling,
-    pub stop: Option<Stop>,
-    pub page_changed: bool,
-    pub all_clear: Option<Basis>,
-    pub widget_notice: bool,
-    pub refused_request: Option<Provider>,
+/// The verdicts for calls that are answered together. Those that fare alike get one verdict.
+pub struct Answers {
+    oldest_call: u64,
+    notices: DueNotices,
+    composed: Vec<(News, Verdict)>,
 }
 
-pub fn compose(news: &News, situation: &Situation) -> Verdict {
+/// What one call is to be told.
+#[derive(PartialEq)]
+struct News {
+    /// Outcomes that this call has not heard are told.
+    oldest_call: u64,
+    kind: CallKind,
+    by_model: bool,
+    ruling: Ruling,
+    stop: Option<Stop>,
+    page_changed: bool,
+    all_clear: Option<Basis>,
+    widget_notice: bool,
+    refused_request: Option<Provider>,
+}
+
+impl Answers {
+    pub fn new(oldest_call: u64, notices: DueNotices) -> Self {
+        Self { oldest_call, notices, composed: Vec::new() }
+    }
+
+    /// Also says whether it is the first of its kind.
+    pub fn verdict(&mut self, due: &Due, situation: &Situation) -> (Verdict, bool) {
+        let is_checked = *situation.status != PageStatus::Unchecked;
+        let news = News {
+            oldest_call: self.oldest_call,
+            kind: due.call.kind,
+            by_model: due.call.by_model,
+            ruling: due.ruling,
+            stop: due.stop,
+            page_changed: is_checked && situation.page.has_replaced(due.call.document()),
+            all_clear: self.notices.all_clear,
+            widget_notice: self.notices.widget && due.takes_notices(),
+            refused_request: if due.takes_notices() { self.notices.refused_request.clone() } else { None },
+        };
+        if let Some((_, verdict)) = self.composed.iter().find(|(same, _)| *same == news) {
+            return (verdict.clone(), false);
+        }
+        let verdict = compose(&news, situation);
+        self.composed.push((news, verdict.clone()));
+        (verdict, true)
+    }
+}
+
+fn compose(news: &News, situation: &Situation) -> Verdict {
     let News { stop, all_clear, .. } = *news;
     let Situation { cx, status, .. } = *situation;
     let repeats_lead = matches!(news.ruling, Ruling::Stop(_)) || stop.is_some_and(Stop::is_final);

@@ -5,7 +5,7 @@ use super::outbox::Outbox;
 use crate::detect::Relation;
 use crate::formats::trace::{Entry, HoldEntry, VerdictEntry};
 use crate::model::{
-    CallKind, Decision, HoldCause, Ms, ReasonCode, Request, Ruling, Settings, Stop, TabId, TargetKind, Verdict,
+    Basis, CallKind, Decision, HoldCause, Ms, ReasonCode, Request, Ruling, Settings, Stop, TabId, TargetKind, Verdict,
 };
 use crate::page::{Concern, PageMemory, Reading, WidgetId};
 
@@ -149,8 +149,9 @@ impl Call {
         self.aim.as_ref().map_or(&[], |aim| &aim.sends)
     }
 
-    pub fn fills(&self) -> &[WidgetId] {
-        self.aim.as_ref().map_or(&[], |aim| &aim.fills)
+    /// The widgets whose form it fills in or sends.
+    pub fn forms_used(&self) -> Vec<WidgetId> {
+        self.aim.iter().flat_map(|aim| aim.fills.iter().chain(&aim.sends)).cloned().collect()
     }
 
     pub fn operates(&self) -> &[WidgetId] {
@@ -188,7 +189,6 @@ impl Call {
         match ruling {
             Ruling::Stop(stop) if self.needs_page() => Fate::Stop(stop),
             Ruling::Stop(stop) if self.kind == CallKind::Navigate && must_abort => Fate::Stop(stop),
-            Ruling::Stop(stop) if stop.reason == ReasonCode::TabClosed => Fate::Stop(stop),
             Ruling::Hold { cause, .. } if self.waits_for(cause) && now < self.deadline => Fate::Wait(cause),
             Ruling::Hold { cause: HoldCause::Queue, .. } if self.needs_page() => {
                 Fate::Stop(Stop::block(ReasonCode::Queue))
@@ -213,6 +213,17 @@ impl Call {
     pub fn leave_early(self, ruling: Ruling) -> Due {
         let stop = (!self.may_pass_unanswered()).then_some(Stop::block(ReasonCode::StillWaiting));
         Due { call: self, stop, ruling }
+    }
+
+    /// No call that waited on a closed tab is run. One that has only just come is left to the driver's own error.
+    pub fn leave_closed_tab(self, had_episode: bool) -> Due {
+        let is_stopped = match self.kind {
+            CallKind::Act => had_episode || self.hold.is_some(),
+            CallKind::Help => true,
+            _ => self.met_captcha,
+        };
+        let stop = is_stopped.then_some(Stop::block(ReasonCode::TabClosed));
+        Due { call: self, stop, ruling: stop.map_or(Ruling::Allow(Basis::Unverified), Ruling::Stop) }
     }
 
     pub fn hold(&mut self, entry: HoldEntry, now: Ms, outbox: &mut Outbox) {

@@ -1,10 +1,13 @@
 //! An episode runs from the first sign of a captcha on a tab until it is gone.
 
+use super::call::Due;
+use super::context::Context;
 use super::handoff::Handoff;
+use super::io::HandoffFacts;
 use super::outbox::Outbox;
 use crate::address::host;
 use crate::formats::state as stored;
-use crate::model::{EpisodeEnd, Ms};
+use crate::model::{CallKind, EpisodeEnd, Ms, Stop};
 use crate::page::{Concern, PageMemory, PageStatus, Role, WidgetId};
 
 /// What an episode waits to see go.
@@ -223,12 +226,23 @@ impl Episode {
         self.interrupted = true;
     }
 
-    pub fn note_block(&mut self) {
-        self.blocked = true;
+    /// Remembers what the agent now knows, and what it may have done.
+    pub fn note_answer(&mut self, due: &Due, page: &PageMemory) {
+        if due.stop.is_none() && due.call.may_navigate() {
+            self.navigated = true;
+        } else if due.call.kind == CallKind::After && self.handoff.is_asked() && !self.has_moved(page) {
+            self.navigated = false;
+        }
+        if !due.has_passed() {
+            self.interrupted = true;
+            self.blocked |= due.stop.is_some_and(Stop::is_final);
+        }
     }
 
-    pub fn set_navigated(&mut self, navigated: bool) {
-        self.navigated = navigated;
+    /// Asks the first handler. Gives the time at which its turn ends.
+    pub fn hand_off(&mut self, deadline: Ms, facts: HandoffFacts, cx: &mut Context) -> Ms {
+        self.navigated = false;
+        self.handoff.begin(deadline, facts, cx)
     }
 
     /// True once for each interruption.

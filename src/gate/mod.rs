@@ -41,7 +41,7 @@ use outbox::Outbox;
 use quota::Quota;
 use sources::Sources;
 use tab::Tab;
-use tabs::{TabIndex, Tabs};
+use tabs::{Route, TabIndex, Tabs};
 
 /// One gate. It does no I/O and reads no clock.
 ///
@@ -338,29 +338,16 @@ impl Gate {
         }
     }
 
-    /// A report counts only for the tab that it names.
     fn on_probed_page(&mut self, job: Job, mut reading: Option<Reading>, mut error: Option<String>) {
-        let finished =
-            self.tabs.iter_mut().enumerate().find_map(|(index, tab)| Some((index, tab.finish_probe(job)?, tab)));
-        let Some((mut index, probe, tab)) = finished else { return };
-        let named = reading.as_ref().and_then(|reading| reading.tab.clone());
-        if named.is_some() && named.as_ref() != tab.id() {
-            if probe.is_for_tab {
+        let Some((mut index, probe)) = self.tabs.finish_probe(job) else { return };
+        match reading.as_ref().map(|reading| self.tabs.route(index, &probe, reading, self.now)) {
+            Some(Route::To(tab)) => index = tab,
+            Some(Route::WrongTab) => {
                 reading = None;
                 error = Some("the report is about another tab".into());
-            } else {
-                // The calls that named no tab are for this one.
-                let calls = if tab.id().is_some() { tab.take_calls_seeking_tab(self.now) } else { tab.take_calls() };
-                index = self.tabs.select(named.as_ref());
-                let Some(tab) = self.tabs.get_mut(index) else { return };
-                tab.add_calls(calls, tab.is_probing(), self.now);
-                if tab.is_probing() {
-                    return;
-                }
             }
-        }
-        if let Some(reading) = &reading {
-            index = self.tabs.recognise(index, reading);
+            Some(Route::Superseded) => return,
+            None => {}
         }
         if let Some((tab, mut cx)) = self.lend(index) {
             tab.on_probed_page(&probe, reading, error, &mut cx);

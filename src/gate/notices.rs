@@ -1,7 +1,8 @@
 //! What the agent has yet to hear about one tab, and what it has heard.
 
+use super::call::Due;
 use crate::formats::state as stored;
-use crate::model::{Basis, Provider};
+use crate::model::{Basis, CallKind, Provider};
 use crate::page::{PageMemory, PageStatus, Progress};
 use crate::text::hash;
 
@@ -15,6 +16,13 @@ pub struct Notices {
     told_request: Option<u32>,
     /// The document on which the agent was last stopped. It may repeat its action, and not know that the page is gone.
     stopped_on: Option<u32>,
+}
+
+/// The notices for calls that are answered together.
+pub struct DueNotices {
+    pub all_clear: Option<Basis>,
+    pub widget: bool,
+    pub refused_request: Option<Provider>,
 }
 
 impl Notices {
@@ -34,12 +42,30 @@ impl Notices {
         self.stopped_on
     }
 
-    pub fn set_stopped_on(&mut self, document: Option<u32>) {
-        self.stopped_on = document;
+    pub fn note_answer(&mut self, due: &Due, has_episode: bool, status: &PageStatus, page: &PageMemory) {
+        let Due { call, stop, .. } = due;
+        let is_leaving = stop.is_none() && call.kind == CallKind::Navigate;
+        self.stopped_on = if !has_episode || is_leaving || (due.has_passed() && *status != PageStatus::Unchecked) {
+            None
+        } else if stop.is_none() && call.kind == CallKind::Observe {
+            // The agent is about to see the present document.
+            page.document().or(call.document())
+        } else {
+            call.document().or(page.document())
+        };
+    }
+
+    /// `has_listener` says that one of the calls has a use for notices about the page.
+    pub fn take(&mut self, has_listener: bool, is_allowed: bool, status: &PageStatus, page: &PageMemory) -> DueNotices {
+        DueNotices {
+            all_clear: if is_allowed { self.take_all_clear() } else { None },
+            widget: is_allowed && has_listener && self.take_widget_notice(status, page),
+            refused_request: if has_listener { self.take_request_notice(status, page) } else { None },
+        }
     }
 
     /// A form widget gets one notice, and another if it is new or its token has expired.
-    pub fn take_widget_notice(&mut self, status: &PageStatus, page: &PageMemory) -> bool {
+    fn take_widget_notice(&mut self, status: &PageStatus, page: &PageMemory) -> bool {
         let widget = match status {
             PageStatus::Widget(widget) if widget.progress == Progress::Idle => None,
             PageStatus::Widget(widget) => {
@@ -56,7 +82,7 @@ impl Notices {
     }
 
     /// The provider of a captcha that answered one of the page's own requests, once for each request.
-    pub fn take_request_notice(&mut self, status: &PageStatus, page: &PageMemory) -> Option<Provider> {
+    fn take_request_notice(&mut self, status: &PageStatus, page: &PageMemory) -> Option<Provider> {
         let request = page.current_reading()?.refused_request.as_ref().filter(|_| status.is_known())?;
         let id = Some(request.serial ^ page.document().unwrap_or(0));
         let is_new = std::mem::replace(&mut self.told_request, id) != id;

@@ -170,25 +170,18 @@ impl Tab {
         }
         // A running task holds whatever the page shows, so the call is held before the probe answers.
         let solving = cx.holds().is_running().then_some(HoldCause::Solver);
-        let cause = self.handoff_cause().or(self.held_for).or(solving);
-        match cause {
-            Some(cause) if call.kind == CallKind::Observe && !call.waits_for(cause) => {
+        if let Some(cause) = self.held_for.or(self.handoff_cause()).or(solving) {
+            let is_observe = call.kind == CallKind::Observe;
+            if is_observe && !call.waits_for(cause) {
                 return self.answer_early(vec![call], cx);
             }
-            Some(cause)
-                if call.waits_for(cause)
-                    && (call.kind == CallKind::Observe || !(call.needs_own_reading() || may_move)) =>
-            {
-                let cause = self.held_for.unwrap_or(cause);
+            let depends_on_reading = !is_observe && (call.needs_own_reading() || may_move);
+            if call.waits_for(cause) && !depends_on_reading {
                 let task = cx.awaited_task().filter(|_| cause.is_solver());
-                call.hold(
-                    HoldEntry { call: call.id, cause, episode: self.tracker.open_episode(), task },
-                    cx.now,
-                    cx.outbox,
-                );
+                let entry = HoldEntry { call: call.id, cause, episode: self.tracker.open_episode(), task };
+                call.hold(entry, cx.now, cx.outbox);
                 self.tracker.note_interruption();
             }
-            _ => {}
         }
         // An action must not go by a reading that began for an earlier call.
         if call.kind != CallKind::Observe && self.calls.is_empty() && self.prober.is_late() {
@@ -289,19 +282,9 @@ impl Tab {
         }
     }
 
-    /// No call that waited on the tab is run. One that has only just come is left to the driver's own error.
     fn on_tab_closed(&mut self, cx: &mut Context) {
         let had_episode = self.tracker.open_episode().is_some();
-        let mut due = Vec::new();
-        for call in self.calls.take_all() {
-            let is_stopped = match call.kind {
-                CallKind::Act => had_episode || call.held_for().is_some(),
-                CallKind::Help => true,
-                _ => call.has_met_captcha(),
-            };
-            let stop = is_stopped.then_some(Stop::block(ReasonCode::TabClosed));
-            due.push(Due { call, stop, ruling: stop.map_or(Ruling::Allow(Basis::Unverified), Ruling::Stop) });
-        }
+        let due: Vec<Due> = self.calls.take_all().into_iter().map(|call| call.leave_closed_tab(had_episode)).collect();
         let is_told = due.iter().any(|due| due.stop.is_some());
         self.life = Life::Closed { is_untold: had_episode && self.tracker.was_interrupted() && !is_told };
         let ruling = Ruling::Stop(Stop::block(ReasonCode::TabClosed));
@@ -312,8 +295,11 @@ impl Tab {
 
     pub fn on_reply(&mut self, job: Job, reply: Reply, cx: &mut Context) {
         if self.tracker.on_reply(job, reply, cx) {
-            if self.handoff_cause() == Some(HoldCause::NewSession) {
-                self.prober.cancel_jobs(cx.now, cx.outbox);
+            match self.handoff_cause() {
+                Some(HoldCause::NewSession) => self.prober.cancel_jobs(cx.now, cx.outbox),
+                // Reads wait from this moment, and not from the next ruling.
+                Some(HoldCause::Person) => self.held_for = Some(HoldCause::Person),
+                _ => {}
             }
             self.read_again(cx.now);
         }

@@ -1,13 +1,23 @@
 //! The tabs that calls and reports have named.
 
+use super::prober::Probe;
 use super::tab::Tab;
 use crate::formats::snapshot::MAX_TABS;
 use crate::formats::state as stored;
-use crate::model::{Job, TabId, TabKey};
+use crate::model::{Job, Ms, TabId, TabKey};
 use crate::page::Reading;
 
 /// A tab's place in the list. It holds until a tab is selected or removed.
 pub type TabIndex = usize;
+
+/// Where a probe's reading goes.
+pub enum Route {
+    To(TabIndex),
+    /// The probe asked for one tab, and read another.
+    WrongTab,
+    /// The tab that it names is being read already.
+    Superseded,
+}
 
 /// Never empty, and in the order of use: the agent's tab is the last.
 #[derive(Clone, Debug)]
@@ -53,6 +63,28 @@ impl Tabs {
         tab.set_id(id.clone());
         self.0.push(tab);
         self.current()
+    }
+
+    pub fn finish_probe(&mut self, job: Job) -> Option<(TabIndex, Probe)> {
+        self.iter_mut().enumerate().find_map(|(index, tab)| Some((index, tab.finish_probe(job)?)))
+    }
+
+    /// A reading counts only for the tab that it names. The calls that named no tab go there with it.
+    pub fn route(&mut self, mut index: TabIndex, probe: &Probe, reading: &Reading, now: Ms) -> Route {
+        let named = reading.tab.as_ref();
+        if let Some(origin) = self.get_mut(index).filter(|tab| named.is_some() && named != tab.id()) {
+            if probe.is_for_tab {
+                return Route::WrongTab;
+            }
+            let calls = if origin.id().is_some() { origin.take_calls_seeking_tab(now) } else { origin.take_calls() };
+            index = self.select(named);
+            let Some(tab) = self.get_mut(index) else { return Route::Superseded };
+            tab.add_calls(calls, tab.is_probing(), now);
+            if tab.is_probing() {
+                return Route::Superseded;
+            }
+        }
+        Route::To(self.recognise(index, reading))
     }
 
     /// Ids may differ from one process to the next, so a new tab takes over a restored one that showed its page.

@@ -1,7 +1,7 @@
 //! Follows the captchas of one tab: what its page showed, the open episode, and what the agent has yet to hear.
 //! This is the part of a tab that a snapshot keeps.
 
-use super::answer::{News, compose};
+use super::answer::Answers;
 use super::call::Due;
 use super::calls::Calls;
 use super::context::Context;
@@ -16,7 +16,7 @@ use crate::formats::state as stored;
 use crate::formats::trace::Entry;
 use crate::formats::verification::Checkpoint;
 use crate::model::{
-    Basis, CallKind, EpisodeEnd, HoldCause, Job, Ms, Policy, Provider, ReasonCode, Reply, Ruling, Stop, Verdict,
+    Basis, EpisodeEnd, HoldCause, Job, Ms, Policy, Provider, ReasonCode, Reply, Ruling ,
 };
 use crate::page::{Concern, PageMemory, PageStatus, Progress, Reading, ReviewTiming, Role};
 use crate::text::scrub;
@@ -252,8 +252,7 @@ impl Tracker {
             Ruling::Hold { cause: cause @ HoldCause::Handler, until } if self.handoff_hold().is_none() => {
                 let facts = situation.handoff_facts(self.episode_number);
                 if let Some(episode) = &mut self.episode {
-                    episode.set_navigated(false);
-                    return Ruling::Hold { cause, until: episode.handoff_mut().begin(until, facts, cx) };
+                    return Ruling::Hold { cause, until: episode.hand_off(until, facts, cx) };
                 }
             }
             Ruling::Stop(stop) => {
@@ -346,75 +345,32 @@ impl Tracker {
 
     /// Words the ruling for each call that is due, and answers it. `status` is the page that they are told of.
     pub fn tell(&mut self, due: &[Due], ruling: Ruling, status: &PageStatus, cx: &mut Context) {
-        let Some(oldest_call) = due.first().map(|due| due.call.id) else { return };
+        let Some(oldest) = due.first() else { return };
         let is_allowed = matches!(ruling, Ruling::Allow(_));
-        let all_clear = if is_allowed { self.notices.take_all_clear() } else { None };
-        let has_listener = due.iter().any(Due::takes_notices);
-        let widget_notice = is_allowed && has_listener && self.notices.take_widget_notice(status, &self.page);
-        let refused_request = if has_listener { self.notices.take_request_notice(status, &self.page) } else { None };
-        // Calls that fare alike get one verdict.
-        let mut composed: Vec<(News, Verdict)> = Vec::new();
+        let notices = self.notices.take(due.iter().any(Due::takes_notices), is_allowed, status, &self.page);
+        let has_all_clear = notices.all_clear.is_some();
+        let mut answers = Answers::new(oldest.call.id, notices);
         for due in due {
-            let Due { call, stop, ruling } = due;
-            let news = News {
-                oldest_call,
-                kind: call.kind,
-                by_model: call.by_model,
-                ruling: *ruling,
-                stop: *stop,
-                page_changed: *status != PageStatus::Unchecked && self.page.has_replaced(call.document()),
-                all_clear,
-                widget_notice: widget_notice && due.takes_notices(),
-                refused_request: refused_request.clone().filter(|_| due.takes_notices()),
-            };
-            let verdict = match composed.iter().find(|(same, _)| *same == news) {
-                Some((_, verdict)) => verdict.clone(),
-                None => {
-                    let verdict = compose(&news, &Situation { status, ..self.situation(&Calls::default(), cx) });
-                    if let Some(stop) = stop.filter(|stop| stop.is_final() && !is_allowed) {
-                        self.trace_checkpoint(Checkpoint::Stopped(stop.reason), cx);
-                    }
-                    composed.push((news, verdict.clone()));
-                    verdict
-                }
-            };
-            let is_about_episode = all_clear.is_some() || (!due.has_passed() && self.episode.is_some());
-            call.answer(verdict, cx.tab.as_ref(), is_about_episode.then_some(self.episode_number), cx.now, cx.outbox);
-            self.note_told(due, status);
+            let (verdict, is_new) = answers.verdict(due, &Situation { status, ..self.situation(&Calls::default(), cx) });
+            if let Some(stop) = due.stop.filter(|stop| is_new && stop.is_final() && !is_allowed) {
+                self.trace_checkpoint(Checkpoint::Stopped(stop.reason), cx);
+            }
+            let is_about_episode = has_all_clear || (!due.has_passed() && self.episode.is_some());
+            let episode = is_about_episode.then_some(self.episode_number);
+            due.call.answer(verdict, cx.tab.as_ref(), episode, cx.now, cx.outbox);
+
+            if due.stop.is_none() {
+                self.page.note_form_used(&due.call.forms_used());
+            }
+            if let Some(episode) = &mut self.episode {
+                episode.note_answer(due, &self.page);
+            }
+            self.notices.note_answer(due, self.episode.is_some(), status, &self.page);
         }
-        if all_clear.is_some() {
+        if has_all_clear {
             self.trace_checkpoint(Checkpoint::Resumed, cx);
         }
         cx.ledger.mark_told(cx.tab_key(), cx.outbox.next_call(), cx.now, &cx.config.settings);
-    }
-
-    /// Remembers what the agent now knows, and what it may have done.
-    fn note_told(&mut self, due: &Due, status: &PageStatus) {
-        let Due { call, stop, .. } = due;
-        if stop.is_none() {
-            self.page.note_form_used(call.fills());
-            self.page.note_form_used(call.sends());
-        }
-        let Some(episode) = &mut self.episode else { return self.notices.set_stopped_on(None) };
-        if stop.is_none() && call.may_navigate() {
-            episode.set_navigated(true);
-        } else if call.kind == CallKind::After && episode.handoff().is_asked() && !episode.has_moved(&self.page) {
-            episode.set_navigated(false);
-        }
-        let is_leaving = stop.is_none() && call.kind == CallKind::Navigate;
-        if !due.has_passed() {
-            episode.note_interruption();
-            if stop.is_some_and(Stop::is_final) {
-                episode.note_block();
-            }
-        }
-        if is_leaving || (due.has_passed() && *status != PageStatus::Unchecked) {
-            self.notices.set_stopped_on(None);
-        } else if call.kind == CallKind::Observe && stop.is_none() {
-            self.notices.set_stopped_on(self.page.document().or(call.document()));
-        } else {
-            self.notices.set_stopped_on(call.document().or(self.page.document()));
-        }
     }
 
     fn trace_with(&mut self, cx: &mut Context, entry: impl FnOnce(&mut TabTrace, &Situation) -> Option<Entry>) {

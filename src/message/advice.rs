@@ -61,7 +61,7 @@ pub fn meanwhile(report: &Report) -> &'static str {
 pub fn keep_waiting(kind: CallKind) -> &'static str {
     match kind {
         CallKind::After => {
-            "Leave the captcha alone, and do not run the action again. Your next action on this page keeps waiting."
+            "Leave the captcha alone. Your action has run, and your next one on this page keeps waiting."
         }
         CallKind::Help => "Leave the captcha alone, and ask again to keep waiting.",
         _ => "Leave the captcha alone, and repeat this action to keep waiting.",

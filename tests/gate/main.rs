@@ -1,9 +1,11 @@
 //! The state machine on a virtual clock, one file for each behaviour.
 #![cfg(not(target_arch = "wasm32"))]
 
+mod after;
 mod blocks;
 mod deadlines;
 mod decoding;
+mod documents;
 mod events;
 mod fuzz;
 mod handoff;
@@ -13,12 +15,16 @@ mod limits;
 mod messages;
 mod options;
 mod pages;
+mod people;
 mod policies;
+mod polling;
 mod probing;
 mod recordings;
 mod sessions;
 mod simulator;
 mod snapshots;
+mod tabs;
+mod targets;
 mod timelines;
 mod traces;
 mod what_if;
