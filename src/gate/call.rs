@@ -231,10 +231,12 @@ impl Call {
             self.met_captcha = true;
             outbox.stats_mut().holds += 1;
         }
-        if self.hold.as_ref() != Some(&entry) {
+        // A hold that began before its episode did is the same hold.
+        let is_same = |old: &HoldEntry| *old == HoldEntry { episode: old.episode.and(entry.episode), ..entry };
+        if !self.hold.as_ref().is_some_and(is_same) {
             outbox.trace(now, || Entry::Hold(entry.clone()));
-            self.hold = Some(entry);
         }
+        self.hold = Some(entry);
     }
 
     pub fn count_held_time(&self, now: Ms, outbox: &mut Outbox) {

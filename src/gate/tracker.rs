@@ -15,9 +15,7 @@ use super::tab_trace::{TabTrace, checkpoint};
 use crate::formats::state as stored;
 use crate::formats::trace::Entry;
 use crate::formats::verification::Checkpoint;
-use crate::model::{
-    Basis, EpisodeEnd, HoldCause, Job, Ms, Policy, Provider, ReasonCode, Reply, Ruling ,
-};
+use crate::model::{Basis, EpisodeEnd, HoldCause, Job, Ms, Policy, Provider, ReasonCode, Reply, Ruling};
 use crate::page::{Concern, PageMemory, PageStatus, Progress, Reading, ReviewTiming, Role};
 use crate::text::scrub;
 
@@ -351,7 +349,8 @@ impl Tracker {
         let has_all_clear = notices.all_clear.is_some();
         let mut answers = Answers::new(oldest.call.id, notices);
         for due in due {
-            let (verdict, is_new) = answers.verdict(due, &Situation { status, ..self.situation(&Calls::default(), cx) });
+            let (verdict, is_new) =
+                answers.verdict(due, &Situation { status, ..self.situation(&Calls::default(), cx) });
             if let Some(stop) = due.stop.filter(|stop| is_new && stop.is_final() && !is_allowed) {
                 self.trace_checkpoint(Checkpoint::Stopped(stop.reason), cx);
             }
