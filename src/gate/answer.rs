@@ -68,7 +68,9 @@ fn compose(news: &News, situation: &Situation) -> Verdict {
     let repeats_lead = matches!(news.ruling, Ruling::Stop(_)) || stop.is_some_and(Stop::is_final);
     let (findings, more) = cx.outcomes().news(news.oldest_call, repeats_lead);
     let is_unseen = |finding: &Finding| situation.presence(status, &finding.provider) == Presence::Blind;
-    let blind = all_clear != Some(Basis::Page) && *status != PageStatus::Unchecked && findings.iter().any(is_unseen);
+    let blind = all_clear != Some(Basis::Page)
+        && !matches!(status, PageStatus::Unchecked | PageStatus::PartlyRead)
+        && findings.iter().any(is_unseen);
     let page = match status.state() {
         _ if news.refused_request.is_some() => PageState::NotClear,
         _ if blind => PageState::Unchecked,

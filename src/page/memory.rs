@@ -265,10 +265,11 @@ impl PageMemory {
             Some(reading) if status.is_known() && !status.stops_acts() => reading,
             _ => return Presence::Unresolved,
         };
-        let outside_table = reading.live && !has_seen && provider.is_named() && !rules.knows(provider.id());
+        let outside_table = reading.live && provider.is_named() && !rules.knows(provider.id());
+        let may_be_missed = !has_seen && (outside_table || *status == PageStatus::PartlyRead);
         if self.unsolved.iter().any(|captcha| captcha.provider.may_be(provider)) {
             Presence::Unresolved
-        } else if outside_table || reading.blind_to.iter().any(|blind| blind.is(provider)) {
+        } else if may_be_missed || reading.blind_to.iter().any(|blind| blind.is(provider)) {
             Presence::Blind
         } else if self.tokens.has(provider) {
             Presence::Token

@@ -303,3 +303,12 @@ fn a_form_widget_behind_a_wall_is_a_new_matter() {
         world.at(2_500).show(on(url, unsolved("turnstile"))).end(call).allowed(3_000).says("rest of the page");
     }
 }
+
+#[test]
+fn a_partly_read_page_does_not_contradict_a_failure() {
+    let partial = json!({ "probe": 1, "incomplete": true, "textLength": 5_000 });
+    let mut world = World::plain();
+    world.show(partial).event(observed("c", "hcaptcha", "failure"));
+    world.act().blocked(0, NotCleared).has(json!({ "page": "unknown" })).says("Only part of the page");
+    world.at(8_000).act().allowed(8_000).has(json!({ "page": "unknown" })).omits("no captcha");
+}
