@@ -1,5 +1,8 @@
-// What the live probe costs: time beside an empty page.evaluate, bytes sent to the browser, and CPU during holds.
+// What the live probe costs: time beside an empty page.evaluate, bytes sent to the browser, CPU during holds, and
+// the delay after a solve. BENCH_BASELINE may name the folder of another build, which is then measured in the same run.
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { pathToFileURL } from "node:url";
 import { createGate } from "captcha-gate";
 import { playwrightPage } from "captcha-gate/playwright";
 import { chromium } from "playwright-core";
@@ -24,19 +27,27 @@ const site = await serve((request, response) => {
   response.writeHead(200, { "content-type": "text/html" }).end(`<!doctype html>${PAGES[request.url] ?? "<p>Frame"}`);
 });
 
-/** Starts a call that stays held. The function that it gives ends the hold. */
-async function hold(page) {
+const BUILDS = [{ name: "this build", createGate, playwrightPage, call: { target: "button" } }];
+if (process.env.BENCH_BASELINE) {
+  const load = (file) => import(pathToFileURL(join(process.env.BENCH_BASELINE, "dist", file)));
+  BUILDS.push({ name: "baseline", ...(await load("index.js")), ...(await load("adapters/playwright.js")) });
+}
+
+/** Starts a call that stays held until the form has its token, or until `end`. */
+async function hold(page, build) {
   await page.goto(`${site.url}/form`);
   const stop = new AbortController();
   let gate;
-  await new Promise((handler) => {
-    gate = createGate({ page: playwrightPage(page), handler: () => void handler(), probeTimeoutMs: 60_000 });
-    gate.check({ target: "button", signal: stop.signal }).catch(() => {});
+  let verdict;
+  await new Promise((asked) => {
+    gate = build.createGate({ page: build.playwrightPage(page), handler: () => void asked(), probeTimeoutMs: 60_000 });
+    verdict = gate.check({ ...build.call, signal: stop.signal }).catch(() => {});
   });
-  return () => {
+  function end() {
     stop.abort();
     gate.close();
-  };
+  }
+  return { verdict, end };
 }
 
 async function measureTime(browser) {
@@ -87,41 +98,35 @@ async function measureTime(browser) {
   await page.close();
 }
 
-async function measureBytes() {
-  const relay = await cdpRelay();
-  try {
-    const browser = await chromium.connectOverCDP(relay.url);
-    const page = await browser.contexts()[0].newPage();
-    async function kilobytes(work, times = 1) {
-      const before = relay.bytesSent();
-      for (let time = 0; time < times; time++) await work();
-      return ((relay.bytesSent() - before) / times / 1000).toFixed(1);
-    }
-    await page.goto(`${site.url}/shop`);
-    const gate = createGate({ page: playwrightPage(page), probeTimeoutMs: 60_000 });
-    const first = await kilobytes(() => gate.check());
-    const repeated = await kilobytes(() => gate.check(), 20);
-    await sleep(11_000);
-    const later = await kilobytes(() => gate.check());
-    gate.close();
-    const release = await hold(page);
-    await sleep(1000);
-    const held = await kilobytes(() => sleep(1000), (2 * HOLD_MS) / 1000);
-    release();
-    printTable("Sent to the browser, on a page with five frames", [
-      ["", "KB"],
-      ["the first check of a document", first],
-      ["a repeated check", repeated],
-      ["a check after a long pause", later],
-      ["each second of a hold", held],
-    ]);
-    await browser.close();
-  } finally {
-    await relay.close();
+async function measureBytes(relay, browser, build) {
+  const page = await browser.contexts()[0].newPage();
+  async function kilobytes(work, times = 1) {
+    const before = relay.bytesSent();
+    for (let time = 0; time < times; time++) await work();
+    return ((relay.bytesSent() - before) / times / 1000).toFixed(1);
   }
+  await page.goto(`${site.url}/shop`);
+  const gate = build.createGate({ page: build.playwrightPage(page), probeTimeoutMs: 60_000 });
+  const first = await kilobytes(() => gate.check());
+  const repeated = await kilobytes(() => gate.check(), 20);
+  await sleep(11_000);
+  const later = await kilobytes(() => gate.check());
+  gate.close();
+  const { end } = await hold(page, build);
+  await sleep(1000);
+  const held = await kilobytes(() => sleep(1000), (2 * HOLD_MS) / 1000);
+  end();
+  await page.close();
+  return {
+    "KB sent for the first check of a document": first,
+    "KB sent for a repeated check": repeated,
+    "KB sent for a check after 11 s": later,
+    "KB sent each second of a hold": held,
+  };
 }
 
-async function measureCpu(browser) {
+/** Node's and Chromium's together. */
+async function measureCpu(browser, build) {
   const session = await browser.newBrowserCDPSession();
   async function cpuSeconds() {
     const { processInfo } = await session.send("SystemInfo.getProcessInfo");
@@ -135,22 +140,60 @@ async function measureCpu(browser) {
     return ((((await cpuSeconds()) - before) * 100_000) / (performance.now() - started)).toFixed(1);
   }
   const context = await browser.newContext();
-  const releases = [];
-  for (let count = 0; count < 10; count++) releases.push(await hold(await context.newPage()));
+  const holds = [];
+  for (let count = 0; count < 10; count++) holds.push(await hold(await context.newPage(), build));
   const held = await percentOfCore();
-  for (const release of releases) release();
-  printTable("CPU for ten pages with five frames each, Node and Chromium together", [
-    ["", "% of a core"],
-    ["held", held],
-    ["open, with no gate", await percentOfCore()],
-  ]);
+  for (const { end } of holds) end();
+  const idle = await percentOfCore();
+  await context.close();
+  return { "% of a core for ten held pages": held, "% of a core for the same pages with no gate": idle };
+}
+
+async function measureRelease(browser, build) {
+  const page = await browser.newPage();
+  const delays = [];
+  for (let round = 0; round < 40; round++) {
+    const { verdict, end } = await hold(page, build);
+    const releasedAt = verdict.then(Date.now);
+    await sleep(200 + 7 * round);
+    const solvedAt = await page.evaluate(() => {
+      document.querySelector("textarea").value = "token";
+      return Date.now();
+    });
+    delays.push((await releasedAt) - solvedAt);
+    end();
+  }
+  await page.close();
+  delays.sort((one, other) => one - other);
+  return { "ms from a token to the verdict, median": median(delays), "the same, p95": delays[37] };
+}
+
+async function measureBuilds(browser) {
+  const relay = await cdpRelay();
+  try {
+    const relayed = await chromium.connectOverCDP(relay.url);
+    const columns = [];
+    for (const build of BUILDS) {
+      columns.push({
+        ...(await measureBytes(relay, relayed, build)),
+        ...(await measureCpu(browser, build)),
+        ...(await measureRelease(browser, build)),
+      });
+    }
+    printTable("A page with five frames", [
+      ["", ...BUILDS.map(({ name }) => name)],
+      ...Object.keys(columns[0]).map((line) => [line, ...columns.map((column) => column[line])]),
+    ]);
+    await relayed.close();
+  } finally {
+    await relay.close();
+  }
 }
 
 const browser = await launchPlaywright();
 try {
   await measureTime(browser);
-  await measureBytes();
-  await measureCpu(browser);
+  await measureBuilds(browser);
 } finally {
   await Promise.all([browser.close(), site.close()]);
 }

@@ -14,8 +14,7 @@ import type { ProbeTarget } from "../target.js";
 
 function createReader(plan: string) {
   if (typeof document === "undefined") throw new TypeError("captcha-gate/in-page runs only inside a web page");
-  // Reading a frame costs no round trip here, so nothing is left waiting in it.
-  const frames = new FrameReader(documentAccess(document, plan), JSON.parse(plan), false);
+  const frames = new FrameReader(documentAccess(document, plan), JSON.parse(plan));
   return { plan, frames, targets: new Targets(frames), watcher: new Watcher(frames) };
 }
 

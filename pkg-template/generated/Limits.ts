@@ -58,6 +58,10 @@ reuseMs: number,
  */
 frameReuseMs: number, 
 /**
- * While a call is held, the least time between two looks at a changing page.
+ * While a call is held, this many changes in a row are each looked at without delay.
+ */
+watchBurst: number, 
+/**
+ * After those, the least time between two looks.
  */
 watchIntervalMs: number, };

@@ -2,20 +2,15 @@
 
 import type { Plan } from "../generated/Plan.js";
 import type { FrameAccess } from "./access.js";
+import type { FullReading, ReadingCache } from "./cache.js";
 import { merge } from "./merge.js";
 import type { DocumentFacts } from "./page/collect.js";
-import type { Reading } from "./page/probe.js";
 import type { Listed } from "./page/reader.js";
 import { patternsIn } from "./patterns.js";
 
 /** What is remembered of a frame between readings. */
 export interface FrameState {
-  reading?: Reading & { facts: DocumentFacts };
-  /** When the frame last collected its facts without reusing any. */
-  collectedAt?: number;
-  /** The address at which the frame promised to report its next change. Until it does, its reading stands. */
-  untouchedAt?: string;
-  isWaiting?: boolean;
+  reading?: FullReading;
   /** It missed its deadline and has yet to answer. Waiting for it again would slow every action. */
   isLate?: boolean;
   /** The number of its element in the document around it. */
@@ -33,11 +28,11 @@ const hasDocument = (url: string): boolean => url !== "" && !url.startsWith("chr
 export class FrameReader<Frame extends object> {
   private readonly states = new WeakMap<Frame, FrameState>();
 
-  /** With `remembers` off, nothing is left waiting in the page after a reading. */
+  /** With no `cache`, each document is read afresh, and nothing is left waiting in it. */
   constructor(
     readonly access: FrameAccess<Frame>,
     readonly plan: Plan,
-    private readonly remembers = true,
+    private readonly cache?: ReadingCache<Frame>,
   ) {}
 
   stateOf(frame: Frame): FrameState {
@@ -132,40 +127,15 @@ export class FrameReader<Frame extends object> {
 
   /** Gives a copy that the caller may add to. */
   private async readDocument(frame: Frame, pass: Pass): Promise<DocumentFacts> {
-    const { reuseMs, frameReuseMs } = this.plan.limits;
-    const state = this.stateOf(frame);
     const listed = this.childrenOf(frame).flatMap((child): Listed => {
       const { element } = this.stateOf(child);
       return element === undefined ? [] : [[element, this.patternsOf(child)]];
     });
-    const now = performance.now();
-    const age = now - (state.collectedAt ?? Number.NEGATIVE_INFINITY);
-    let { reading } = state;
-    const stands = state.untouchedAt === this.access.url(frame) && age < frameReuseMs && listed.length === 0;
-    if (!reading || !stands) {
-      const known = reading;
-      const request = { listed, known: known?.version, reuse: age < reuseMs, containers: pass.containers };
-      const answer = await this.access.call(frame, "read", request);
-      reading = { ...answer, facts: answer.facts ?? (known?.facts as DocumentFacts) };
-      state.reading = reading;
-      if (!request.reuse) state.collectedAt = now;
-      if (this.remembers && frame !== this.access.top()) this.awaitTouch(frame, reading.version, reading.facts);
-    }
+    const request = { listed, containers: pass.containers };
+    const reading = (await (this.cache?.read(frame, request) ??
+      this.access.call(frame, "read", request))) as FullReading;
+    this.stateOf(frame).reading = reading;
     const { facts, containers } = reading;
     return { ...facts, marks: [...facts.marks], resources: [...facts.resources], containers: [...containers] };
-  }
-
-  /** Leaves a call waiting in a frame with no captcha, which spares later checks a round trip while nothing changes. */
-  private awaitTouch(frame: Frame, version: number | undefined, facts: DocumentFacts): void {
-    const state = this.stateOf(frame);
-    if (facts.hasCaptcha || facts.loading) state.untouchedAt = undefined;
-    if (facts.hasCaptcha || facts.loading || state.isWaiting) return;
-    state.isWaiting = true;
-    state.untouchedAt = this.access.url(frame);
-    const forget = () => {
-      state.isWaiting = false;
-      state.untouchedAt = undefined;
-    };
-    this.access.call(frame, "untilTouched", version).then(forget, forget);
   }
 }

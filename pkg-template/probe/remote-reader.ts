@@ -44,7 +44,7 @@ export default (script: string): RemoteReader => {
 
   /** A navigation destroys the script's context, so a failed reading is tried again. */
   async function read(page: DriverPage, plan: string, targets: readonly RemoteTarget[] = []) {
-    const reader = tabs.get(page)?.[0] ?? new FrameReader(driverAccess(page, script, plan), JSON.parse(plan), false);
+    const reader = tabs.get(page)?.[0] ?? new FrameReader(driverAccess(page, script, plan), JSON.parse(plan));
     const finder = tabs.get(page)?.[1] ?? new Targets(reader);
     tabs.set(page, [reader, finder]);
     for (let attempt = 1; ; attempt++) {

@@ -5,6 +5,7 @@ import type { ShownCaptcha } from "../contracts.js";
 import type { Plan } from "../generated/Plan.js";
 import type { ProbeFacts } from "../generated/ProbeFacts.js";
 import type { ProbeTarget } from "../target.js";
+import { ReadingCache } from "./cache.js";
 import { type DriverFrame, type DriverPage, driverAccess } from "./driver.js";
 import { FrameReader } from "./frames.js";
 import { handlesOf } from "./handles.js";
@@ -38,7 +39,7 @@ export class TabReader {
     });
     this.#page = page;
     this.#events = events;
-    this.#frames = new FrameReader(access, parsed);
+    this.#frames = new FrameReader(access, parsed, new ReadingCache(access, parsed.limits));
     this.#targets = new Targets(this.#frames);
     this.#watcher = new Watcher(this.#frames);
     events.subscribe(() => this.#watcher.notify());

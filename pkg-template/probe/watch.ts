@@ -40,8 +40,11 @@ export class Watcher<Frame extends object> {
   async #watchFrame(frame: Frame): Promise<void> {
     const reader = this.#reader;
     this.#watched.add(frame);
+    const { reuseMs, watchBurst, watchIntervalMs } = reader.plan.limits;
+    let inARow = 0;
     let known = reader.stateOf(frame).reading?.digest;
     while (this.#listeners.size > 0 && reader.frames().includes(frame)) {
+      const askedAt = performance.now();
       // It fails when the document is replaced, which is a change too.
       const digest = await reader.access.call(frame, "untilChanged", known).catch(() => undefined);
       const hasChanged = digest !== known;
@@ -49,7 +52,9 @@ export class Watcher<Frame extends object> {
       if (hasChanged) this.notify();
       // The next change of the tab starts the watch again, so a frame that always fails isn't asked in a loop.
       if (digest === undefined && !hasChanged) break;
-      await sleep(reader.plan.limits.watchIntervalMs);
+      // A page that never stops changing is asked less and less often.
+      inARow = performance.now() - askedAt > reuseMs ? 0 : inARow + 1;
+      if (inARow > watchBurst) await sleep(Math.min(reuseMs, (inARow - watchBurst) * watchIntervalMs));
     }
     this.#watched.delete(frame);
   }

@@ -82,7 +82,9 @@ pub struct Limits {
     reuse_ms: u32,
     /// The same for a frame, whose reading costs a round trip.
     frame_reuse_ms: u32,
-    /// While a call is held, the least time between two looks at a changing page.
+    /// While a call is held, this many changes in a row are each looked at without delay.
+    watch_burst: u32,
+    /// After those, the least time between two looks.
     watch_interval_ms: u32,
 }
 
@@ -104,6 +106,7 @@ const LIMITS: Limits = Limits {
     short_frame_timeout_ms: 400,
     reuse_ms: 500,
     frame_reuse_ms: 5000,
+    watch_burst: 12,
     watch_interval_ms: 25,
 };
 

@@ -192,6 +192,28 @@ for (const driver of Object.keys(DRIVERS)) {
       await told(({ detection, readiness }) => detection.kind === "none" && readiness === "read");
     });
 
+    test("the watch passes over a countdown, and slows down on a page that never stops changing", async (t) => {
+      const { page, adapter } = suite;
+      await suite.show(`${WALL}<p id="clock">100</p><div id="spinner"><button>Wait</button></div>`);
+      await suite.look();
+      const stop = new AbortController();
+      t.after(() => stop.abort());
+      const changed = t.mock.fn();
+      adapter.watch(changed, stop.signal);
+      await until(() => changed.mock.callCount() === 1);
+      const repeat = (change) =>
+        page.evaluate(`(async () => {
+          for (let step = 0; step < 100; step++) await new Promise((next) => setTimeout(next, 5, ${change}));
+        })()`);
+      await repeat("clock.textContent = 100 + step");
+      assert.equal(changed.mock.callCount(), 1);
+      const started = performance.now();
+      await repeat("spinner.innerHTML += ''");
+      // The pauses grow by 25 ms, so their number goes with the root of the time.
+      const most = 16 + Math.sqrt((performance.now() - started) / 12);
+      assert.ok(changed.mock.callCount() > 1 && changed.mock.callCount() < most, `${changed.mock.callCount()} times`);
+    });
+
     // biome-ignore format: one case a line
     const RESPONSES = [
       ["<p>Un instant", { status: 403, headers: { "cf-mitigated": "challenge" } }, "challenge"],

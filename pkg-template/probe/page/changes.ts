@@ -2,8 +2,10 @@
 
 import { call, type Root } from "./dom.js";
 
+/** A script that fills in a field moves its caret, so `selectionchange` announces a token that nothing else does. */
 const EVENTS =
-  "input change focusin focusout scroll resize load toggle transitionend animationend readystatechange DOMContentLoaded";
+  "input change selectionchange focusin focusout scroll resize load toggle transitionend animationend " +
+  "readystatechange DOMContentLoaded";
 
 /** The browser's own `Promise`, whatever the page has put in its place. */
 const NativePromise = (async () => {})().constructor as PromiseConstructor;

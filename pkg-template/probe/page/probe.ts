@@ -5,7 +5,7 @@ import type { Container } from "../../generated/Container.js";
 import type { Plan } from "../../generated/Plan.js";
 import { trackChanges } from "./changes.js";
 import type { DocumentFacts } from "./collect.js";
-import { call, get, hash, matches, rootsOf, toJson } from "./dom.js";
+import { call, get, hash, rootsOf, toJson } from "./dom.js";
 import { installer } from "./install.js";
 import { drawnPartOf } from "./layout.js";
 import { fieldValue, holdsValue } from "./marks.js";
@@ -17,7 +17,7 @@ export interface ReadRequest {
   /** The version that the caller has. If it is still current, the facts are left out. */
   known?: number;
   /** The last reading may stand if the page has reported no change. */
-  reuse: boolean;
+  reuse?: boolean;
   containers: boolean;
 }
 
@@ -34,7 +34,7 @@ export type DocumentProbe = ReturnType<typeof createProbe>;
 export type Method = keyof DocumentProbe;
 
 /** A wait ends after this long, so that none outlives its client. */
-const MAX_WAIT_MS = 10_000;
+const MAX_WAIT_MS = 60_000;
 /** A watched page gets one more interval of rest for this many elements. */
 const ELEMENTS_PER_INTERVAL = 2000;
 
@@ -48,22 +48,23 @@ function digestOf(facts: DocumentFacts): number {
 }
 
 function createProbe(page: Document, plan: Plan, key: string, isTop: boolean) {
-  const { reuseMs, watchIntervalMs } = plan.limits;
+  const { reuseMs, watchBurst, watchIntervalMs } = plan.limits;
   const reader = createReader(page, plan, key, isTop);
   const changes = trackChanges(get(page, "defaultView") as Window & typeof globalThis);
   let watch = 0;
   let listed: Listed = [];
   let last: ReturnType<typeof readAfresh> | undefined;
 
-  const valuesOf = (fields: Element[]) => fields.map(fieldValue).join();
-
   function readAfresh(roots = rootsOf(page)) {
     const { facts, found } = reader.collect(listed, roots);
     const fields = found.filter((match) => holdsValue(match, plan)).map(([field]) => field);
+    const values = fields.map(fieldValue).join();
+    const hasGetter = facts.marks.some((mark) => mark.matched.includes("has token getter"));
+    const mayHaveNewToken = () => hasGetter || fields.map(fieldValue).join() !== values;
     const digest = digestOf(facts);
     changes.reset(roots);
     const version = hashAll([digest, { ...facts, marks: [], hosts: [] }]);
-    return { facts, version, digest, fields, values: valuesOf(fields), roots: roots.length };
+    return { facts, version, digest, mayHaveNewToken, roots: roots.length };
   }
 
   return {
@@ -102,23 +103,24 @@ function createProbe(page: Document, plan: Plan, key: string, isTop: boolean) {
     async untilChanged(known?: number): Promise<number> {
       const started = watch;
       let waited = 0;
-      let readAt = 0;
+      let looks = 0;
       last ??= readAfresh();
       while (last.digest === known && watch === started && waited < MAX_WAIT_MS) {
-        const hasSign: boolean = changes.isTouched() || valuesOf(last.fields) !== last.values;
-        if (hasSign || (last.facts.hasCaptcha && waited - readAt >= reuseMs)) {
-          last = readAfresh();
-          readAt = waited;
-          if (!hasSign || last.digest !== known) continue;
-          const restMs = watchIntervalMs * (1 + call(page, "getElementsByTagName", "*").length / ELEMENTS_PER_INTERVAL);
-          await changes.sleep(restMs);
-          waited += restMs;
-        } else {
-          // Setting a hidden input's value changes its attribute. Other fields give no sign.
-          const ms = last.fields.every((field) => matches(field, "[type=hidden]")) ? reuseMs : watchIntervalMs;
+        if (!changes.isTouched()) {
+          // A token that replaces one as long gives no sign, nor does one that only a widget's script holds.
+          const ms = last.facts.hasCaptcha ? reuseMs : MAX_WAIT_MS;
           await changes.next(ms);
-          if (!changes.isTouched()) waited += ms;
+          if (!changes.isTouched()) {
+            waited += ms;
+            looks = 0;
+            if (!last.mayHaveNewToken()) continue;
+          }
         }
+        last = readAfresh();
+        if (last.digest !== known || ++looks <= watchBurst) continue;
+        const restMs = watchIntervalMs * (1 + call(page, "getElementsByTagName", "*").length / ELEMENTS_PER_INTERVAL);
+        await changes.sleep(restMs);
+        waited += restMs;
       }
       return last.digest;
     },
