@@ -10,7 +10,7 @@ const lines = [];
 let widgets = [];
 const gate = createGate({
   runId: "checkout",
-  page: () => ({ widgets }),
+  page: () => ({ widgets, url: "https://shop.example/checkout" }),
   policy: "callback",
   handler: humanHandoff({ notify() {} }),
   onTrace: (event) => lines.push(JSON.stringify(event)),

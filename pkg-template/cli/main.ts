@@ -10,6 +10,7 @@ const commands: Record<string, { summary: string; load(): Promise<Command> }> = 
   detect: { summary: "Judge a saved page", load: () => import("./detect.js") },
   mcp: { summary: "Serve @playwright/mcp with the gate in front", load: () => import("./mcp.js") },
   replay: { summary: "Run a recorded trace and print its timeline", load: () => import("./replay.js") },
+  report: { summary: "Sum up what captchas cost, over many traces", load: () => import("./report.js") },
 };
 
 const usage = () =>

@@ -26,6 +26,7 @@ type Line = {
   at: number | null;
   rank: number;
   lane: string;
+  tab?: string | null;
   text: string;
   notes?: (string | false | null | undefined)[];
 };
@@ -35,13 +36,18 @@ const RANK = { task: 0, call: 1, page: 2, turnEnd: 3, episode: 4, turn: 5, hold:
 
 const seconds = (ms: number) => `${(ms / 1000).toFixed(2)} s`;
 const phrase = (...parts: (string | false | null | undefined)[]) => listed(" ", ...parts);
-const inTab = (tab: string | null) => tab !== null && `[tab ${tab}]`;
 
 function taskLines({ isChallenge, id, provider, taskKind, tab, from, to, status }: TaskLane): Line[] {
-  const name = phrase(provider, taskKind, isChallenge ? "challenge" : "task", id, inTab(tab));
+  const name = phrase(provider, taskKind, isChallenge ? "challenge" : "task", id);
   return [
-    { at: from, rank: RANK.task, lane: "solver", text: phrase(name, "started", to === null && "(no result came)") },
-    { at: to, rank: RANK.task, lane: "solver", text: `${name} ended: ${status ?? "unknown"}` },
+    {
+      at: from,
+      rank: RANK.task,
+      lane: "solver",
+      tab,
+      text: phrase(name, "started", to === null && "(no result came)"),
+    },
+    { at: to, rank: RANK.task, lane: "solver", tab, text: `${name} ended: ${status ?? "unknown"}` },
   ];
 }
 
@@ -55,7 +61,7 @@ function handoffLines({ handler, from, to, end }: HandoffLane): Line[] {
 function episodeLine(episode: EpisodeLane, end: number): Line {
   const { provider, host, to, timeLostMs } = episode;
   const text = `${phrase(provider ?? "captcha", host && `on ${host}`)}: ${endingText(episode)}, ${seconds(timeLostMs)} lost`;
-  return { at: to ?? end, rank: RANK.episode, lane: "captcha", text };
+  return { at: to ?? end, rank: RANK.episode, lane: "captcha", tab: episode.tab, text };
 }
 
 const ruling = ({ decision, reasonCode, heldMs }: Verdict | RecordedVerdict) =>
@@ -73,7 +79,7 @@ function callLines(call: CallLane, end: number): Line[] {
     doubt && `UNCERTAIN: ${DOUBTS[doubt]}`,
   ];
   return [
-    { at: from, rank: RANK.call, lane, text: phrase(callKindText(call), call.name && `(${call.name})`) },
+    { at: from, rank: RANK.call, lane, tab: call.tab, text: phrase(callKindText(call), call.name && `(${call.name})`) },
     {
       at: readingMs ? from : null,
       rank: RANK.call,
@@ -99,7 +105,8 @@ function linesOf(run: Run): Line[] {
       at: page.from,
       rank: RANK.page,
       lane: "page",
-      text: phrase(pageText(page), inTab(page.tab)),
+      tab: page.tab,
+      text: phrase(pageText(page), page.host && `on ${page.host}`),
     })),
     ...run.handoffs.flatMap(handoffLines),
     ...run.episodes.map((episode) => episodeLine(episode, run.to)),
@@ -112,10 +119,12 @@ export class Timeline {
   /** Each starts with its time and rank, as one number. */
   readonly #lines: [order: number, text: string][] = [];
   readonly #totals = { calls: 0, held: 0, heldMs: 0, differing: 0, uncertain: 0 };
+  readonly #tabs = new Map<string, number>();
   #heading: string[] = [];
   #summary = "";
 
   add(part: Run): void {
+    for (const { tab } of part.pages) this.#tabName(tab);
     for (const line of linesOf(part)) this.#keep(line, part.from);
     for (const call of part.calls) {
       const isHeld = call.holds.length > 0 || readingWaitMs(call, part.to) > 0;
@@ -149,11 +158,19 @@ export class Timeline {
     yield `${this.#summary}\n`;
   }
 
-  #keep({ at, rank, lane, text, notes = [] }: Line, start: number): void {
+  #keep({ at, rank, lane, tab, text, notes = [] }: Line, start: number): void {
     if (at === null) return;
-    const first = `${seconds(at - start).padStart(10)}  ${lane.padEnd(9)} ${text}`;
+    const first = `${seconds(at - start).padStart(10)}  ${lane.padEnd(9)} ${phrase(text, this.#tabName(tab))}`;
     const rest = notes.filter(Boolean).map((note) => `${" ".repeat(22)}${note}`);
     this.#lines.push([at + rank / 10, [first, ...rest].map(printable).join("\n")]);
+  }
+
+  /** Ids are long, so tabs are numbered. The first goes unnamed, since most runs have only one. */
+  #tabName(tab: string | null | undefined): string | undefined {
+    if (!tab) return undefined;
+    const number = this.#tabs.get(tab) ?? this.#tabs.size + 1;
+    this.#tabs.set(tab, number);
+    return number > 1 ? `[tab ${number}]` : undefined;
   }
 
   #summarise(run: Run): string {

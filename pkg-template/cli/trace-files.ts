@@ -14,7 +14,7 @@ const START_BYTES = 65_536;
 const SIGNATURE_BYTES = 4;
 
 /** A trace holds names from vendors and pages, which must not steer the terminal. */
-export const printable = (text: string) => text.replace(/[\p{Cc}\p{Cf}]/gu, "\uFFFD");
+export const printable = (text: string) => text.replace(/[\t\n\r]/g, " ").replace(/[\p{Cc}\p{Cf}]/gu, "\uFFFD");
 
 /** The files to read, oldest first. A folder stands for its `.jsonl` files, rotated ones too. */
 async function filesAt(paths: string[]): Promise<string[]> {

@@ -4,17 +4,14 @@ import type { CallKind } from "./CallKind.js";
 import type { Doubt } from "./Doubt.js";
 import type { HoldLane } from "./HoldLane.js";
 import type { RecordedVerdict } from "./RecordedVerdict.js";
+import type { TabId } from "./TabId.js";
 import type { Verdict } from "./Verdict.js";
 
 export type CallLane = { call: number, 
 /**
  * A timeline's name for the call, or the step that the agent was at.
  */
-name: string | null, 
-/**
- * `check`, `checkAfter` or `requestHelp`.
- */
-kind: CallKind, action: Action, from: number, 
+name: string | null, kind: CallKind, action: Action, tab: TabId | null, from: number, 
 /**
  * With no verdict, the caller cancelled or the replay can't tell. With neither, the trace ended first.
  */

@@ -21,7 +21,8 @@ startedAt: string | null, from: number, to: number, settings: Settings, tasks: A
  */
 formatVersion: number | null, 
 /**
- * Missing if the run's first line is, and in a simulation.
+ * Missing if the run's first line is, and in a simulation. If sources brought their own `taskTimeoutMs`, it has
+ * the longest of those.
  */
 recordedSettings: Settings | null, 
 /**

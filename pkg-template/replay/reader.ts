@@ -55,12 +55,14 @@ export class TraceReader {
         return warn(`line ${number} has over ${MAX_LINE_CHARACTERS} characters, and was left out`);
       const { event, rest } = splitLine(line.trim());
       file.isBinary ||= rest.includes("\0");
-      if (rest.startsWith("{")) warn(`line ${number} is cut short, and was left out`);
+      if (rest.startsWith('{"')) warn(`line ${number} is cut short, and was left out`);
       else if (rest && event === undefined) notJson.add(number);
-      if (!isRecord(event) || typeof event.gate_id !== "string") return;
-      file.events++;
-      const fault = this.#read(event);
-      if (fault) warn(`line ${number}: ${fault}`);
+      for (const each of Array.isArray(event) ? event : [event]) {
+        if (!isRecord(each) || typeof each.gate_id !== "string") continue;
+        file.events++;
+        const fault = this.#read(each);
+        if (fault) warn(`line ${number}: ${fault}`);
+      }
     };
     const lines = new LineSplitter(readLine);
 

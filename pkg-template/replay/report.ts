@@ -1,7 +1,7 @@
 // Sums up captchas by site and provider.
 
-import type { ClearedBy } from "../generated/ClearedBy.js";
 import type { EpisodeLane } from "../generated/EpisodeLane.js";
+import type { Resolver } from "../generated/Resolver.js";
 import type { Run } from "../generated/Run.js";
 
 export interface ReportRow {
@@ -10,9 +10,9 @@ export interface ReportRow {
   provider: string | null;
   /** How many captchas were met. */
   captchas: number;
-  /** How many of them each party cleared. `page` means by itself. */
-  clearedBy: Partial<Record<ClearedBy, number>>;
-  /** How many ended in each way: `cleared`, a verdict's reason code, another end of an episode, or `open`. */
+  /** How many of them each party cleared. `nobody` means that it cleared by itself, as far as the gate knows. */
+  clearedBy: Partial<Record<Resolver, number>>;
+  /** How many ended in each way: `cleared`, a verdict's reason code, another end of an episode, `unconfirmed` or `open`. */
   ended: Record<string, number>;
   /** How long the agent was stalled, also between answers of "still waiting". */
   timeLostMs: number;
@@ -28,8 +28,10 @@ export interface Report {
 }
 
 /** An episode that stopped the agent ends only later, when the agent leaves, so the reason says more than that end. */
-export const endingOf = ({ end, reasonCode }: EpisodeLane): string =>
-  end === "cleared" ? end : (reasonCode ?? end ?? "open");
+export function endingOf({ end, clearedBy, reasonCode }: EpisodeLane): string {
+  if (clearedBy) return "cleared";
+  return reasonCode ?? (end === "cleared" ? "unconfirmed" : (end ?? "open"));
+}
 
 function countUp<Key extends string>(counts: Partial<Record<Key, number>>, key: Key): void {
   counts[key] = (counts[key] ?? 0) + 1;

@@ -1,7 +1,6 @@
 // Words for a replay, shared by the command line and the playground.
 
 import type { CallLane } from "../generated/CallLane.js";
-import type { ClearedBy } from "../generated/ClearedBy.js";
 import type { Doubt } from "../generated/Doubt.js";
 import type { EpisodeLane } from "../generated/EpisodeLane.js";
 import type { HoldCause } from "../generated/HoldCause.js";
@@ -31,7 +30,7 @@ export const HOLD_CAUSES: Record<HoldCause, string> = {
   solver_start: "a solver to start",
   wall: "a wall to clear",
   queue: "its turn in a queue",
-  widget: "a form's widget",
+  widget: "a form's captcha",
   person: "a person at work",
   page_load: "the next page to load",
   handler: "a handler",
@@ -48,8 +47,6 @@ export const DOUBTS: Record<Doubt, string> = {
   after_change: "An earlier verdict is different, so the agent might not have made this call, or not on this page.",
   page_needed: "It depends on a page that the recording did not read, or that a handler had worked on.",
 };
-
-const CLEARERS: Record<ClearedBy, string> = { solver: "solver", person: "person", handler: "handler", page: "itself" };
 
 /** A call that takes this long is not answered "at once". */
 const NOTICEABLE_MS = 250;
@@ -93,7 +90,7 @@ export function pageText({ state, kind, provider, blind }: PageLane): string {
 export function endingText(episode: EpisodeLane): string {
   const { clearedBy } = episode;
   if (!clearedBy) return endingName(endingOf(episode));
-  return `cleared by ${clearedBy === "page" ? "itself" : `a ${clearedBy}`}`;
+  return `cleared by ${clearedBy === "nobody" ? "itself" : `a ${clearedBy}`}`;
 }
 
 const endingName = (ending: string) => words(ending.replace(/^captcha_/, ""));
@@ -142,7 +139,7 @@ export function reportCells(row: ReportRow): string[] {
     row.site ?? "unknown",
     row.provider ?? "unknown",
     String(row.captchas),
-    counted(row.clearedBy, (key) => CLEARERS[key as ClearedBy]) || "nobody",
+    counted(row.clearedBy, (key) => (key === "nobody" ? "itself" : key)) || "-",
     duration(row.timeLostMs),
     duration(row.longestMs),
     counted(row.ended, endingName),

@@ -1,21 +1,28 @@
-//! Collects a gate's own trace entries into lanes.
+//! Collects a gate's own trace entries into lanes. It judges nothing itself.
 
+use super::episodes::Episodes;
 use super::lanes::{CallLane, HandoffLane, HoldLane, PageLane, Run, TaskLane};
 use super::moment::{Moment, Note, Role};
-use crate::detect::DetectionKind;
+use super::take_if;
+use crate::formats::trace::{EpisodeEntry, HoldEntry, PageEntry, TaskEntry, VerdictEntry};
 use crate::gate::Input;
-use crate::model::{Event, EventType, Job, Ms, PageState, Stats};
-use crate::page::Reading;
-use std::collections::BTreeMap;
+use crate::model::{Event, Job, Ms, Stats};
+use std::collections::{BTreeMap, BTreeSet};
+
+/// The newest tasks are kept when a part is taken, since later events may be about them. A gate keeps no more.
+const OPEN_TASKS: usize = 4_096;
 
 #[derive(Default)]
 pub struct Account {
     now: Ms,
     step: Option<String>,
-    tasks: Vec<TaskLane>,
+    tasks: BTreeMap<u32, TaskLane>,
     pages: Vec<PageLane>,
     handoffs: BTreeMap<Job, HandoffLane>,
+    episodes: Episodes,
     calls: BTreeMap<u64, CallLane>,
+    /// The calls that a solver held before the page was read, and so before their episode began.
+    held_early: BTreeSet<u64>,
     /// The counters that entries tell, for a run that no gate replays.
     stats: Stats,
 }
@@ -23,42 +30,43 @@ pub struct Account {
 impl Account {
     pub fn add(&mut self, moment: Moment) {
         self.now = self.now.max(moment.at);
+        let mut event = None;
         match moment.input {
-            Some(Input::Event { event, age_ms, .. }) => self.add_event(&event, (self.now - age_ms).max(0)),
-            Some(Input::Page { reading, .. }) => self.add_page(reading.as_ref(), self.now),
+            Some(Input::Event { event: reported, .. }) => event = Some(reported),
             Some(Input::Step { id, .. }) => self.step = id,
             Some(Input::Call { call, request }) => {
-                let action = request.kind.action();
                 self.stats.calls += 1;
-                let lane = CallLane { call, name: self.step.clone(), action, from: self.now, ..CallLane::default() };
+                let name = self.step.clone();
+                let (kind, tab) = (request.kind, request.tab);
+                let lane =
+                    CallLane { call, name, kind, action: kind.action(), tab, from: self.now, ..CallLane::default() };
                 self.calls.insert(call, lane);
             }
             Some(Input::Cancel(call)) => {
-                if let Some(lane) = self.calls.get_mut(&call) {
-                    lane.to.get_or_insert(self.now);
+                if let Some(lane) = self.calls.get_mut(&call).filter(|lane| lane.to.is_none()) {
+                    lane.to = Some(self.now);
+                    self.episodes.end_call(lane, None, self.now);
                 }
             }
             _ => {}
         }
         for note in moment.notes {
-            self.add_note(note);
+            self.add_note(note, event.as_ref());
         }
     }
 
-    fn add_note(&mut self, note: Note) {
+    fn add_note(&mut self, note: Note, event: Option<&Event>) {
         let now = self.now;
         match note {
-            Note::Hold { call, cause } => self.call(call).holds.push(HoldLane { cause, from: now, task_id: None }),
-            Note::Verdict { call, action, verdict } => {
-                let lane = self.call(call);
-                // The call's own line may be missing.
-                lane.from = now.saturating_sub(verdict.held_ms).clamp(0, now);
-                lane.action = action;
-                lane.to = Some(now);
-                lane.verdict = Some(*verdict);
+            Note::Hold(entry) => self.add_hold(&entry),
+            Note::Verdict(entry) => self.add_verdict(*entry),
+            Note::Task(entry) => self.add_task(entry, event),
+            Note::Page(PageEntry { tab, state, kind, provider, blind, host }) => {
+                self.pages.push(PageLane { from: now, state, kind, provider, tab, host, blind });
             }
-            Note::Doubt { call, doubt } => self.call(call).doubt = Some(doubt),
-            Note::JobStart { job, role: Role::Ask { handler } } => {
+            Note::Episode(entry) => self.add_episode(entry),
+            Note::Doubt { call, doubt } => lane_of(&mut self.calls, call, now).doubt = Some(doubt),
+            Note::JobStart { job, role: Role::Ask { handler, .. } } => {
                 self.handoffs.insert(job, HandoffLane { handler, from: now, to: None, end: None });
             }
             Note::JobStart { .. } => {}
@@ -72,49 +80,67 @@ impl Account {
         }
     }
 
-    fn call(&mut self, call: u64) -> &mut CallLane {
-        self.calls.entry(call).or_insert_with(|| CallLane { call, from: self.now, ..CallLane::default() })
+    fn add_hold(&mut self, entry: &HoldEntry) {
+        let task_id = entry.task.and_then(|task| self.tasks.get(&task)?.id.clone());
+        let lane = lane_of(&mut self.calls, entry.call, self.now);
+        if lane.holds.last().is_none_or(|last| last.cause != entry.cause || last.task_id != task_id) {
+            lane.holds.push(HoldLane { cause: entry.cause, from: self.now, task_id });
+        }
+        if let Some(episode) = entry.episode {
+            self.episodes.hold(lane, episode, self.now);
+            self.held_early.remove(&entry.call);
+        } else {
+            self.held_early.insert(entry.call);
+        }
     }
 
-    fn add_event(&mut self, event: &Event, at: Ms) {
-        let is_challenge = event.kind == EventType::ChallengeFinished;
-        let (from, to) = if event.kind == EventType::SolveStarted { (Some(at), None) } else { (None, Some(at)) };
-        let id = event.challenge_id.clone().filter(|_| is_challenge).or(event.task_id.clone());
-        let status = event.status.as_ref().map(|status| status.as_str().to_owned());
-        let is_other_half = |lane: &&mut TaskLane| {
-            let has_room = if from.is_some() { lane.from.is_none() && id.is_some() } else { lane.to.is_none() };
-            !is_challenge && !lane.is_challenge && lane.id == id && has_room
-        };
-        if let Some(lane) = self.tasks.iter_mut().rev().take(1_024).find(is_other_half) {
-            // A start that comes after its result has no length to show.
-            (lane.from, lane.to, lane.status) = (lane.from.or(lane.to), lane.to.or(to), lane.status.take().or(status));
-            return;
-        }
-        let provider = event.provider.as_ref().map(|provider| provider.name().into());
-        let task_kind = event.task_kind.as_ref().map(|kind| kind.as_str().into());
-        self.tasks.push(TaskLane { is_challenge, id, provider, task_kind, tab: None, from, to, status });
+    fn add_episode(&mut self, entry: EpisodeEntry) {
+        self.held_early.retain(|call| {
+            let Some(lane) = self.calls.get(call).filter(|lane| lane.to.is_none()) else { return false };
+            let is_its_episode = entry.end.is_none() && (lane.tab.is_none() || lane.tab == entry.tab);
+            if is_its_episode {
+                self.episodes.hold(lane, entry.episode, self.now);
+            }
+            !is_its_episode
+        });
+        self.episodes.update(entry, self.now);
     }
 
-    fn add_page(&mut self, view: Option<&Reading>, from: Ms) {
-        let detection = view.map(|view| view.detection.clone()).unwrap_or_default();
-        let is_wall = detection.detected && matches!(detection.kind, DetectionKind::Challenge | DetectionKind::Blocked);
-        let state = match view {
-            None => PageState::Unknown,
-            Some(view) if is_wall || view.widgets.iter().any(|widget| !widget.solved) => PageState::NotClear,
-            Some(_) => PageState::Clear,
+    fn add_verdict(&mut self, entry: VerdictEntry) {
+        let lane = lane_of(&mut self.calls, entry.call, self.now);
+        // The call's own line may be missing.
+        lane.from = self.now.saturating_sub(entry.verdict.held_ms).clamp(0, self.now);
+        lane.action = entry.action;
+        lane.kind = entry.kind.unwrap_or(entry.action.into());
+        lane.tab = entry.tab.or(lane.tab.take());
+        lane.to = Some(self.now);
+        lane.verdict = Some(entry.verdict);
+        self.held_early.remove(&entry.call);
+        self.episodes.end_call(lane, entry.episode, self.now);
+    }
+
+    /// The gate keeps only a hash of a task's id, so the id comes from the event that the entry follows.
+    fn add_task(&mut self, entry: TaskEntry, event: Option<&Event>) {
+        let TaskEntry { task, is_challenge, provider, task_kind, tab, started_at, ended_at, status } = entry;
+        let id = match self.tasks.remove(&task) {
+            Some(earlier) => earlier.id,
+            None if is_challenge => event.and_then(|event| event.challenge_id.clone().or(event.task_id.clone())),
+            None => event.and_then(|event| event.task_id.clone()),
         };
-        let (kind, provider) = (detection.kind, detection.provider);
-        let lane = PageLane { from, state, kind, provider, tab: None, host: None, blind: false };
-        if self.pages.last().is_none_or(|last| PageLane { from, ..last.clone() } != lane) {
-            self.pages.push(lane);
-        }
+        let lane = TaskLane { is_challenge, id, provider, task_kind, tab, from: started_at, to: ended_at, status };
+        self.tasks.insert(task, lane);
     }
 
     /// Takes out what can no longer change. A call that has ended stays until `is_settled`.
     pub fn take_finished(&mut self, is_settled: impl Fn(u64) -> bool) -> Run {
+        let old_tasks = self.tasks.len().saturating_sub(OPEN_TASKS);
+        let oldest_call = self.calls.values().find(|lane| lane.to.is_none()).map_or(Ms::MAX, |lane| lane.from);
         Run {
             to: self.now,
+            tasks: (0..old_tasks).filter_map(|_| self.tasks.pop_first()).map(|(_, lane)| lane).collect(),
+            pages: std::mem::take(&mut self.pages),
             handoffs: take_if(&mut self.handoffs, |lane| lane.to.is_some()),
+            episodes: self.episodes.take_finished(oldest_call),
             calls: take_if(&mut self.calls, |lane| lane.to.is_some() && is_settled(lane.call)),
             stats: self.stats.clone(),
             ..Run::default()
@@ -124,9 +150,10 @@ impl Account {
     pub fn take_all(self) -> Run {
         Run {
             to: self.now,
-            tasks: self.tasks,
+            tasks: self.tasks.into_values().collect(),
             pages: self.pages,
             handoffs: self.handoffs.into_values().collect(),
+            episodes: self.episodes.take_all(self.now),
             calls: self.calls.into_values().collect(),
             stats: self.stats,
             ..Run::default()
@@ -134,14 +161,6 @@ impl Account {
     }
 }
 
-fn take_if<K: Ord, Lane>(lanes: &mut BTreeMap<K, Lane>, is_finished: impl Fn(&Lane) -> bool) -> Vec<Lane> {
-    let mut finished = Vec::new();
-    for (key, lane) in std::mem::take(lanes) {
-        if is_finished(&lane) {
-            finished.push(lane);
-        } else {
-            lanes.insert(key, lane);
-        }
-    }
-    finished
+fn lane_of(calls: &mut BTreeMap<u64, CallLane>, call: u64, now: Ms) -> &mut CallLane {
+    calls.entry(call).or_insert_with(|| CallLane { call, from: now, ..CallLane::default() })
 }

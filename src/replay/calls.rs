@@ -2,7 +2,7 @@
 
 use super::SLACK_MS;
 use super::lanes::{Doubt, OptionEffect, RecordedVerdict};
-use crate::model::{Action, Ms, ReasonCode, Verdict};
+use crate::model::{CallKind, Ms, ReasonCode, Verdict};
 use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Default)]
@@ -45,10 +45,10 @@ impl Calls {
         self.forget(call)
     }
 
-    pub fn end_in_recording(&mut self, call: u64, action: Action, verdict: &Verdict, now: Ms) {
+    pub fn end_in_recording(&mut self, call: u64, kind: CallKind, verdict: &Verdict, now: Ms) {
         self.waiting_in_recording.remove(&call);
         let is_still_waiting = verdict.reason_code == Some(ReasonCode::StillWaiting);
-        if action != Action::Observe {
+        if kind != CallKind::Observe {
             self.is_retrying = is_still_waiting;
         }
         self.compare(call, verdict, now);

@@ -2,7 +2,7 @@
 
 use super::SLACK_MS;
 use super::moment::Role;
-use crate::model::{Job, Ms, Reply};
+use crate::model::{Job, Ms, Reply, TabId};
 
 /// A gate runs a few jobs for each tab. More than this are open only in a damaged trace.
 const MAX_OPEN: usize = 1_024;
@@ -113,12 +113,17 @@ impl Jobs {
     }
 
     /// The probes that no recorded probe will answer, and their tabs.
-    pub fn unmatched_probes(&self) -> Vec<(Job, Option<String>)> {
+    pub fn unmatched_probes(&self) -> Vec<(Job, Option<TabId>)> {
         let unmatched = |open: &Replayed| match &open.role {
             Role::Probe { tab } if open.partner.is_none() => Some((open.job, tab.clone())),
             _ => None,
         };
         self.replayed.iter().filter_map(unmatched).collect()
+    }
+
+    pub fn unmatched_refreshes(&self) -> Vec<Job> {
+        let unmatched = self.replayed.iter().filter(|open| open.role == Role::Refresh && open.partner.is_none());
+        unmatched.map(|open| open.job).collect()
     }
 
     pub fn has_matched_probe(&self) -> bool {

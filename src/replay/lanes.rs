@@ -1,10 +1,12 @@
 //! What happened in a run, as lanes on one time axis.
 
 use crate::detect::DetectionKind;
+use crate::formats::trace::Resolver;
 use crate::model::{
-    Action, Decision, EpisodeEnd, HoldCause, Ms, OutcomeSource, PageState, ReasonCode, Settings, Stats, Verdict,
+    Action, CallKind, Decision, EpisodeEnd, HoldCause, Ms, OutcomeSource, PageState, ReasonCode, Settings, Stats,
+    TabId, Verdict,
 };
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 /// One gate's life. Times are milliseconds on its clock.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -25,7 +27,8 @@ pub struct Run {
     pub stats: Stats,
     /// The format of the trace. A simulation has none.
     pub format_version: Option<u32>,
-    /// Missing if the run's first line is, and in a simulation.
+    /// Missing if the run's first line is, and in a simulation. If sources brought their own `taskTimeoutMs`, it has
+    /// the longest of those.
     pub recorded_settings: Option<Settings>,
     /// The options that a what-if was given.
     pub what_if: Vec<OptionChange>,
@@ -86,7 +89,7 @@ pub struct TaskLane {
     pub id: Option<String>,
     pub provider: Option<String>,
     pub task_kind: Option<String>,
-    pub tab: Option<String>,
+    pub tab: Option<TabId>,
     pub from: Option<Ms>,
     pub to: Option<Ms>,
     pub status: Option<String>,
@@ -100,7 +103,7 @@ pub struct PageLane {
     pub state: PageState,
     pub kind: DetectionKind,
     pub provider: Option<String>,
-    pub tab: Option<String>,
+    pub tab: Option<TabId>,
     pub host: Option<String>,
     /// A solver has reported a captcha that this page can't show.
     pub blind: bool,
@@ -116,29 +119,20 @@ pub struct HandoffLane {
     pub end: Option<EpisodeEnd>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(export))]
-#[serde(rename_all = "snake_case")]
-pub enum ClearedBy {
-    Solver,
-    Person,
-    Handler,
-    Page,
-}
-
 /// One captcha, from its first sign to its end.
 #[derive(Clone, Debug, Default, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(export))]
 #[serde(rename_all = "camelCase")]
 pub struct EpisodeLane {
-    pub tab: Option<String>,
+    pub tab: Option<TabId>,
     pub host: Option<String>,
     pub provider: Option<String>,
     pub from: Ms,
     pub to: Option<Ms>,
     pub end: Option<EpisodeEnd>,
-    pub cleared_by: Option<ClearedBy>,
-    /// Why the agent was last stopped by it. "Still waiting" doesn't count.
+    /// Missing if it was not cleared, or if nothing shows that it was.
+    pub cleared_by: Option<Resolver>,
+    /// Why the agent was last stopped by it. "Still waiting" and "page changed" don't count.
     pub reason_code: Option<ReasonCode>,
     /// How long the agent was stalled, also between answers of "still waiting".
     pub time_lost_ms: Ms,
@@ -154,16 +148,6 @@ pub struct HoldLane {
     pub task_id: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(export))]
-#[serde(rename_all = "snake_case")]
-pub enum CallKind {
-    #[default]
-    Check,
-    After,
-    Help,
-}
-
 #[derive(Clone, Debug, Default, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(export))]
 #[serde(rename_all = "camelCase")]
@@ -171,9 +155,9 @@ pub struct CallLane {
     pub call: u64,
     /// A timeline's name for the call, or the step that the agent was at.
     pub name: Option<String>,
-    /// `check`, `checkAfter` or `requestHelp`.
     pub kind: CallKind,
     pub action: Action,
+    pub tab: Option<TabId>,
     pub from: Ms,
     /// With no verdict, the caller cancelled or the replay can't tell. With neither, the trace ended first.
     pub to: Option<Ms>,
@@ -185,7 +169,7 @@ pub struct CallLane {
     pub doubt: Option<Doubt>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(export))]
 #[serde(rename_all = "camelCase")]
 pub struct RecordedVerdict {

@@ -6,6 +6,7 @@
 
 mod account;
 mod calls;
+mod episodes;
 mod jobs;
 mod lanes;
 mod moment;
@@ -21,6 +22,13 @@ pub use script::Script;
 pub use trace_reader::{Replay, RunPart, TraceReader};
 
 use crate::model::Ms;
+use std::collections::BTreeMap;
 
 /// Under other options the page is read at other moments, so times that are this close count as the same.
 const SLACK_MS: Ms = 250;
+
+/// Removes the values that are finished, and gives them in the order of their keys.
+fn take_if<V>(map: &mut BTreeMap<u64, V>, is_finished: impl Fn(&V) -> bool) -> Vec<V> {
+    let keys: Vec<u64> = map.iter().filter(|(_, value)| is_finished(value)).map(|(key, _)| *key).collect();
+    keys.iter().filter_map(|key| map.remove(key)).collect()
+}

@@ -1,11 +1,13 @@
 //! One input of a gate and what followed from it, whether a trace recorded it or a gate has just done it.
 
-use super::lanes::{Doubt, RecordedVerdict};
+use super::lanes::Doubt;
 use crate::data::Data;
 use crate::decode::DecodeError;
-use crate::formats::trace::Entry;
-use crate::gate::{Effect, Gate, Input, Step, Work};
-use crate::model::{Action, DropCause, EpisodeEnd, HoldCause, Job, Ms, Verdict};
+use crate::formats::trace::{
+    Entry, EpisodeEntry, HoldEntry, JobEndEntry, JobEntry, JobKind, PageEntry, TaskEntry, VerdictEntry,
+};
+use crate::gate::{Effect, Gate, Input, Step};
+use crate::model::{DropCause, EpisodeEnd, Job, Ms, TabId};
 
 #[derive(Clone, Debug, Default)]
 pub struct Moment {
@@ -17,17 +19,14 @@ pub struct Moment {
     pub wake: Option<Ms>,
 }
 
+/// The trace entries that replay uses.
 #[derive(Clone, Debug)]
 pub enum Note {
-    Hold {
-        call: u64,
-        cause: HoldCause,
-    },
-    Verdict {
-        call: u64,
-        action: Action,
-        verdict: Box<Verdict>,
-    },
+    Hold(HoldEntry),
+    Verdict(Box<VerdictEntry>),
+    Task(TaskEntry),
+    Page(PageEntry),
+    Episode(EpisodeEntry),
     JobStart {
         job: Job,
         role: Role,
@@ -47,10 +46,11 @@ pub enum Note {
 /// What a job is for. Two gates number their jobs differently, so jobs are matched by this.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Role {
-    Probe { tab: Option<String> },
-    Ask { handler: u32 },
-    Verify,
+    Probe { tab: Option<TabId> },
+    Ask { tab: Option<TabId>, handler: u32 },
+    Verify { tab: Option<TabId> },
     Reset,
+    Refresh,
 }
 
 impl Moment {
@@ -66,43 +66,45 @@ impl Moment {
 
 impl Note {
     fn of_effect(effect: Effect) -> Option<Self> {
-        match effect {
-            Effect::Start { job, work } => {
-                let role = match work {
-                    Work::Probe { .. } => Role::Probe { tab: None },
-                    Work::Ask { handler, .. } => Role::Ask { handler },
-                    Work::Verify { .. } => Role::Verify,
-                    Work::Reset => Role::Reset,
-                    Work::Watch { .. } | Work::Refresh => return None,
+        let Effect::Trace(event) = effect else { return None };
+        Self::of_entry(event.entry)
+    }
+
+    fn of_entry(entry: Entry) -> Option<Self> {
+        Some(match entry {
+            Entry::Hold(entry) => Self::Hold(entry),
+            Entry::Verdict(entry) => Self::Verdict(Box::new(entry)),
+            Entry::Task(entry) => Self::Task(entry),
+            Entry::Page(entry) => Self::Page(entry),
+            Entry::Episode(entry) => Self::Episode(entry),
+            Entry::Job(JobEntry { job, kind, tab, handler, .. }) => {
+                let role = match kind {
+                    JobKind::Probe => Role::Probe { tab },
+                    JobKind::Ask => Role::Ask { tab, handler: handler.unwrap_or(0) },
+                    JobKind::Verify => Role::Verify { tab },
+                    JobKind::Reset => Role::Reset,
+                    JobKind::Refresh => Role::Refresh,
+                    JobKind::Watch => return None,
                 };
-                Some(Self::JobStart { job, role })
+                Self::JobStart { job, role }
             }
-            Effect::Stop { job, why } => Some(Self::JobEnd { job, why }),
-            Effect::Trace(event) => match event.entry {
-                Entry::Hold(hold) => Some(Self::Hold { call: hold.call, cause: hold.cause }),
-                Entry::Verdict(crate::formats::trace::VerdictEntry { call, action, verdict, .. }) => {
-                    Some(Self::Verdict { call, action, verdict: Box::new(verdict) })
-                }
-                Entry::Dropped { cause } => Some(Self::Dropped(cause)),
-                _ => None,
-            },
-            _ => None,
-        }
+            Entry::JobEnd(JobEndEntry { job, why }) => Self::JobEnd { job, why },
+            Entry::Dropped { cause } => Self::Dropped(cause),
+            _ => return None,
+        })
     }
 
     /// Gives nothing for a type of entry that replay has no use for.
     pub fn read(kind: &str, data: &impl Data) -> Result<Option<Self>, DecodeError> {
-        Ok(Some(match kind {
-            "hold" => Self::Hold { call: data.get("call").decode()?, cause: data.get("cause").decode()? },
-            "verdict" => {
-                let RecordedVerdict { decision, reason_code, source, status, joined, held_ms, message } =
-                    data.get("verdict").decode()?;
-                let verdict =
-                    Verdict { decision, reason_code, source, status, joined, held_ms, message, ..Verdict::default() };
-                let (call, action) = (data.get("call").decode()?, data.get("action").decode()?);
-                Self::Verdict { call, action, verdict: Box::new(verdict) }
-            }
-            "dropped" => Self::Dropped(data.get("cause").decode()?),
+        Ok(Self::of_entry(match kind {
+            "hold" => Entry::Hold(data.decode()?),
+            "verdict" => Entry::Verdict(data.decode()?),
+            "task" => Entry::Task(data.decode()?),
+            "page" => Entry::Page(data.decode()?),
+            "episode" => Entry::Episode(data.decode()?),
+            "job" => Entry::Job(data.decode()?),
+            "job_end" => Entry::JobEnd(data.decode()?),
+            "dropped" => Entry::Dropped { cause: data.get("cause").decode()? },
             _ => return Ok(None),
         }))
     }

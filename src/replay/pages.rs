@@ -1,8 +1,7 @@
 //! The page of each tab as the recording last read it.
 
-use crate::model::Ms;
+use crate::model::{Ms, TabId};
 use crate::page::Reading;
-use std::collections::BTreeMap;
 
 const MAX_TABS: usize = 256;
 
@@ -15,39 +14,46 @@ pub struct LastRead {
     pub reading: Option<Reading>,
 }
 
+/// The one that was read last comes last. The tab `None` is whichever the agent was on.
 #[derive(Default)]
-pub struct Pages(BTreeMap<Option<String>, LastRead>);
+pub struct Pages(Vec<(Option<TabId>, LastRead)>);
 
 impl Pages {
-    pub fn store(&mut self, tab: Option<String>, read: LastRead) {
-        self.0.insert(tab, read);
-        if self.0.len() > MAX_TABS {
-            let oldest = self.0.values().map(|read| read.at).min();
-            self.0.retain(|_, read| Some(read.at) != oldest);
+    /// `asked` is the tab that the probe was for. The reading may name it better.
+    pub fn store(&mut self, asked: Option<TabId>, read: LastRead) {
+        let named = read.reading.as_ref().and_then(|reading| reading.tab.clone());
+        if asked.is_none() && named.is_some() {
+            self.store(named, read.clone());
         }
+        self.forget(&asked);
+        if self.0.len() >= MAX_TABS {
+            self.0.remove(0);
+        }
+        self.0.push((asked, read));
     }
 
-    /// The page has hung, so its last reading no longer says what a probe would find.
-    pub fn forget(&mut self, tab: &Option<String>) {
-        self.0.remove(tab);
+    /// For a page that has hung: its last reading no longer says what a probe would find.
+    pub fn forget(&mut self, tab: &Option<TabId>) {
+        self.0.retain(|(known, _)| known != tab);
     }
 
-    pub fn last(&self, tab: &Option<String>) -> Option<&LastRead> {
-        self.0.get(tab)
+    pub fn last(&self, tab: &Option<TabId>) -> Option<&LastRead> {
+        self.0.iter().find(|(known, _)| known == tab).map(|(_, read)| read)
     }
 }
 
 /// Whether two readings show the same captchas in the same state. The evidence for them may vary.
 pub fn look_alike(one: Option<&Reading>, other: Option<&Reading>) -> bool {
     let (Some(one), Some(other)) = (one, other) else { return one.is_none() && other.is_none() };
-    let solved = |reading: &Reading| reading.widgets.iter().map(|widget| widget.solved).collect::<Vec<_>>();
+    let states =
+        |reading: &Reading| reading.widgets.iter().map(|widget| (widget.solved, widget.state)).collect::<Vec<_>>();
     is_same_document(one, other)
         && one.detection.detected == other.detection.detected
         && one.detection.kind == other.detection.kind
         && one.readiness == other.readiness
-        && solved(one) == solved(other)
+        && states(one) == states(other)
 }
 
 pub fn is_same_document(one: &Reading, other: &Reading) -> bool {
-    one.address == other.address
+    one.tab == other.tab && one.document == other.document && one.address == other.address
 }

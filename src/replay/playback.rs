@@ -8,7 +8,7 @@ use super::player::{Origin, Player};
 use crate::formats::snapshot::Snapshot;
 use crate::formats::trace::TRACE_VERSION;
 use crate::gate::{Config, Gate, Input};
-use crate::model::{Ms, Policy, Settings, Stats};
+use crate::model::{Ms, Policy, Reply, Settings, Stats};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// What a run's first line says.
@@ -18,16 +18,38 @@ pub struct Start {
     pub restored: Option<Snapshot>,
 }
 
-/// The settings of a what-if: with all its options, and with each alone.
-pub struct WhatIf {
+/// The options of one gate.
+#[derive(Clone, PartialEq)]
+pub struct Variant {
     pub settings: Settings,
-    pub options: Vec<(String, Settings)>,
+    /// Its `taskTimeoutMs` replaces those that the recorded sources brought.
+    pub overrides_sources: bool,
+}
+
+/// A what-if with all its options, and with each alone.
+pub struct WhatIf {
+    pub all: Variant,
+    pub options: Vec<(String, Variant)>,
+}
+
+impl Variant {
+    fn adapt(&self, mut moment: Moment) -> Moment {
+        if self.overrides_sources
+            && let Some(Input::Reply { reply: Reply::Session(session), .. }) = &mut moment.input
+        {
+            session.task_timeouts_ms.clear();
+        }
+        moment
+    }
 }
 
 impl Start {
-    fn player(&self, settings: &Settings, origin: Origin) -> Player {
-        let mut config = Config { settings: settings.clone(), tracing: true, ..self.config.clone() };
-        if settings.policy == Policy::Callback {
+    fn player(&self, variant: &Variant, origin: Origin) -> Player {
+        let mut config = Config { settings: variant.settings.clone(), tracing: true, ..self.config.clone() };
+        if variant.overrides_sources {
+            config.session.task_timeouts_ms.clear();
+        }
+        if config.settings.policy == Policy::Callback {
             config.handlers.count = config.handlers.count.max(1);
         }
         let gate = match self.restored.clone() {
@@ -42,7 +64,7 @@ impl Start {
 struct Players {
     baseline: Player,
     /// The first has all the options, and is the one that is shown.
-    what_ifs: Vec<Player>,
+    what_ifs: Vec<(Variant, Player)>,
     /// The calls whose end the baseline can't tell.
     unknown: BTreeSet<u64>,
 }
@@ -52,30 +74,34 @@ impl Players {
     fn play(&mut self, moment: Option<Moment>, account: &mut Account) {
         let Self { baseline, what_ifs, unknown } = self;
         let mut pass_on = |moment: Moment| {
-            let Some((shown, others)) = what_ifs.split_first_mut() else { return account.add(moment) };
+            let Some(((variant, shown), others)) = what_ifs.split_first_mut() else { return account.add(moment) };
             for note in &moment.notes {
                 if let Note::Doubt { call, doubt: Doubt::PageNeeded } = note {
                     unknown.insert(*call);
                 }
             }
-            for player in others {
-                player.push(moment.clone(), &mut drop);
+            for (variant, player) in others {
+                player.push(variant.adapt(moment.clone()), &mut drop);
             }
-            shown.push(moment, &mut |moment| account.add(moment));
+            shown.push(variant.adapt(moment), &mut |moment| account.add(moment));
         };
         if let Some(moment) = moment {
             return baseline.push(moment, &mut pass_on);
         }
         baseline.finish(&mut pass_on);
-        if let Some((shown, others)) = what_ifs.split_first_mut() {
+        if let Some(((_, shown), others)) = what_ifs.split_first_mut() {
             shown.finish(&mut |moment| account.add(moment));
-            others.iter_mut().for_each(|player| player.finish(&mut drop));
+            others.iter_mut().for_each(|(_, player)| player.finish(&mut drop));
         }
     }
 
-    fn effect_of(&self, settings: &Settings) -> OptionEffect {
-        let player = self.what_ifs.iter().find(|player| player.gate().config().settings == *settings);
-        player.map_or(OptionEffect::None, |player| player.calls().effect())
+    fn shown(&self) -> &Player {
+        self.what_ifs.first().map_or(&self.baseline, |(_, player)| player)
+    }
+
+    fn effect_of(&self, variant: &Variant) -> OptionEffect {
+        let played = self.what_ifs.iter().find(|(played, _)| played == variant);
+        played.map_or(OptionEffect::None, |(_, player)| player.calls().effect())
     }
 }
 
@@ -84,7 +110,7 @@ pub struct Playback {
     header: Run,
     /// `None` if the run is shown as it was recorded.
     players: Option<Players>,
-    options: Vec<(String, Settings)>,
+    options: Vec<(String, Variant)>,
     is_what_if: bool,
     /// Nothing more is played, since lines are missing or the run has ended.
     has_stopped: bool,
@@ -107,24 +133,20 @@ impl Playback {
     }
 
     pub fn replayed(header: Run, start: &Start, what_if: WhatIf) -> Self {
-        let recorded = &start.config.settings;
-        let mut variants = vec![recorded];
-        for settings in [&what_if.settings].into_iter().chain(what_if.options.iter().map(|(_, alone)| alone)) {
-            if !variants.contains(&settings) {
-                variants.push(settings);
+        let recorded = Variant { settings: start.config.settings.clone(), overrides_sources: false };
+        let mut what_ifs: Vec<(Variant, Player)> = Vec::new();
+        for variant in [&what_if.all].into_iter().chain(what_if.options.iter().map(|(_, alone)| alone)) {
+            if *variant != recorded && what_ifs.iter().all(|(played, _)| played != variant) {
+                what_ifs.push((variant.clone(), start.player(variant, Origin::Player)));
             }
         }
         let origin = if header.format_version == Some(1) { Origin::Trace1 } else { Origin::Trace };
-        let players = Players {
-            baseline: start.player(recorded, origin),
-            what_ifs: variants.iter().skip(1).map(|settings| start.player(settings, Origin::Player)).collect(),
-            unknown: BTreeSet::new(),
-        };
+        let players = Players { baseline: start.player(&recorded, origin), what_ifs, unknown: BTreeSet::new() };
         Self {
             is_what_if: !players.what_ifs.is_empty(),
             players: Some(players),
             options: what_if.options,
-            ..Self::as_recorded(Run { settings: what_if.settings, ..header })
+            ..Self::as_recorded(Run { settings: what_if.all.settings, ..header })
         }
     }
 
@@ -136,8 +158,8 @@ impl Playback {
             self.recorded.entry(call).or_default();
         }
         for note in &moment.notes {
-            if let Note::Verdict { call, verdict, .. } = note {
-                self.recorded.insert(*call, Some(verdict.as_ref().into()));
+            if let Note::Verdict(entry) = note {
+                self.recorded.insert(entry.call, Some((&entry.verdict).into()));
             }
         }
         match &mut self.players {
@@ -178,12 +200,12 @@ impl Playback {
         let stats = self.stats().unwrap_or(stats);
         let mut run = Run { to, tasks, pages, handoffs, episodes, calls, stats, ..self.header.clone() };
         if let Some(players) = &self.players {
-            let change = |(option, alone): &(String, Settings)| OptionChange {
+            let change = |(option, alone): &(String, Variant)| OptionChange {
                 option: option.clone(),
                 effect: players.effect_of(alone),
             };
             run.what_if = self.options.iter().map(change).collect();
-            run.first_change_at = players.what_ifs.first().and_then(|shown| shown.calls().first_change_at());
+            run.first_change_at = players.what_ifs.first().and_then(|(_, shown)| shown.calls().first_change_at());
             run.differs_as_recorded |= players.baseline.calls().first_change_at().is_some();
         }
         run
@@ -191,8 +213,7 @@ impl Playback {
 
     /// The counters of the gate that is shown, if it has seen all that is shown.
     fn stats(&self) -> Option<Stats> {
-        let players = self.players.as_ref()?;
-        let shown = players.what_ifs.first().unwrap_or(&players.baseline);
+        let shown = self.players.as_ref()?.shown();
         (self.is_what_if || self.header.replayed_until.is_none()).then(|| shown.gate().stats())
     }
 

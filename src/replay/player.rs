@@ -12,7 +12,7 @@ use super::moment::{Moment, Note, Role};
 use super::pages::{LastRead, Pages, is_same_document, look_alike};
 use super::upcoming::{Upcoming, is_success};
 use crate::gate::{Gate, Input};
-use crate::model::{Action, Decision, Job, Ms, ReasonCode, Reply};
+use crate::model::{CallKind, Decision, Job, Ms, ReasonCode, Reply, Request, TabId};
 use crate::page::Reading;
 use std::collections::VecDeque;
 
@@ -107,7 +107,7 @@ impl Player {
         let next_at = next.at + self.delay_ms;
         if matches!(
             next.input,
-            Some(Input::Close | Input::Call { request: crate::Request { kind: crate::CallKind::Navigate, .. }, .. })
+            Some(Input::Close | Input::Call { request: Request { kind: CallKind::Navigate, .. }, .. })
         ) {
             self.calls.stop_retrying();
         }
@@ -156,11 +156,11 @@ impl Player {
             match note {
                 Note::JobStart { job, role } => self.jobs.start(*job, role.clone(), moment.at),
                 Note::JobEnd { job, .. } => self.jobs.end(*job),
-                Note::Verdict { call, verdict, .. } => {
+                Note::Verdict(entry) => {
                     if has_unrecorded_handler {
-                        self.calls.doubt(*call, Doubt::ReplyNotRecorded);
+                        self.calls.doubt(entry.call, Doubt::ReplyNotRecorded);
                     }
-                    doubts.push((*call, self.calls.end(*call, verdict, moment.at)));
+                    doubts.push((entry.call, self.calls.end(entry.call, &entry.verdict, moment.at)));
                 }
                 _ => {}
             }
@@ -211,10 +211,11 @@ impl Player {
                     self.pages.forget(tab);
                 }
             }
-            Note::Verdict { call, action, verdict } => {
-                self.calls.end_in_recording(call, action, &verdict, now);
+            Note::Verdict(entry) => {
+                let (kind, verdict) = (entry.kind.unwrap_or(entry.action.into()), entry.verdict);
+                self.calls.end_in_recording(entry.call, kind, &verdict, now);
                 self.was_let_go = verdict.decision == Decision::Allow;
-                let is_last_word = action != Action::Observe && verdict.reason_code != Some(ReasonCode::StillWaiting);
+                let is_last_word = kind != CallKind::Observe && verdict.reason_code != Some(ReasonCode::StillWaiting);
                 if self.origin == Origin::Trace1 && is_last_word {
                     self.jobs.end_unmatched_recorded();
                 }
@@ -275,12 +276,12 @@ impl Player {
     /// Trace format 1 doesn't say whose reply it is.
     fn guess_role(&self, reply: &Reply) -> Role {
         let open = match reply {
-            Reply::Sight(_) => Some(Role::Verify),
+            Reply::Sight(_) => self.jobs.unmatched_role(|role| matches!(role, Role::Verify { .. })),
             Reply::Session(_) => Some(Role::Reset),
             Reply::Error(_) => self.jobs.unmatched_role(|role| !matches!(role, Role::Probe { .. })),
             _ => self.jobs.unmatched_role(|role| matches!(role, Role::Ask { .. })),
         };
-        open.unwrap_or(Role::Ask { handler: 0 })
+        open.unwrap_or(Role::Ask { tab: None, handler: 0 })
     }
 
     fn match_jobs(&mut self) {
@@ -291,6 +292,11 @@ impl Player {
             for reply in found.early_replies {
                 self.answer_in(0, Input::Reply { job: found.job, reply });
             }
+        }
+        // The sources' news comes when it was recorded, whoever asks for it.
+        for job in self.jobs.unmatched_refreshes() {
+            self.jobs.end(job);
+            self.answer_in(0, Input::Reply { job, reply: Reply::Refreshed });
         }
     }
 
@@ -305,7 +311,7 @@ impl Player {
     }
 
     /// The last reading, unless the recorded agent may have changed the page since.
-    fn usable_reading(&self, tab: &Option<String>) -> Option<LastRead> {
+    fn usable_reading(&self, tab: &Option<TabId>) -> Option<LastRead> {
         let last = self.pages.last(tab)?;
         (last.at >= self.calls.recorded_wait_since() || !self.calls.is_any_waiting()).then(|| last.clone())
     }

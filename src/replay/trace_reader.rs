@@ -2,7 +2,7 @@
 
 use super::lanes::Run;
 use super::moment::{Moment, Note};
-use super::playback::{Playback, Start, WhatIf};
+use super::playback::{Playback, Start, Variant, WhatIf};
 use crate::data::{Data, Value};
 use crate::detect::{CustomRule, Rules};
 use crate::formats::snapshot::Snapshot;
@@ -215,11 +215,10 @@ impl<D: Data> TraceReader<D> {
 
     fn start(&self, data: &D, id: &str, header: Run) -> Result<Playback, String> {
         let settings = read::settings(Settings::default(), &data.get("settings")).map_err(|cause| cause.to_string())?;
-        let header = Run { settings: settings.clone(), recorded_settings: Some(settings.clone()), ..header };
+        let mut header = Run { settings: settings.clone(), recorded_settings: Some(settings.clone()), ..header };
         if self.prefers_recording && header.format_version != Some(1) {
             return Ok(Playback::as_recorded(header));
         }
-        let what_if = self.what_if(&settings)?;
         let rules: Vec<CustomRule> = data.get("rules").decode().map_err(|cause| format!("in \"rules\", {cause}"))?;
         let config = Config {
             settings,
@@ -232,14 +231,27 @@ impl<D: Data> TraceReader<D> {
             Value::Missing => None,
             _ => Some(Snapshot::read(&data.get("restored")).map_err(|cause| cause.to_string())?),
         };
+        let of_sources = config.session.task_timeouts_ms.iter().flatten().max().copied();
+        if let (Some(recorded), Some(timeout_ms)) = (&mut header.recorded_settings, of_sources) {
+            recorded.task_timeout_ms = timeout_ms;
+        }
+        let what_if = self.what_if(&config.settings, of_sources.is_some())?;
         Ok(Playback::replayed(header, &Start { gate_id: id.into(), config, restored }, what_if))
     }
 
-    fn what_if(&self, recorded: &Settings) -> Result<WhatIf, String> {
+    fn what_if(&self, recorded: &Settings, sources_have_timeouts: bool) -> Result<WhatIf, String> {
         let settings = read::settings(recorded.clone(), &self.overrides).map_err(|cause| cause.to_string())?;
-        let given = self.overrides.entries().into_iter().filter(|(_, value)| value.value() != Value::Missing);
-        let options = given.filter_map(|(option, _)| Some((option.clone(), with_one(recorded, &option, &settings)?)));
-        Ok(WhatIf { options: options.collect(), settings })
+        let mut options = Vec::new();
+        for (option, value) in self.overrides.entries() {
+            if value.value() != Value::Missing
+                && let Some(alone) = with_one(recorded, &option, &settings)
+            {
+                let overrides_sources = sources_have_timeouts && option == "taskTimeoutMs";
+                options.push((option, Variant { settings: alone, overrides_sources }));
+            }
+        }
+        let overrides_sources = options.iter().any(|(_, alone)| alone.overrides_sources);
+        Ok(WhatIf { all: Variant { settings, overrides_sources }, options })
     }
 
     fn insert(&mut self, id: &str, gate: OpenGate) {

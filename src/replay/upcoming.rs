@@ -18,9 +18,9 @@ pub fn is_success(event: &Event) -> bool {
 }
 
 fn lets_agent_act(moment: &Moment) -> bool {
-    moment.notes.iter().any(|note| {
-        matches!(note, Note::Verdict { action, verdict, .. }
-            if *action != Action::Observe && verdict.decision == Decision::Allow)
+    moment.notes.iter().any(|note| match note {
+        Note::Verdict(entry) => entry.action != Action::Observe && entry.verdict.decision == Decision::Allow,
+        _ => false,
     })
 }
 
@@ -49,6 +49,7 @@ impl Upcoming {
     pub fn changes_unannounced(&self, last: Option<&Reading>) -> bool {
         for moment in &self.0 {
             match &moment.input {
+                Some(Input::Page { reading: Some(next), .. }) if last.is_some_and(|last| last.tab != next.tab) => {}
                 Some(Input::Page { reading, .. }) => return !look_alike(last, reading.as_ref()),
                 Some(Input::Changed(_)) => return false,
                 _ if lets_agent_act(moment) => return false,

@@ -145,6 +145,14 @@ fn a_hold_goes_on_through_the_agents_retries_but_not_past_its_leaving() {
 }
 
 #[test]
+fn a_task_timeout_replaces_that_of_a_source() {
+    let mut world = traced(json!({ "sources": [{ "name": "slow", "start": FUNCTION, "taskTimeoutMs": 45_000 }] }));
+    world.health(captcha_gate::SourceState::Live).show(unsolved("hcaptcha")).event(start("t", "hcaptcha")).act();
+    let run = what_if(&world, json!({ "taskTimeoutMs": 20_000 }));
+    assert_eq!((run.recorded_settings.unwrap().task_timeout_ms, run.calls[0].to), (45_000, Some(20_000)));
+}
+
+#[test]
 fn late_ticks_do_not_make_an_unreached_deadline_matter() {
     let mut world = traced(json!({}));
     world.probe_ms = 37;

@@ -52,9 +52,10 @@ for (const [damage, lines, warning, verdicts] of [
   });
 }
 
-test("a run that begins on a cut line, or behind a logger's prefix, is read", () => {
+test("a run that begins on a cut line, or is in an array or behind a logger's prefix, is read", () => {
   const cut = replay(`${first.slice(0, 5).join("\n").slice(0, -9)}${second.join("\n")}`);
   assert.deepEqual([cut.runs[1], cut.warnings], [whole[1], ["line 5 is cut short, and was left out"]]);
+  assert.deepEqual(replay(`[${second}]`).runs, [whole[1]]);
   assert.deepEqual(replay(second.map((line) => `12:00:01 INFO ${line}`).join("\n")).runs, [whole[1]]);
 });
 

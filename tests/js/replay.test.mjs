@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { createGate } from "captcha-gate";
-import { replay, simulate } from "captcha-gate/replay";
+import { replay, report, simulate } from "captcha-gate/replay";
 
 const path = (relative) => fileURLToPath(new URL(relative, import.meta.url));
 const FILE = path("../fixtures/trace-v1.jsonl");
@@ -34,6 +34,16 @@ test("a verdict that differs gives exit code 1", () => {
   const whatIf = cli([FILE, "--task-timeout-ms", "2000", "--policy", "wait"]);
   assert.deepEqual([altered.status, whatIf.status], [1, 1]);
   assert.match(whatIf.stdout, /DIFFERS from the recorded allow after 3\.40 s/);
+});
+
+test("an old trace whose verdict has been corrected shows both, and says why", () => {
+  // A wall gives way to a form with a captcha, which used to hold the call until its timeout.
+  const file = path("../fixtures/trace-v1-corrected.jsonl");
+  const { status, stdout } = cli([file]);
+  assert.equal(status, 1);
+  assert.match(stdout, /call 1 +allow after 1\.54 s\n +would be told.*\n +DIFFERS from the recorded block .* 5\.02 s/);
+  assert.match(stdout, /An older release recorded this trace/);
+  assert.match(report(readFileSync(file, "utf8")).warnings[0], /counted by today's rules/);
 });
 
 test("a file as people save it gives the same result", () => {

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { before, test } from "node:test";
 import { createGate, humanHandoff } from "captcha-gate";
 import { playwrightPage } from "captcha-gate/playwright";
-import { replay } from "captcha-gate/replay";
+import { replay, report } from "captcha-gate/replay";
 import { launchPlaywright } from "../support/browser.mjs";
 import { JOBS, recordJobs } from "../support/recordings.mjs";
 
@@ -70,4 +70,15 @@ test("a person who would not have been asked clears nothing", () => {
 test("a page that hung can't tell what a longer probe would have found", () => {
   const { calls, whatIf } = runOf("hungPage", { probeTimeoutMs: 30_000 });
   assert.deepEqual([calls[0].verdict, calls[0].doubt, whatIf[0].effect], [null, "page_needed", "unknown"]);
+});
+
+test("the lanes tell each job as it went", () => {
+  const endings = (job) => runOf(job).episodes.map(({ host, end, clearedBy }) => [host, end, clearedBy]);
+  assert.deepEqual(endings("solver"), [["127.0.0.1", "cleared", "solver"]]);
+  assert.deepEqual(endings("person"), [["127.0.0.1", "cleared", "person"]]);
+  assert.deepEqual(report(traces.gaveUp).rows[0].ended, { captcha_wait_timeout: 1 });
+  assert.equal(runOf("solver").tasks.length, 1, "the doubled start is one task");
+  assert.equal(runOf("hungPage").pages.at(-1).state, "unknown");
+  const { calls, episodes } = runOf("stillWaiting");
+  assert.equal(episodes[0].timeLostMs, calls.at(-1).to - calls[0].from);
 });

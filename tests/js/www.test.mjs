@@ -74,6 +74,8 @@ describe("Try it", () => {
     await press(page, "Run the agent");
     await shows(page, "#try-status", "tick the box");
     assert.equal(await form.locator("#answer").textContent(), "", "the click has not reached the page");
+    assert.equal(await form.getByLabel("Email").inputValue(), "agent@example.test");
+    assert.equal(await page.locator("#steps li.held span").first().textContent(), "Click Subscribe");
 
     // Longer than the gate takes to believe that a captcha has gone.
     await page.getByRole("link", { name: "Detector" }).click();
@@ -185,12 +187,14 @@ describe("Trace viewer", () => {
     return lines;
   }
 
-  test("the example has the three lanes, and answers a what-if", async (t) => {
+  test("the example has the lanes and the report, and answers a what-if", async (t) => {
     const page = await open(t, "trace");
     await press(page, "Open an example");
-    for (const name of ["Tasks", "Page", "Calls"])
+    for (const name of ["Captcha", "Tasks", "Page", "Calls"])
       await page.getByRole("group", { name }).getByTitle(/./).first().waitFor();
     assert.ok(!(await decisions(page, "trace")).includes("block"));
+    const cells = await page.locator("#trace-report tbody td").allTextContents();
+    assert.deepEqual(cells.slice(0, 4), ["shop.example", "recaptcha", "1", "person 1"]);
     await page.locator("#trace-options summary").click();
     await page.locator("#trace-options [name=timeoutMs]").fill("30000");
     assert.ok((await decisions(page, "trace")).includes("block"));

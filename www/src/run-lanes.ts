@@ -76,7 +76,7 @@ function episodeBar(episode: Run["episodes"][number], run: Run): Untimed {
   return {
     from: episode.from,
     to: episode.to ?? run.to,
-    tone: episode.end === "cleared" ? "good" : "plain",
+    tone: episode.clearedBy ? "good" : episode.reasonCode ? "bad" : "plain",
     label: `${episode.provider ?? "captcha"}: ${endingText(episode)}`,
     about: listed(", ", episode.host, `${duration(episode.timeLostMs)} lost`),
   };

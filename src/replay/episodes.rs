@@ -1,0 +1,127 @@
+//! Follows a run's captchas, and counts the time that each cost the agent.
+
+use super::lanes::{CallLane, EpisodeLane};
+use super::take_if;
+use crate::formats::trace::{EpisodeEntry, Resolver};
+use crate::model::{Basis, CallKind, Decision, Ms, ReasonCode};
+use std::collections::{BTreeMap, BTreeSet};
+
+/// An agent that tries again later than this after a captcha's end was no longer stalled by it.
+const RETRY_WITHIN_MS: Ms = 60_000;
+
+#[derive(Default)]
+struct Episode {
+    lane: EpisodeLane,
+    /// How many calls it holds now.
+    held_calls: usize,
+    stalled_since: Option<Ms>,
+    /// The end of the last stall, so that parallel calls count once.
+    counted_until: Ms,
+}
+
+impl Episode {
+    fn end_stall(&mut self, now: Ms) {
+        if let Some(since) = self.stalled_since.take() {
+            self.lane.time_lost_ms += (now - since).max(0);
+            self.counted_until = now;
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Episodes {
+    episodes: BTreeMap<u64, Episode>,
+    /// The episode that holds each call.
+    holding: BTreeMap<u64, u64>,
+    /// The episodes whose last call was told "still waiting". Their stall goes on until the agent's next answer.
+    awaiting_retry: BTreeSet<u64>,
+}
+
+impl Episodes {
+    pub fn update(&mut self, entry: EpisodeEntry, now: Ms) {
+        let lane = &mut self.episode(entry.episode, now).lane;
+        lane.tab = entry.tab.or(lane.tab.take());
+        lane.host = entry.host.or(lane.host.take());
+        lane.provider = entry.provider.or(lane.provider.take());
+        lane.to = entry.end.map(|_| now);
+        lane.end = entry.end;
+        // A captcha that is missing after the agent was stopped may only have been left behind.
+        let is_unexplained = lane.reason_code.is_some() || entry.basis == Some(Basis::Unverified);
+        lane.cleared_by = entry.cleared_by.filter(|resolver| *resolver != Resolver::Nobody || !is_unexplained);
+    }
+
+    /// The entry that opened it may be missing.
+    fn episode(&mut self, number: u64, now: Ms) -> &mut Episode {
+        let new = || Episode { lane: EpisodeLane { from: now, ..EpisodeLane::default() }, ..Episode::default() };
+        self.episodes.entry(number).or_insert_with(new)
+    }
+
+    /// A call's first episode also gets the time that it took to find the captcha.
+    pub fn hold(&mut self, call: &CallLane, number: u64, now: Ms) {
+        let since = match self.holding.get(&call.call) {
+            Some(holder) if *holder == number => return,
+            Some(_) => now,
+            None => call.from,
+        };
+        self.release(call.call, false, now);
+        self.holding.insert(call.call, number);
+        self.awaiting_retry.remove(&number);
+        self.end_retries(since);
+        let episode = self.episode(number, now);
+        episode.held_calls += 1;
+        episode.stalled_since.get_or_insert(since.max(episode.counted_until));
+    }
+
+    /// The call has been answered or cancelled. `told_of` is the episode that its verdict is about.
+    pub fn end_call(&mut self, call: &CallLane, told_of: Option<u64>, now: Ms) {
+        let stop = call.verdict.as_ref().filter(|verdict| verdict.decision != Decision::Allow);
+        let reason = stop.and_then(|verdict| verdict.reason_code);
+        let is_still_waiting = reason == Some(ReasonCode::StillWaiting);
+        if let Some(number) = told_of.filter(|_| stop.is_some() || !call.holds.is_empty()) {
+            self.hold(call, number, now);
+            if reason.is_some() && !is_still_waiting && reason != Some(ReasonCode::PageChanged) {
+                self.episode(number, now).lane.reason_code = reason;
+            }
+        }
+        self.release(call.call, is_still_waiting, now);
+        if call.kind != CallKind::Observe && !is_still_waiting {
+            self.end_retries(now);
+        }
+    }
+
+    fn release(&mut self, call: u64, is_still_waiting: bool, now: Ms) {
+        let Some(number) = self.holding.remove(&call) else { return };
+        let episode = self.episode(number, now);
+        episode.held_calls = episode.held_calls.saturating_sub(1);
+        if episode.held_calls > 0 {
+            return;
+        }
+        if is_still_waiting {
+            self.awaiting_retry.insert(number);
+        } else {
+            episode.end_stall(now);
+        }
+    }
+
+    fn end_retries(&mut self, now: Ms) {
+        for number in std::mem::take(&mut self.awaiting_retry) {
+            let episode = self.episode(number, now);
+            episode.end_stall(episode.lane.to.filter(|end| now - end > RETRY_WITHIN_MS).unwrap_or(now));
+        }
+    }
+
+    /// `oldest_call` is when the oldest open call began. Its verdict may yet name an episode that has ended since.
+    pub fn take_finished(&mut self, oldest_call: Ms) -> Vec<EpisodeLane> {
+        let is_over =
+            |episode: &Episode| episode.stalled_since.is_none() && episode.lane.to.is_some_and(|end| end < oldest_call);
+        take_if(&mut self.episodes, is_over).into_iter().map(|episode| episode.lane).collect()
+    }
+
+    pub fn take_all(self, now: Ms) -> Vec<EpisodeLane> {
+        let finish = |mut episode: Episode| {
+            episode.end_stall(episode.lane.to.filter(|_| episode.held_calls == 0).unwrap_or(now));
+            episode.lane
+        };
+        self.episodes.into_values().map(finish).collect()
+    }
+}
