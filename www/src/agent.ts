@@ -1,10 +1,12 @@
 // The scripted agent's actions on the site in the frame. It never touches the widget.
-import type { Action } from "captcha-gate";
+import type { Action, Target } from "captcha-gate";
 import { byId } from "./dom.js";
 
 export interface Step {
   label: string;
   action: Action;
+  /** What the action is aimed at. The gate holds only an action that sends the form. */
+  target?: Target;
   perform(site: HTMLIFrameElement, signal: AbortSignal): Promise<void>;
 }
 
@@ -15,8 +17,11 @@ export const pause = (ms: number) => new Promise((resolve) => setTimeout(resolve
 const within = <Type extends HTMLElement>(site: HTMLIFrameElement, id: string) =>
   byId<Type>(id, site.contentDocument ?? undefined);
 
-const typing = (id: string, text: string): Step["perform"] =>
-  async function type(site, signal) {
+const typing = (label: string, id: string, text: string): Step => ({
+  label,
+  action: "act",
+  target: { element: `#${id}`, gesture: "fill" },
+  async perform(site, signal) {
     const field = within<HTMLInputElement>(site, id);
     field.value = "";
     for (const character of text) {
@@ -25,7 +30,8 @@ const typing = (id: string, text: string): Step["perform"] =>
       field.dispatchEvent(new InputEvent("input", { bubbles: true }));
       await pause(KEY_MS);
     }
-  };
+  },
+});
 
 export const steps: Step[] = [
   {
@@ -37,9 +43,14 @@ export const steps: Step[] = [
         site.contentWindow?.location.replace("form.html");
       }),
   },
-  { label: "Type the name", action: "act", perform: typing("name", "Demo agent") },
-  { label: "Type the email address", action: "act", perform: typing("email", "agent@example.test") },
-  { label: "Click Subscribe", action: "act", perform: async (site) => within(site, "subscribe").click() },
+  typing("Type the name", "name", "Demo agent"),
+  typing("Type the email address", "email", "agent@example.test"),
+  {
+    label: "Click Subscribe",
+    action: "act",
+    target: "#subscribe",
+    perform: async (site) => within(site, "subscribe").click(),
+  },
 ];
 
 /** What the site says to the submitted form. */

@@ -18,16 +18,11 @@ async function accepts(token: unknown): Promise<boolean> {
   }
 }
 
-// As on many sites, the widget comes up only once somebody starts on the form's last field.
-byId("email").addEventListener(
-  "input",
-  async () => {
-    const widget = document.createElement("altcha-widget");
-    widget.setAttribute("challenge", JSON.stringify(await challenge));
-    byId("widget").append(widget);
-  },
-  { once: true },
-);
+challenge.then((ready) => {
+  const widget = document.createElement("altcha-widget");
+  widget.setAttribute("challenge", JSON.stringify(ready));
+  byId("widget").append(widget);
+});
 
 form.addEventListener("submit", async (event) => {
   event.preventDefault();

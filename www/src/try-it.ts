@@ -34,7 +34,11 @@ function frameAdapter(): PageAdapter {
 
 /** The frame gets a new document with each run, so its adapter is looked up at each use. */
 const framedPage: PageAdapter = {
-  probe: (signal, plan) => frameAdapter().probe(signal, plan),
+  probe: async (signal, plan, request) => {
+    const report = await frameAdapter().probe(signal, plan, { targets: request?.targets ?? [] });
+    // The frame's adapter takes each document for a new tab.
+    return { ...report, tab: undefined };
+  },
   watch: (changed, signal, plan) => frameAdapter().watch?.(changed, signal, plan),
 };
 
@@ -59,7 +63,7 @@ async function runAgent(trace: string[], signal: AbortSignal): Promise<void> {
     for (current of rows) {
       const { step, mark } = current;
       say("info", "The agent is working.");
-      const verdict = await gate?.check({ action: step.action, signal });
+      const verdict = await gate?.check({ action: step.action, target: step.target, signal });
       if (verdict && verdict.decision !== "allow") {
         mark("bad", verdict.decision, verdict.message);
         return say("bad", "Nobody ticked the box in time, so the action never reached the page.");
