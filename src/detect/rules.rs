@@ -47,6 +47,11 @@ impl Rules {
         Ok(Self { custom: (!checked.is_empty()).then(|| checked.into()) })
     }
 
+    /// What the live probe is to collect.
+    pub fn plan(&self) -> plan::Plan<'_> {
+        plan::Plan::new(&self.signs())
+    }
+
     /// JSON that tells the live probe what to collect.
     pub fn probe_plan(&self) -> String {
         plan::write(&self.signs())

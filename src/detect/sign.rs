@@ -74,22 +74,42 @@ pub enum Cue {
     AsksForProof,
     /// Those of them that say what to do, or that a check is running.
     SetsTask,
+    /// A word such as "please".
+    Pleads,
     /// Words such as "to continue".
     BarsTheWay,
     MentionsCaptcha,
     OneTimeCode,
+    /// A single word such as "verifying".
+    Checking,
+    /// The same, in the title.
+    CheckingTitle,
+    /// A single word such as "browser".
+    CheckedThing,
+    /// An age, a payment or a sign-in.
+    OtherCheck,
+    /// The visitor is told that a check is over.
+    Passed,
     /// A title with words that walls use.
     WallTitle,
     /// A title that is only the name of a check.
     CheckTitle,
     Refuses,
     RefusalTitle,
+    /// A title that bans the visitor, or blames automation.
+    BlamingTitle,
     /// The words of a plain 403.
     Forbids,
     /// A refusal of this visitor.
     Bans,
     LimitsRate,
     BlamesAutomation,
+    /// A single word such as "suspicious" or "robot".
+    Suspects,
+    /// A single word such as "blocked".
+    RefusalWord,
+    /// Words such as "your request".
+    RefusedThing,
     /// A sign-in, a country or a law.
     OtherCause,
     /// What to do if the refusal is a mistake.
@@ -111,6 +131,7 @@ pub enum Cue {
     Image,
     /// A field that no captcha has.
     PersonalField,
+    Password,
     /// The site's header, navigation or footer.
     Landmark,
     /// A script whose address names a check.
@@ -121,6 +142,7 @@ pub enum Cue {
     SetsCookie,
     Reloads,
     Redirects,
+    SubmitsForm,
     Scripted,
     /// Obfuscated code, hashing, or a test for automation.
     Computes,
@@ -145,17 +167,27 @@ impl Cue {
         match self {
             Self::AsksForProof => "asks-for-proof",
             Self::SetsTask => "sets-task",
+            Self::Pleads => "pleads",
             Self::BarsTheWay => "bars-the-way",
             Self::MentionsCaptcha => "mentions-captcha",
             Self::OneTimeCode => "one-time-code",
+            Self::Checking => "checking",
+            Self::CheckingTitle => "checking-title",
+            Self::CheckedThing => "checked-thing",
+            Self::OtherCheck => "other-check",
+            Self::Passed => "passed",
             Self::WallTitle => "wall-title",
             Self::CheckTitle => "check-title",
             Self::Refuses => "refuses",
             Self::RefusalTitle => "refusal-title",
+            Self::BlamingTitle => "blaming-title",
             Self::Forbids => "forbids",
             Self::Bans => "bans",
             Self::LimitsRate => "limits-rate",
             Self::BlamesAutomation => "blames-automation",
+            Self::Suspects => "suspects",
+            Self::RefusalWord => "refusal-word",
+            Self::RefusedThing => "refused-thing",
             Self::OtherCause => "other-cause",
             Self::Advises => "advises",
             Self::Reference => "incident-reference",
@@ -170,6 +202,7 @@ impl Cue {
             Self::Button => "button",
             Self::Image => "image",
             Self::PersonalField => "personal-field",
+            Self::Password => "password",
             Self::Landmark => "landmark",
             Self::CheckScript => "check-script",
             Self::KnownCheck => "known-check",
@@ -177,6 +210,7 @@ impl Cue {
             Self::SetsCookie => "sets-cookie",
             Self::Reloads => "reloads",
             Self::Redirects => "redirects",
+            Self::SubmitsForm => "submits-form",
             Self::Scripted => "scripted",
             Self::Computes => "computes",
             Self::Refreshes => "refreshes",

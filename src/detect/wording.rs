@@ -7,32 +7,36 @@ use super::facts::CONTENT_TEXT;
 
 /// Asks whether the visitor is a person.
 pub const HUMAN_OR_ROBOT: &str = "\
-    not a robot|not a bot|are you a robot|are you a bot|are you human|are you a human|you are human|\
-    you're human|you are a human|you're a human|you are a real |you're a real |human or a bot|robot or human|\
-    bot or not|person or a robot|not robots|aren't a robot|aren't a bot|human verification|\
-    prove your humanity|bot verification|you were a bot|made by a human|i am human|i'm human|\
-    and not a script|anti-robot|human touch|kein roboter|kein bot|ein mensch sind|ein mensch bist|\
-    pas un robot|êtes~ humain|no eres un robot|no soy un robot|no es un robot|eres~ humano|usted es~ humano|\
-    ser humano o|não é um robô|não sou um robô|você é~ humano|non sei un robot|non sono un robot|\
-    sei un essere umano|geen robot|een mens bent|nie jesteś robotem|jesteś człowiekiem|nejste robot|\
-    nie ste robot|niste robot|nem robot|nu ești robot|inte är en robot|ikke er en robot|et ole robotti|\
-    robot olmadiğ|insan olduğunuzu|bukan robot|anda~ manusia|không phải là robot|không phải là người máy|\
-    δεν είστε ρομπότ|не робот|не бот|что вы человек|вы робот|що ви людина|не сте робот|لست روبوت|أنك إنسان|\
-    ربات نیستید|לא רובוט|रोबोट नहीं|ไม่ใช่หุ่นยนต์|ไม่ใช่บอท|人机验证|人机认证|人机识别|人机身份|人機驗證|安全验证|安全驗證|不是机器人|不是機器人|\
-    是真人|是人类|正常行为|ロボットではない|ロボットではあり|人間であること|로봇이 아|사람인지|자동입력 방지";
+    not a robot|not a bot|are you a robot|are you a bot|are you human|are you a human|you are human|you're human|\
+    you are a human|you're a human|human or a bot|robot or human|bot or not|person or a robot|not robots|\
+    aren't a robot|aren't a bot|human verification|prove your humanity|bot verification|you were a bot|\
+    made by a human|i am human|i'm human|and not a script|anti-robot|kein roboter|kein bot|ein mensch sind|\
+    ein mensch bist|pas un robot|êtes~ humain|no eres un robot|no soy un robot|no es un robot|eres~ humano|\
+    usted es~ humano|ser humano o|não é um robô|não sou um robô|você é~ humano|non sei un robot|non sono un robot|\
+    sei un essere umano|geen robot|een mens bent|nie jesteś robotem|jesteś człowiekiem|nejste robot|nie ste robot|\
+    niste robot|nem robot|nu ești robot|inte är en robot|ikke er en robot|et ole robotti|robot olmadiğ|\
+    insan olduğunuzu|bukan robot|anda~ manusia|không phải là robot|không phải là người máy|δεν είστε ρομπότ|\
+    не робот|не бот|что вы человек|вы робот|що ви людина|не сте робот|لست روبوت|أنك إنسان|ربات نیستید|לא רובוט|\
+    रोबोट नहीं|ไม่ใช่หุ่นยนต์|ไม่ใช่บอท|人机验证|人机认证|人机识别|人机身份|人機驗證|安全验证|安全驗證|不是机器人|\
+    不是機器人|是真人|是人类|正常行为|ロボットではない|ロボットではあり|人間であること|로봇이 아|사람인지|\
+    자동입력 방지|not a spam|really a person|anti-bot verif|verify yourself|you are not~ automated|\
+    you're not~ automated|needs a human touch|are a human visitor|are~ human user|are a real person|\
+    are a real human|are a real user|are a real visitor|you're a real person|you're a real human|\
+    you're a real user";
 
 /// Sets the visitor a task, or says that a check is running.
 pub const TASKS: &str = "\
-    checking your browser|verifying your browser|verify your browser|browser verification|\
-    checking your connection|verifying your connection|request is being verified|browser is being checked|\
-    site connection is secure|connection needs to be verified|wait for verification|\
-    wait while we verify your browser|complete~ security check|complete~ captcha|solve~ captcha|\
-    pass~ captcha|complete the challenge|complete the following challenge|solve the~ challenge|\
-    characters you see|code is in the image|press & hold|press and hold|\
+    checking your browser|verifying your browser|verify your browser|browser verification|checking your connection|\
+    verifying your connection|request is being verified|browser is being checked|site connection is secure|\
+    connection needs to be verified|wait for verification|wait while we verify your browser|\
+    complete~ security check|complete~ captcha|solve~ captcha|pass~ captcha|complete the challenge|\
+    complete the following challenge|characters you see|code is in the image|press & hold|\
     enable javascript and cookies to continue|browser wird überprüft|vérification de votre navigateur|\
     verificando~ navegador|comprobando~ navegador|проверка браузера|проверяем ваш браузер|перевірка браузера|\
-    пройдите проверку|пройти проверку|символы с картинки|код с картинки|完成验证|开始验证|协助验证|验证码校验|验证后继续|检查您的浏览器|\
-    보안 확인을 완료";
+    пройдите проверку|пройти проверку|символы с картинки|код с картинки|完成验证|开始验证|协助验证|验证码校验|\
+    验证后继续|检查您的浏览器|보안 확인을 완료|characters shown|characters in the|text in the image|\
+    code in the image|solve~ puzzle~ continue|проверяем браузер|проверка вашего браузера|press and hold the button|\
+    press and hold to|solve~ challenge below|solve~ challenge to|solve the following challenge";
 
 pub const PUZZLE_INSTRUCTIONS: &str = "\
     slide to verify|swipe to verify|slider~ verif|drag~ puzzle piece|slid~ the puzzle|drag~ the puzzle|\
@@ -42,48 +46,53 @@ pub const PUZZLE_INSTRUCTIONS: &str = "\
 /// Says that the rest of the site lies behind the page.
 pub const BARS_THE_WAY: &str = "\
     to continue|to proceed|before you continue|before continuing|one last step|one more step|to access th|\
-    um fortzufahren|pour continuer|para continuar|per continuare|чтобы продолжить|以继续|继续访问";
+    um fortzufahren|pour continuer|para continuar|per continuare|чтобы продолжить|以继续|继续访问|\
+    прежде чем продолжить";
 
 pub const WALL_TITLES: &str = "\
     just a moment|one moment|security check|security verification|robot check|bot check|ddos| captcha |\
     attention required|verification required|pardon our interruption|checking device|checking your|anti-bot|\
     antibot|client challenge|sicherheitsüberprüfung|vérification de sécurité|verificación de seguridad|\
-    verificação de segurança|капча|проверка безопасности|验证码|访问验证|验证中心|보안 확인";
+    verificação de segurança|капча|проверка безопасности|验证码|访问验证|验证中心|보안 확인|antirobot|anti-robot";
 
 /// A title, or a part of one, that says nothing else.
 pub const CHECK_TITLES: &str = "\
-    captcha|captcha challenge|captcha page|security check|security challenge|security verification|\
-    robot check|bot check|browser check|bot protection|ddos protection|anti-ddos|antibot|anti-bot|\
-    antibot challenge page|client challenge|challenge validation|pardon our interruption|sina visitor system|\
-    капча|проверка безопасности|验证中心|访问验证|验证码中间页|滑动验证页面|安全检查";
+    captcha|captcha challenge|captcha page|security check|security challenge|security verification|robot check|\
+    bot check|browser check|bot protection|ddos protection|anti-ddos|antibot|anti-bot|antibot challenge page|\
+    client challenge|challenge validation|pardon our interruption|sina visitor system|капча|проверка безопасности|\
+    验证中心|访问验证|验证码中间页|滑动验证页面|安全检查|captcha verification|captcha required|human check|\
+    proof of work|proof-of-work challenge";
 
 /// Said of a visitor, and so also a sign that the refusal is about automation.
 pub const BANS: &str = "\
     you have been~ blocked|you've been~ blocked|you are~ blocked|you're~ blocked|you have been~ banned|\
     your request~ blocked|your request~ been denied|your ip~ blocked|your ip~ banned|your ip~ blacklist|\
-    your ip~ restricted|ip has been blocked|ip address has been blocked|ip address is blocked|\
-    ip has been banned|ip address has been banned|banned your ip|blocked your ip|blocked your request|\
-    your access~ blocked|your access to this site has been limited|the request is blocked|\
-    this request~ blocked|blocked by network security|browsing activity has been paused|ihre ip~ gesperrt|\
-    ip-bereich~ gesperrt|ihre anfrage~ blockiert|votre~ ip~ bloquée|vous avez été bloqué|tu ip~ bloqueada|\
-    su ip~ bloqueada|seu ip~ bloqueado|ваш ip~ заблокирован|проблема с ip|ваш запрос~ заблокирован|ip被封|ip已被|\
-    ip存在风险|请求~被拦截|请求~被阻断|访问请求被拒绝";
+    your ip~ restricted|ip has been blocked|ip address has been blocked|ip address is blocked|ip has been banned|\
+    ip address has been banned|banned your ip|blocked your ip|blocked your request|your access~ blocked|\
+    your access to this site has been limited|the request is blocked|this request~ blocked|\
+    blocked by network security|browsing activity has been paused|ihre ip~ gesperrt|ip-bereich~ gesperrt|\
+    ihre anfrage~ blockiert|votre~ ip~ bloquée|vous avez été bloqué|tu ip~ bloqueada|su ip~ bloqueada|\
+    seu ip~ bloqueado|ваш ip~ заблокирован|проблема с ip|ваш запрос~ заблокирован|ip被封|ip已被|ip存在风险|\
+    请求~被拦截|请求~被阻断|访问请求被拒绝|this ip~ blocked|this ip~ banned|ip address~ is blocked";
 
 pub const RATE_LIMITS: &str = "\
     too many requests|rate limited|rate limit exceeded|exceeded~ rate limit|rate threshold exceeded|\
     zu viele anfragen|trop de requêtes|demasiadas solicitudes|muitas solicitações|muitas requisições|\
-    troppe richieste|слишком много запросов|过于频繁|访问太频繁|リクエストが多すぎ|너무 많은 요청";
+    troppe richieste|слишком много запросов|过于频繁|访问太频繁|リクエストが多すぎ|너무 많은 요청|\
+    too many~ requests|requests too quickly|requests too fast|exceeded~ number of requests|\
+    exceeded~ number of page|request limit~ exceeded|request limit~ reached|rate-limited|te veel verzoeken|\
+    zbyt wiele zapytań|çok fazla istek|访问频率|请求频率|請求過於頻繁";
 
 pub const REFUSES: &str = "\
-    access denied|access is denied|access~ blocked|access restricted|has been denied|been blocked|\
-    was blocked|web page blocked|not acceptable!|request blocked|request denied|temporarily blocked|\
-    temporarily restricted|request rejected|url was rejected|has banned|are banned|not allowed to access|\
-    zugriff verweigert|zugriff blockiert|wurde gesperrt|wurde blockiert|accès refusé|accès bloqué|été bloqué|\
-    acceso denegado|acceso bloqueado|sido bloquead|acesso negado|acesso bloqueado|accesso negato|\
-    accesso bloccato|toegang geweigerd|odmowa dostępu|dostęp~ zablokowan|přístup odepřen|erişim~ engellen|\
-    erişim reddedildi|akses ditolak|truy cập bị từ chối|доступ~ ограничен|доступ~ запрещ|заблокирован|\
-    доступ заборонено|تم حظر|访问被拒绝|拒绝访问|禁止访问|访问受限|被拦截|被阻断|アクセスが拒否|アクセスが制限|アクセスを制限|접근이 차단|접근이~제한|접속이~제한|\
-    접속이~차단";
+    access denied|access is denied|access~ blocked|access restricted|has been denied|been blocked|was blocked|\
+    web page blocked|not acceptable!|request blocked|request denied|temporarily blocked|temporarily restricted|\
+    request rejected|url was rejected|has banned|are banned|not allowed to access|zugriff verweigert|\
+    zugriff blockiert|wurde gesperrt|wurde blockiert|accès refusé|accès bloqué|été bloqué|acceso denegado|\
+    acceso bloqueado|sido bloquead|acesso negado|acesso bloqueado|accesso negato|accesso bloccato|\
+    toegang geweigerd|odmowa dostępu|dostęp~ zablokowan|přístup odepřen|erişim~ engellen|erişim reddedildi|\
+    akses ditolak|truy cập bị từ chối|доступ~ ограничен|доступ~ запрещ|заблокирован|доступ заборонено|تم حظر|\
+    访问被拒绝|拒绝访问|禁止访问|访问受限|被拦截|被阻断|アクセスが拒否|アクセスが制限|アクセスを制限|접근이 차단|\
+    접근이~제한|접속이~제한|접속이~차단|zugriff~ gesperrt|foi bloquead";
 
 /// What a server says of any file that it will not serve.
 pub const FORBIDS: &str = "\
@@ -96,10 +105,10 @@ pub const REFUSAL_TITLES: &str = "\
 
 /// Reasons for a refusal that have nothing to do with automation.
 pub const OTHER_CAUSES: &str = "\
-    sign in|log in|logged in|signed in|credentials|password|not authorized|privilege| role |the owner|\
-    accessdenied| server at |your country|your region|your location|gdpr|european| court |government|\
-    regulation|ihrem land|anmelden|votre pays|tu país|seu país|вашей стран|вашем регион|законодательств|\
-    по решению|登录|权限|地区";
+    your account|sign in|log in|logged in|signed in|credentials|password|not authorized|privilege| role |the owner|\
+    accessdenied| server at |your country|your region|your location|gdpr|european| court |government|regulation|\
+    ihrem land|anmelden|votre pays|tu país|seu país|вашей стран|вашем регион|законодательств|по решению|登录|权限|\
+    地区|maintenance|pop-up|popup|ad block|adblock|your session|csrf";
 
 pub const BLAMES_AUTOMATION: &str = "\
     unusual traffic|unusual activity|unusual behavio|abnormal traffic|abnormal activity|suspicious activity|\
@@ -115,14 +124,33 @@ pub const BLAMES_AUTOMATION: &str = "\
     автоматическ~ запрос|похож~ на автоматическ|подозрительн|异常访问|访问异常|异常流量|异常请求|环境异常|行为异常|安全威胁|风控|不正なアクセス|\
     비정상적인";
 
+/// Single words for what a site takes its visitor for. They carry over to sentences that no list has.
+pub const SUSPICION: &str = "\
+    suspicious|unusual|abnormal|automated| bot | bot.| bot,| bots|robot |robot.|robot,|robot?|robots |robô|roboter|\
+    scraping|scraper|crawler|firewall| waf |malicious| abuse|verdächtig|ungewöhnlich|inhabituel|automatisé|sospech|\
+    inusual|suspeit|incomum|automatizad|sospett|verdacht|podejrzan|podezřel|şüpheli|mencurigakan|bất thường|\
+    необычн|аномальн|робот|ботов| бот|підозріл|异常|異常|爬虫|机器人|防火墙|恶意|不審|ロボット|비정상|로봇|\
+    security filter|security check|security solution|for security|attack|ddos|temporarily~ blocked|\
+    sicherheitsgründen|raisons de sécurité|motivos de segur|razones de seguridad|motivi di sicurezza|\
+    целях безопасности|соображени~ безопасности|攻击|危险";
+
+/// Single words for a refusal, which count only beside a suspicion.
+pub const REFUSAL_WORDS: &str = "\
+    blocked|we block|denied|rejected|restricted|banned|not allowed|gesperrt|blockiert|verweigert|bloqu|blocca|\
+    denegad|geblokkeerd|zablok|engel|diblokir|bị chặn|блокир|ограничил|차단|제한|拦截|封禁|限制|ブロック|制限|\
+    blocking|blacklist|prohibited|not welcome|go away|can't process|cannot process|unable to process|\
+    could not be served|could not complete|unable to visit|unable to access|has been limited|unterbunden|\
+    flagged by";
+
 /// What a refusal tells a person who was taken for a program.
 pub const ADVICE: &str = "\
     if you believe|if you think|if you feel| vpn|user-agent|user agent|unblock";
 
 pub const REFERENCES: &str = "\
     ray id|request id|request-id|reference id|reference #|reference number|reference code|error reference|\
-    incident id|incident number|support id|event id|trace id|transaction id|block id|your ip|client ip|\
-    ip address:| ip:|ip-adresse|adresse ip|dirección ip|ваш ip|ip-адрес|id запроса|инцидент:|请求id|事件id|您的ip";
+    incident id|incident number|support id|event id|trace id|transaction id|block id|your ip|client ip|ip address:| ip:|\
+    ip-adresse|adresse ip|dirección ip|ваш ip|ip-адрес|id запроса|инцидент:|请求id|事件id|您的ip|reference:|\
+    incident:|attack id|error id|connection id|correlation id|vorgangsnummer|你的 ip|您的 ip|客户端ip";
 
 pub const IN_QUEUE: &str = "\
     you are~ in line|you're~ in line|you are~ in the queue|you're~ in the queue|you are~ in a~ queue|\
@@ -139,6 +167,42 @@ pub const QUEUE_TALK: &str = "\
 /// A second factor is asked for in much the same words as a captcha.
 pub const ONE_TIME_CODE: &str = "\
     we sent|sent to|authenticator| sms |one-time|your phone|смс|短信|手机|邮箱";
+
+/// What a site turns away. Pop-ups and players are blocked too.
+pub const REFUSED_THINGS: &str = "\
+    your request|this request|the request|requests from|your traffic|traffic from|your ip|this ip|ip address|\
+    your network|your computer|your connection|your device|access|this site|website|anfrage|zugriff|requête|accès|\
+    solicitud|acceso|solicitação|acesso|richiesta|toegang|dostęp|erişim|akses|truy cập|доступ|запрос|请求|访问|\
+    訪問|접속|접근|アクセス";
+
+/// Single words for a check that is under way.
+pub const CHECKING: &str = "\
+    verifying|verification|checking|validating|make sure|making sure|überprüf|wird geprüft|vérification|\
+    contrôle de|test de sécurité|verificando|verificación|verificação|comprobando|verifica del|verifica di|\
+    controleren|verificatie|weryfikac|sprawdzanie|sprawdzamy|ověř|kontrol ediliyor|doğrula|memeriksa|verifikasi|\
+    xác minh|đang kiểm tra|проверка|проверяем|перевірка|验证|驗證|安全检|正在检|確認しています|確認中|확인 중|\
+    확인하고|protected against";
+
+/// What such a check is of.
+pub const CHECKED_THINGS: &str = "\
+    browser|human| bot | bots|robot|visitor|ddos|security|sicherheit|navigateur|sécurité|navegador|seguridad|\
+    segurança|sicurezza|przeglądar|prohlížeč|tarayici|güvenlik|peramban|trình duyệt|браузер|безопасност|浏览器|\
+    瀏覽器|安全|ブラウザ|브라우저|보안";
+
+/// Checks of other things.
+pub const OTHER_CHECKS: &str = "\
+    compatib|your email|your e-mail|your age|years old|payment|your account|sign in|signing|sign-in|logging|login|\
+    password|update";
+
+/// A wall speaks to its visitor, where an article speaks of walls.
+pub const PLEAS: &str = "\
+    please|to continue|bitte|veuillez|por favor|per favore|lütfen|пожалуйста|подтвердите|підтвердіть|请|請|\
+    ください|주세요";
+
+/// A title that names a check, and does not say of what.
+pub const CHECKING_TITLES: &str = "\
+    verify|verifying|verification|validation|challenge|checking|vérification|verificación|verificação|überprüfung|\
+    doğrulama|проверка|验证|进行验证|请验证|驗證";
 
 /// Lower case, one kind of apostrophe, and single spaces, also at both ends.
 pub fn fold(text: &str) -> String {

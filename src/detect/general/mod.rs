@@ -4,6 +4,7 @@
 mod refusal;
 mod script_check;
 mod wall;
+mod words;
 
 pub use refusal::{by_status, refusal};
 pub use wall::{overlay, queue, wall};
@@ -12,9 +13,11 @@ use super::ProbeFacts;
 use super::facts::{BARE_TEXT, CONTENT_TEXT};
 use super::hits::{Case, Hits};
 use super::judge::weight::KEYWORD;
+use super::sign::{Cue, Meaning};
 
 /// A wall may keep its site's header and footer.
 const BARE_LINKS: u32 = 40;
+const APPEAL_FIELDS: u32 = 4;
 const FEW_LINKS: u32 = 10;
 /// A layer over the page, or the middle of a page, holds little if it has less text than this.
 pub const LITTLE_TEXT: u32 = 600;
@@ -46,6 +49,35 @@ fn has_bare_middle(facts: &ProbeFacts) -> bool {
         && main_text(facts) < LITTLE_TEXT
         && main_links(facts) <= FEW_LINKS
         && facts.fields <= facts.landmarks.fields
+}
+
+/// The page makes no effort to be found, and leads hardly anywhere.
+fn is_plain(hits: &Hits) -> bool {
+    main_links(hits.facts) <= FEW_LINKS && !hits.has(&[Cue::OwnContent, Cue::Described])
+}
+
+/// It is plain, and has a few sentences at most.
+fn is_notice(hits: &Hits) -> bool {
+    // A site's wall may keep the site's description.
+    let is_unlisted = hits.has(&[Cue::NoIndex, Cue::BarsTheWay]) && !hits.has(&[Cue::OwnContent]);
+    main_text(hits.facts) < BRIEF_TEXT && (is_plain(hits) || is_unlisted && main_links(hits.facts) <= FEW_LINKS)
+}
+
+/// A page that blames its visitor and names the incident may be long, keep its site's menus, or have a form for appeals.
+fn is_incident_report(hits: &Hits) -> bool {
+    let is_titled = hits.has(&[Cue::RefusalTitle, Cue::WallTitle, Cue::BlamingTitle]);
+    let has_appeal_form = hits.facts.fields <= APPEAL_FIELDS && hits.showing(Cue::Password).is_none();
+    is_titled
+        && has_appeal_form
+        && hits.has(&[Cue::BlamesAutomation])
+        && hits.has(&[Cue::Reference, Cue::Bans])
+        && hits.has(&[Cue::RefusedThing, Cue::AsksForProof])
+        && !hits.has(&[Cue::OwnContent, Cue::Described, Cue::OneTimeCode])
+}
+
+/// Vendors' background scripts are named like checks, and are on ordinary pages and refusals as well.
+fn has_vendors_script(hits: &Hits) -> bool {
+    hits.all.iter().any(|hit| hit.means(Meaning::Present) || hit.means(Meaning::Backing) && hit.mark.is_none())
 }
 
 pub fn is_denied(hits: &Hits) -> bool {

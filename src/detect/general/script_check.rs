@@ -1,6 +1,7 @@
 //! A check that is only a script: it does some work, and then loads the page again.
 
-use super::{BRIEF_TEXT, FEW_LINKS};
+use super::words::{is_other_check, names_a_check};
+use super::{BRIEF_TEXT, FEW_LINKS, has_vendors_script, is_denied, is_plain};
 use crate::detect::hits::{Case, Hits};
 use crate::detect::judge::weight::{CONTAINER, KEYWORD, SUPPORT};
 use crate::detect::sign::Cue::*;
@@ -15,7 +16,7 @@ pub fn script_check<'a>(hits: &Hits<'a>) -> Option<Case<'a>> {
     // An app that has its code inline also computes and sets cookies, but it describes itself to search engines.
     let is_app = hits.has(&[Described]) && !hits.has(&[NoIndex]);
     let is_all_there_is = facts.script_files == 0 && facts.links == 0 && !is_app;
-    let goes_on = hits.has(&[Reloads, Redirects]);
+    let goes_on = hits.has(&[Reloads, Redirects, SubmitsForm]);
 
     let mut case = Case::default();
     if hits.has(&[KnownCheck]) && !is_app {
@@ -23,9 +24,19 @@ pub fn script_check<'a>(hits: &Hits<'a>) -> Option<Case<'a>> {
     } else if hits.has(&[ProvesWork]) && (goes_on || hits.has(&[SetsCookie])) && !is_app {
         case.add(CONTAINER, hits.cue(&[ProvesWork]));
     } else if hits.has(&[SetsCookie]) && goes_on {
+        let is_named = hits.has(&[AsksForProof, BlamesAutomation]) || names_a_check(hits).is_some();
+        let works = hits.has(&[Computes]) && !is_app;
+        // Age gates and sign-ins set a cookie and move on too.
+        let is_errand = is_other_check(hits) || !works && !hits.has(&[Reloads, WallTitle]) && !is_denied(hits);
+        if is_errand && !is_named {
+            return None;
+        }
         case.add(KEYWORD, hits.cue(&[SetsCookie]));
-        let work = hits.cue(&[Computes]).filter(|_| !is_app);
-        case.add(SUPPORT, work.or(hits.cue(&[Reloads]).filter(|_| is_all_there_is)));
+        if works {
+            case.add(SUPPORT, hits.cue(&[Computes]));
+        } else if is_all_there_is {
+            case.add(SUPPORT, hits.cue(&[Reloads]));
+        }
     } else if hits.has(&[Refuses, Forbids]) {
         return None;
     } else if matches!(hits.status, Some(403 | 429)) && facts.links <= FEW_LINKS {
@@ -35,7 +46,14 @@ pub fn script_check<'a>(hits: &Hits<'a>) -> Option<Case<'a>> {
     } else if is_all_there_is {
         let mut ways = hits.with_cue(Computes);
         case.add(KEYWORD, ways.next());
-        case.add(SUPPORT, ways.next().filter(|_| facts.text_length == 0));
+        if case.score > 0 && facts.text_length == 0 {
+            case.add(SUPPORT, ways.next().or(hits.cue(&[SubmitsForm])));
+        }
+    } else if facts.text_length == 0 && facts.links == 0 && is_plain(hits) && !has_vendors_script(hits) {
+        case.add(KEYWORD, hits.cue(&[CheckScript]));
+        if case.score > 0 && facts.script_files == 1 {
+            case.add_structure(SUPPORT, "lone-script");
+        }
     }
     (case.score > 0).then_some(case)
 }

@@ -1,8 +1,9 @@
 //! Walls that can be cleared: a captcha alone on its page, a check, a layer over the page, and a queue.
 
 use super::script_check::script_check;
-use super::{BRIEF_TEXT, FEW_LINKS, TERSE_TEXT};
-use super::{add_status, has_bare_middle, is_bare, is_denied, is_small, main_links, main_text};
+use super::words::{by_wording, is_other_check, names_a_check};
+use super::{BRIEF_TEXT, FEW_LINKS, has_vendors_script, is_incident_report, is_notice};
+use super::{add_status, has_bare_middle, is_bare, is_denied, is_plain, is_small, main_links, main_text};
 use crate::detect::Shown;
 use crate::detect::facts::CONTENT_TEXT;
 use crate::detect::hits::{Case, Hit, Hits};
@@ -26,7 +27,14 @@ pub fn wall<'a>(hits: &Hits<'a>, widget: Option<&Widget<'a>>) -> Case<'a> {
     }
     let certain_widget = widget.filter(|widget| widget.case.score >= DECISIVE);
     let has_answer_box = has_unnamed_answer_box(hits, widget);
-    if !(is_bare(hits.facts) || has_answer_box || has_feedback_box(hits) || is_in_site_frame(hits, certain_widget)) {
+    let has_question = widget.is_none() && !has_answer_box && has_question(hits);
+    let has_little_else = is_bare(hits.facts)
+        || has_answer_box
+        || has_question
+        || has_feedback_box(hits)
+        || is_incident_report(hits)
+        || is_in_site_frame(hits, certain_widget);
+    if !has_little_else {
         return Case::default();
     }
 
@@ -37,10 +45,15 @@ pub fn wall<'a>(hits: &Hits<'a>, widget: Option<&Widget<'a>>) -> Case<'a> {
             case.add_structure(KEYWORD, "picture-and-answer-box");
             case
         }
+        None if has_question => {
+            let mut case = Case::default();
+            case.add_structure(KEYWORD, "question-and-answer-box");
+            case
+        }
         None => unknown_captcha(hits).or_else(|| script_check(hits)).unwrap_or_default(),
     };
     if case.score > 0 {
-        case.add(KEYWORD, hits.cue(&[AsksForProof, BlamesAutomation, WallTitle, Refuses]));
+        case.add(KEYWORD, hits.cue(&[AsksForProof, BlamesAutomation, WallTitle, Refuses]).or(weak_wording(hits)));
         case.add(SUPPORT, hits.cue(&[WallAddress, NoIndex]));
         case.add(SUPPORT, hits.cue(&[Reference]));
         case.add(SUPPORT, hits.cue(&[Refreshes]).filter(|_| !hits.has(&[OwnContent])));
@@ -55,6 +68,24 @@ pub fn wall<'a>(hits: &Hits<'a>, widget: Option<&Widget<'a>>) -> Case<'a> {
     case
 }
 
+/// A single word counts only on a page that says little else.
+fn weak_wording<'a, 'b>(hits: &'b Hits<'a>) -> Option<&'b Hit<'a>> {
+    if main_text(hits.facts) >= BRIEF_TEXT || hits.has(&[OwnContent]) {
+        return None;
+    }
+    hits.cue(&[Suspects, MentionsCaptcha]).or(names_a_check(hits))
+}
+
+/// The page's only field is for a sum or a riddle, which proves that the visitor is a person.
+fn has_question(hits: &Hits) -> bool {
+    hits.facts.fields == 1
+        && is_notice(hits)
+        && hits.has(&[AsksForProof])
+        && hits.has(&[BarsTheWay, WallTitle, BlamesAutomation])
+        && hits.showing(PersonalField).is_none()
+        && !is_other_check(hits)
+}
+
 /// The page's only field is for what a picture shows.
 fn has_unnamed_answer_box(hits: &Hits, widget: Option<&Widget>) -> bool {
     let is_named = hits.all.iter().any(|hit| hit.means(Meaning::Token) && hit.sign.provider == PICTURE);
@@ -64,7 +95,7 @@ fn has_unnamed_answer_box(hits: &Hits, widget: Option<&Widget>) -> bool {
         && is_small(hits.facts)
         && has_picture
         && !is_named
-        && hits.has(&[AsksForProof, BlamesAutomation, CheckTitle])
+        && hits.has(&[AsksForProof, BlamesAutomation, CheckTitle, Suspects])
         && hits.showing(PersonalField).is_none()
         && !hits.has(&[OneTimeCode])
 }
@@ -109,8 +140,11 @@ fn lone_captcha<'a>(hits: &Hits<'a>, widget: &Widget<'a>) -> Case<'a> {
     let prose = facts.text.len().saturating_sub(facts.landmarks.text_length as usize);
     let has_prose = prose >= EXPLANATION && main_text(facts) > 0;
     let has_button = hits.with_cue(Button).any(|button| !button.is_hidden() && !is_in_landmark(hits, button.path()));
-    if has_prose && main_links(facts) <= FEW_LINKS && !has_button && !hits.has(&[OwnContent]) {
+    let says_little = main_links(facts) <= FEW_LINKS || main_text(facts) < BRIEF_TEXT;
+    if has_prose && says_little && !has_button && !hits.has(&[OwnContent]) {
         case.add_structure(SUPPORT, "explains-itself");
+    } else if says_little {
+        case.add(SUPPORT, hits.cue(&[BarsTheWay]));
     }
     case
 }
@@ -121,7 +155,8 @@ fn unknown_captcha<'a>(hits: &Hits<'a>) -> Option<Case<'a>> {
     let is_own_page = hits.has(&[OwnContent]);
     // An invisible check has boxes and frames of its own.
     let has_invisible = hits.first(Meaning::Invisible).is_some();
-    let is_worded = hits.has(&[AsksForProof, BlamesAutomation]) || hits.has(&[WallTitle]) && !has_invisible;
+    let is_hinted = hits.has(&[WallTitle]) || weak_wording(hits).is_some() && is_plain(hits);
+    let is_worded = hits.has(&[AsksForProof, BlamesAutomation]) || is_hinted && !has_invisible;
     let frame = hits.showing(CaptchaFrame).filter(|_| !has_invisible);
 
     let mut case = Case { provider: drawn_by.map(|script| script.sign.provider), ..Case::default() };
@@ -131,46 +166,10 @@ fn unknown_captcha<'a>(hits: &Hits<'a>) -> Option<Case<'a>> {
     if is_worded || drawn_by.is_some() && !has_invisible && !is_own_page {
         case.add(KEYWORD, hits.showing(CaptchaBox).or(frame).or(drawn_by.filter(|_| is_worded && !is_own_page)));
     }
-    // Vendors' background scripts have such names too, and are on refusals as well.
-    let has_vendors_script = drawn_by.is_some() || hits.first(Meaning::Present).is_some();
-    if case.score == 0 && is_worded && !is_own_page && !has_vendors_script {
+    if case.score == 0 && is_worded && !is_own_page && !has_vendors_script(hits) {
         case.add(KEYWORD, hits.cue(&[CheckScript]));
     }
     (case.score > 0).then_some(case)
-}
-
-/// The hit for words that ask the visitor to pass a check, or that say why there is a captcha.
-fn request_for_proof<'a, 'b>(hits: &'b Hits<'a>) -> Option<&'b Hit<'a>> {
-    let explanation = hits.cue(&[BlamesAutomation]).filter(|_| hits.has(&[MentionsCaptcha]));
-    hits.cue(&[AsksForProof]).or(explanation)
-}
-
-/// An article about captchas has the same words, but it runs no check, and it wants to be found and read.
-fn by_wording<'a>(hits: &Hits<'a>) -> Case<'a> {
-    let facts = hits.facts;
-    let mut case = Case::default();
-    // A check may carry the text that it shows on failure. A refusal sets no task.
-    if hits.has(&[Refuses]) && !hits.has(&[SetsTask]) {
-        return case;
-    }
-    let request = request_for_proof(hits);
-    case.add(KEYWORD, request.or(hits.cue(&[WallTitle])));
-    let is_brief = main_text(facts) < BRIEF_TEXT;
-    let machinery = hits.cue(&[Scripted, Refreshes]).or(hits.showing(Button).filter(|_| is_brief));
-    let is_article = hits.has(&[OwnContent]) && !hits.has(&[NoIndex]);
-    if case.score == 0 || machinery.is_none() || is_article {
-        return case;
-    }
-    case.add(SUPPORT, hits.cue(&[Refreshes, Reloads]));
-    case.add(SUPPORT, hits.cue(&[Reference]));
-    if request.is_some() {
-        let is_all_it_says = is_brief || hits.has(&[WallTitle]);
-        let blame = hits.cue(&[BlamesAutomation]).filter(|_| hits.has(&[SetsTask]) && facts.links <= FEW_LINKS);
-        case.add(SUPPORT, hits.cue(&[NoIndex]).or(machinery.filter(|_| is_all_it_says)).or(blame));
-    } else if facts.text_length < TERSE_TEXT && hits.first(Meaning::Invisible).is_none() && !hits.has(&[OneTimeCode]) {
-        case.add(SUPPORT, hits.cue(&[CheckTitle]).or(hits.cue(&[BlamesAutomation])));
-    }
-    case
 }
 
 /// A puzzle in a layer over the page, known by what it says or by what it is called.

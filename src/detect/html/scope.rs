@@ -118,5 +118,14 @@ pub fn is_void(name: &[u8]) -> bool {
 /// Buttons, tick boxes and a site's search box are on walls too.
 pub fn is_filled_in(tag: &Tag) -> bool {
     !tag.is_one_of("type", &["hidden", "submit", "button", "image", "reset", "checkbox", "radio", "range", "search"])
-        && !tag.is_one_of("name", &["q", "s", "search", "query"])
+        && !is_search_box(tag)
+}
+
+fn is_search_box(tag: &Tag) -> bool {
+    let is_telling = |name: &[u8]| {
+        let name = String::from_utf8_lossy(name).to_ascii_lowercase();
+        ["search", "query", "keyword"].iter().any(|word| name.contains(word))
+    };
+    tag.is_one_of("name", &["q", "s", "k", "wd", "kw"])
+        || tag.get("name").into_iter().chain(tag.get("id")).any(is_telling)
 }

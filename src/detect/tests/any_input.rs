@@ -110,7 +110,7 @@ proptest! {
     fn any_rule_is_refused_or_gives_a_plan_that_parses(selector in r#"[a-b#.\[\]='"*^ i\\é]{0,9}"#, frame: String) {
         let rule = CustomRule { provider: "a".into(), selectors: Some(vec![selector]), frames: Some(vec![frame]), ..CustomRule::default() };
         if let Ok(rules) = Rules::new(&[rule]) {
-            prop_assert!(serde_json::from_str::<serde_json::Value>(&rules.probe_plan()).is_ok());
+            prop_assert!(serde_json::to_value(rules.plan()).is_ok());
             check(&rules.detect(b"<a id=a class=b a=b><iframe src=a>", &Envelope::default(), 0.7), 0.7);
         }
     }

@@ -58,7 +58,7 @@ fn a_rule_names_its_provider_and_reaches_the_plan() {
         [own.token_lifetime_ms("recaptcha"), own.token_lifetime_ms("turnstile")],
         [Some(120_000), Some(300_000)]
     );
-    let plan: Value = serde_json::from_str(&own.probe_plan()).unwrap();
+    let plan = serde_json::to_value(own.plan()).unwrap();
     assert_eq!(plan["elements"][0], selector);
 }
 

@@ -142,3 +142,67 @@ fn a_captcha_with_a_form_or_content_around_it_is_a_widget() {
         ],
     );
 }
+
+#[test]
+fn a_check_is_known_by_single_words_and_by_loading_the_page_again() {
+    let with_reload = |words: &str| format!("{words}<script>run(() => location.reload())</script>");
+    for words in [
+        "<title>Verification</title><p>This takes a few seconds.",
+        "<p>Tarayıcınız kontrol ediliyor.",
+        "<p>We controleren je browser voordat je verder gaat.",
+        "<p>ブラウザを確認しています。",
+        "<p>Đang xác minh trình duyệt của bạn",
+    ] {
+        assert_kind(Challenge, &[&with_reload(words)]);
+        assert_kind(None, &[words]);
+    }
+    for words in [
+        "<title>Verifying</title><p>Verifying your email address",
+        "<p>Verifying your payment. Do not close your browser.",
+        "<p>Please check your connection and your browser.",
+        "<p>Please wait while the app wakes up.",
+        "<p>检测到您的浏览器版本过低，请升级。",
+    ] {
+        assert_kind(None, &[&with_reload(words)]);
+    }
+}
+
+#[test]
+fn a_refusal_in_new_words_needs_a_cause_and_something_refused() {
+    assert_kind(
+        Blocked,
+        &[
+            "<p>Your request looks automated, so we could not complete it.",
+            "<p>Sua solicitação foi bloqueada por motivos de segurança.",
+            "<p>Bots are not welcome on this site.",
+            "<p>You are making requests too quickly.",
+        ],
+    );
+    assert_kind(
+        None,
+        &[
+            "<p>Robots are not allowed in the pool.",
+            "<p>Your browser blocked a pop-up from this site for security reasons.",
+            "<p>Your request was rejected, because the room is taken.",
+            "<p>For security reasons your session has ended and the request was rejected.",
+            "<title>Firewall metrics</title><p>Allowed 0, blocked 0, security rules 12",
+        ],
+    );
+}
+
+#[test]
+fn a_script_that_sets_a_cookie_on_another_errand_is_no_check() {
+    assert_kind(
+        None,
+        &[
+            "<p>Please verify your age<script>function yes(){document.cookie='a=1';location.reload()}</script>",
+            "<title>Browser check</title><p>Checking compatibility<script>document.cookie='c=1';location.href='/a'</script>",
+            "<meta name=robots content=noindex><script>document.cookie='from=/a';location.replace('/sso')</script>",
+        ],
+    );
+}
+
+#[test]
+fn a_page_that_says_the_check_is_over_is_no_wall() {
+    assert_kind(None, &["<p>Verification complete: you are human.<script src=/a.js></script>"]);
+}
