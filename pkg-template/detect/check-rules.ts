@@ -1,4 +1,5 @@
-import { aString, checkArgument, checkOptions, type OptionRule } from "../common/options.js";
+import { aString, type OptionRule } from "../common/options.js";
+import { isRecord } from "../common/values.js";
 import type { CustomRule } from "../generated/CustomRule.js";
 
 const strings: OptionRule = [
@@ -27,9 +28,17 @@ const FIELDS: Record<keyof CustomRule, OptionRule> = {
  * @internal
  */
 export function checkRules(rules: unknown): void {
-  checkArgument(Array.isArray(rules), "rules", "must be an array");
-  for (const [index, rule] of rules.entries()) {
-    checkOptions(`rules[${index}]`, rule, FIELDS);
-    checkArgument(rule.provider !== undefined, `rules[${index}]`, "needs a provider");
+  if (!Array.isArray(rules)) throw new TypeError("rules must be an array");
+  for (const [index, rule] of rules.entries()) checkRule(rule, `rules[${index}]`);
+}
+
+function checkRule(rule: unknown, name: string): void {
+  const keys = Object.keys(FIELDS);
+  if (!isRecord(rule)) throw new TypeError(`${name} must be an object with ${keys.join(", ")}`);
+  const unknown = Object.keys(rule).find((key) => !keys.includes(key));
+  if (unknown !== undefined) throw new TypeError(`${name} has no "${unknown}"; it takes ${keys.join(", ")}`);
+  for (const [key, [takes, accepts]] of Object.entries(FIELDS)) {
+    const isLeftOut = rule[key] === undefined && key !== "provider";
+    if (!isLeftOut && !accepts(rule[key])) throw new TypeError(`${name}.${key} must be ${takes}`);
   }
 }

@@ -42,7 +42,7 @@ const INPUT = {
 } satisfies Record<keyof DetectInput, OptionRule>;
 
 /** The mail headers that a browser's "Webpage, Single File" starts with. */
-const MHTML = /^(?:[\w-]+:.*\r?\n(?:[ \t].*\r?\n)*)+content-type:\s*multipart\/related/i;
+const MHTML = /^(?:[\w-]+:.*\r?\n(?:[ \t].*\r?\n)*)*content-type:\s*multipart\/related/i;
 
 function headerLines(headers: DetectInput["headers"]): string {
   if (headers == null) return "";
