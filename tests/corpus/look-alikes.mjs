@@ -1,0 +1,61 @@
+// One small page for each kind that is easy to take for a wall: `[name, expected, body, response]`.
+import {
+  ARTICLE,
+  box,
+  frame,
+  inForm,
+  inModal,
+  inSite,
+  picture,
+  RECAPTCHA,
+  SCRIPT_FILE,
+  script,
+  TURNSTILE,
+} from "./parts.mjs";
+
+const NONE = { kind: "none" };
+const widget = (provider) => ({ kind: "widget", provider });
+const passive = (provider) => ({ kind: "passive", provider });
+const RELOADS = script("location.reload()");
+const JSON_TYPE = { "content-type": "application/json" };
+
+// biome-ignore format: one case a line
+export const LOOK_ALIKES = [
+  ["a small form with a widget", widget("recaptcha"), inForm(`<p>Please confirm that you are not a robot.</p>${RECAPTCHA}`)],
+  ["a form between a site's header and footer", widget("turnstile"), inSite(inForm(TURNSTILE))],
+  ["a widget in a site's footer", widget("turnstile"), `<main><h1>Opening hours</h1><p>Nine to five.</main><footer>${inForm(TURNSTILE)}</footer>`],
+  ["a comment form under an article", widget("recaptcha"), `${ARTICLE}<form><textarea></textarea>${RECAPTCHA}</form>`],
+  ["a sign-in with a picture", widget("image"), `<form><input name="user"><input type="password">${picture('src="/captcha.png"')}<input type="text" name="captcha"><button>Sign in</button></form>`],
+  ["a form in a modal", widget("recaptcha"), ARTICLE + inModal(inForm(RECAPTCHA))],
+  ["a form that answers too many attempts with a widget", widget("recaptcha"), inForm(RECAPTCHA), { status: 429 }],
+  ["Friendly Captcha 2, mounted from script", widget("friendly"), inForm(`<div>${frame("https://global.frcapi.com/api/v2/captcha/widget?k=1")}</div>`)],
+  ["NetEase Yidun in a form", widget("yidun"), inForm(box('class="yidun_intellisense"'))],
+
+  ["invisible scoring on a bare page", passive("recaptcha"), '<p>Hello</p><script src="https://www.google.com/recaptcha/api.js?render=6Lk"></script>'],
+  ["a vendor's background script", passive("cloudflare"), '<p>Hello</p><script src="/cdn-cgi/challenge-platform/scripts/jsd/main.js"></script>'],
+  ["a vendor's everyday header", NONE, "<p>Hello", { headers: { server: "AkamaiGHost" } }],
+  ["a vendor's page for an origin that is down", NONE, '<div id="cf-error-details"><h1>Web server is down</h1></div>', { status: 521 }],
+
+  ["an app's shell", NONE, `<div id="root"></div><noscript>Enable JavaScript to run this app.</noscript>${SCRIPT_FILE}`],
+  ["an app that is waking up", NONE, `<p>Please wait while the app starts.</p>${RELOADS}`],
+  ["a bounce to a sign-in", NONE, `<meta name="robots" content="noindex">${script("document.cookie = 'from=/a'; location.replace('/sso')")}`],
+  ["an age gate", NONE, `<p>Please verify your age.</p><button>I am 18</button>${script("document.cookie = 'age=1'; location.reload()")}`],
+  ["a second factor", NONE, '<title>Security check</title><form><p>Enter the code that we sent.</p><input name="code"></form>'],
+  ["a payment that is being verified", NONE, `<p>Verifying your payment. Do not close your browser.</p>${RELOADS}`],
+  ["a check that is over", NONE, `<p>Verification complete: you are human.</p>${SCRIPT_FILE}`],
+  ["a cookie notice in a modal", NONE, ARTICLE + inModal("<p>Accept cookies to continue.</p><button>Accept</button>")],
+  ["a price slider in a modal", NONE, ARTICLE + inModal('<p>Drag the slider to set a price.</p><input type="range">')],
+
+  ["a server's plain 403", NONE, "<title>403 Forbidden</title><h1>403 Forbidden</h1><hr>nginx", { status: 403 }],
+  ["a page that wants a sign-in", NONE, "<h1>Access denied</h1><p>Sign in to see this page.", { status: 403 }],
+  ["a page that is closed to a country", NONE, "<h1>Access denied</h1><p>This shop is not available in your country.", { status: 403 }],
+  ["a 404 with a request's id", NONE, "<h1>Not found</h1><p>Request ID: 7", { status: 404 }],
+  ["maintenance, with a time to come back", NONE, "<h1>Down for maintenance</h1>", { status: 503, headers: { "retry-after": "600" } }],
+  ["a blocked pop-up", NONE, "<p>Your browser blocked a pop-up from this site for security reasons."],
+  ["a clinic's waiting room", NONE, "<title>Waiting room</title><p>It has twelve chairs and a fish tank."],
+
+  ["an article about walls", NONE, `<title>Are you a robot?</title>${ARTICLE}<p>Sites ask you to verify you are human, or say that you have been blocked.</p>${picture('src="/captcha.png"')}`],
+  ["a short note about captchas", NONE, "<title>How a captcha works</title><p>A site asks you to prove that you are not a robot."],
+  ["JSON that says no captcha is needed", NONE, '{"error":"wrong password","captcha_required":false}', { status: 403, headers: JSON_TYPE }],
+  ["JSON that only has the word", NONE, '{"title":"How a captcha works"}', { headers: JSON_TYPE }],
+];

@@ -1,0 +1,73 @@
+// One small page for each kind of wall and refusal: `[name, expected, body, response]`.
+import {
+  ARTICLE,
+  box,
+  frame,
+  HCAPTCHA,
+  inModal,
+  inPlainSite,
+  inSite,
+  picture,
+  RECAPTCHA,
+  SCRIPT_FILE,
+  script,
+  TURNSTILE,
+} from "./parts.mjs";
+
+const challenge = (provider) => ({ kind: "challenge", provider });
+const blocked = (provider) => ({ kind: "blocked", provider });
+const QUEUE = { kind: "challenge", reason: "queue" };
+const RATE_LIMIT = { kind: "blocked", reason: "rate_limit" };
+const RELOADS = script("location.reload()");
+const JSON_TYPE = { "content-type": "application/json" };
+
+// biome-ignore format: one case a line
+export const WALLS = [
+  ["a vendor's wall, by its code", challenge("cloudflare"), `<p>Wait</p>${script("window._cf_chl_opt = {}")}`, { status: 403 }],
+  ["a vendor's wall, by its element", challenge("perimeterx"), box('id="px-captcha"')],
+  ["a vendor's wall, by its frame", challenge("datadome"), frame("https://geo.captcha-delivery.com/captcha/?t=fe")],
+  ["a vendor's wall, by its header alone", challenge("aws-waf"), "<p>Wait", { status: 202, headers: { "x-amzn-waf-action": "challenge" } }],
+  ["a vendor's ban, in its wall's frame", blocked("datadome"), frame("https://geo.captcha-delivery.com/captcha/?cid=1&t=bv")],
+  ["a vendor's error page with a 403", blocked("akamai"), "<p>No entry", { status: 403, headers: { server: "AkamaiGHost" } }],
+  ["the document in a vendor's puzzle frame", challenge("recaptcha"), box('id="rc-imageselect"')],
+
+  ["a widget alone, in a language with no phrases", challenge("recaptcha"), `<p>Ili kuendelea kwenye tovuti hii, tafadhali kamilisha hatua iliyo hapa chini.</p><form>${RECAPTCHA}</form>`],
+  ["a widget alone, with a 403", challenge("hcaptcha"), `<form>${HCAPTCHA}<button>OK</button></form>`, { status: 403 }],
+  ["a widget between a site's header and footer", challenge("turnstile"), inSite(`<h1>One last step</h1><p>Please solve the challenge below.</p>${TURNSTILE}`)],
+  ["a widget under a site's unmarked menus", challenge("hcaptcha"), inPlainSite(`<p>Confirm that you are human to continue.</p><form>${HCAPTCHA}</form>`)],
+  ["a widget with a form for appeals", challenge("recaptcha"), `<title>Pardon the interruption</title><p>Your browser made us think you were a bot. Reference ID: 4</p>${RECAPTCHA}<form><input name="who"><input type="email"></form>`],
+  ["a picture with a named answer box", challenge("image"), `<p>Show that you are not a robot.</p><form>${picture('src="/captcha.png"')}<input type="text" name="captcha"><button>Go</button></form>`],
+  ["a picture and an answer box with no telling names", challenge("image"), `<p>We saw unusual traffic. Type the characters you see.</p><form>${picture('src="/p.png"')}<input name="a"><button>Go</button></form>`],
+  ["a sum with an answer box", challenge(), '<p>To continue, show that you are human: what is 4 + 7?</p><form><input name="a"><button>Go</button></form>'],
+  ["a button that a person is asked to press", challenge(), '<p>Press the button to show that you are not a robot.</p><form method="post"><button>Enter</button></form>'],
+  ["a plea with no script", challenge(), '<p>Подтвердите, что вы человек.</p><a href="/in">Дальше</a>'],
+
+  ["a known slider in a modal over a full page", challenge("slider"), ARTICLE + inModal(box('class="captcha_verify_container"'))],
+  ["an unknown puzzle in a modal over a full page", challenge(), ARTICLE + inModal('<p>Drag the puzzle piece into place</p><canvas></canvas>')],
+  ["a widget in a modal over a full page", challenge("turnstile"), ARTICLE + inModal(TURNSTILE)],
+  ["NetEase Yidun's open puzzle", challenge("yidun"), ARTICLE + inModal(box('class="yidun_modal"'))],
+
+  ["a script that sets a cookie and reloads", challenge(), script("document.cookie = 'ok=1'; location.reload()")],
+  ["proof of work, served with 200", challenge(), `<p>Hetkinen${script("let nonce = 0; while (!fits(nonce, difficulty)) nonce++; location.replace('/?n=' + nonce)")}`],
+  ["a hidden form that a script sends", challenge(), `<title>Please wait for verification</title><form hidden><input type="hidden" name="js_challenge"></form>${script("document.forms[0].submit()")}`],
+  ["a lone script that is named as a check", challenge(), '<script src="/antibot/run.js"></script>'],
+  ["a check in words that no phrase has", challenge(), `<p>We controleren je browser voordat je verder gaat.</p>${RELOADS}`],
+  ["a check that also shows its failure text", challenge(), `<h1>Checking your browser</h1><p>Access denied. Try again.</p>${SCRIPT_FILE}`],
+
+  ["a ban", blocked(), "<h1>Your IP address has been banned</h1>"],
+  ["a refusal with an incident's id", blocked(), "<h1>Access denied</h1><p>Incident ID: 42"],
+  ["a refusal in words that no phrase has", blocked(), "<p>Your request looks automated, so we could not complete it."],
+  ["a refusal that only its status confirms", blocked(), "<p>No crawlers here.", { status: 403 }],
+  ["a refusal under a site's unmarked menus", blocked(), `<title>Access Denied</title>${inPlainSite("<p>Your IP address has been blocked. Incident ID: 5")}`],
+
+  ["a 429 with seconds to wait", { ...RATE_LIMIT, retryAfterMs: 30_000 }, "<p>Later", { status: 429, headers: { "retry-after": "30" } }],
+  ["a 429 with a date", { ...RATE_LIMIT, retryAfterMs: 90_000 }, "<p>Later", { status: 429, headers: { date: "Mon, 05 Jan 2026 10:00:00 GMT", "retry-after": "Mon, 05 Jan 2026 10:01:30 GMT" } }],
+  ["a rate limit, served with 200", RATE_LIMIT, "<h1>Too many requests</h1>"],
+  ["a 429 with a captcha to clear it", challenge("recaptcha"), `<form>${RECAPTCHA}</form>`, { status: 429 }],
+  ["a site's own waiting room", QUEUE, `<h1>You are now in line</h1><p>Your estimated wait is 4 minutes.</p>${RELOADS}`],
+  ["a vendor's waiting room", { ...QUEUE, provider: "queue-it" }, '<span id="MainPart_lbUsersInLineAheadOfYou">12</span>'],
+  ["a waiting room with a captcha at its door", challenge("recaptcha"), `<title>Waiting room</title><p>Confirm that you are not a robot.</p>${RECAPTCHA}`],
+
+  ["JSON with a vendor's captcha", challenge("datadome"), '{"url":"https://geo.captcha-delivery.com/captcha/?t=fe"}', { status: 403, headers: JSON_TYPE }],
+  ["JSON that demands a captcha", challenge(), '{"error":"captcha_required"}', { status: 403, headers: JSON_TYPE }],
+];
