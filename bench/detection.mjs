@@ -55,7 +55,7 @@ const megabytes = (inputs) => inputs.reduce((sum, { html }) => sum + Buffer.byte
 async function printSpeed(pages, isAntibot) {
   const inputs = pages.map(({ input }) => input);
   const [ours, theirs] = await timeInTurns([overAll(detect, inputs), overAll(isAntibot, inputs)], 7);
-  printTable(`All ${inputs.length} pages, ${megabytes(inputs).toFixed(1)} MB (target: at least 2 times as fast)`, [
+  printTable(`All ${inputs.length} pages, ${megabytes(inputs).toFixed(1)} MB (target: at least 3 times as fast)`, [
     ["detect, ms", "is-antibot, ms", "times as fast"],
     [ours.toFixed(0), theirs.toFixed(0), (theirs / ours).toFixed(2)],
   ]);

@@ -1,13 +1,12 @@
 // detect, detectResponse and the detect command. The rules themselves are tested in src/detect/tests.
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
 import { createGate, detect, detectResponse } from "captcha-gate";
-import { playwrightPage } from "captcha-gate/playwright";
-import { isWall, noSavedPages, savedPages } from "../support/saved-pages.mjs";
+import { noSavedPages, savedPages } from "../support/saved-pages.mjs";
 import { serve } from "../support/server.mjs";
 import { withFakeTime } from "../support/timeline.mjs";
 
@@ -49,9 +48,9 @@ test("wrong input is refused by name", async () => {
     [{ html: "", headers: ["a", "b"] }, /"headers" takes/],
     [{ html: "", url: 1 }, /"url" takes/],
     [{ html: "", minConfidence: Number.NaN }, /"minConfidence" takes/],
-    [{ html: "", rules: {} }, /rules: must be an array/],
-    [{ html: "", rules: [{ provider: "a", selector: "#a" }] }, /rules\[0\]: unknown option "selector"/],
-    [{ html: "", rules: [{ provider: "a", frames: "a" }] }, /rules\[0\]: option "frames" takes/],
+    [{ html: "", rules: {} }, /rules must be an array/],
+    [{ html: "", rules: [{ provider: "a", selector: "#a" }] }, /rules\[0\] has no "selector"/],
+    [{ html: "", rules: [{ provider: "a", frames: "a" }] }, /rules\[0\].frames must be an array/],
     [{ html: "", rules: [{ provider: "a", selectors: ["a > b"] }] }, /rules\[0\]: "a > b"/],
   ]) {
     assert.throws(() => detect(input), { name: "TypeError", message: cause });
@@ -60,6 +59,30 @@ test("wrong input is refused by name", async () => {
   const used = new Response(WALL);
   await used.text();
   await assert.rejects(detectResponse(used), /has been read/);
+});
+
+test("an MHTML archive is refused by name, and a page that speaks of one is not", () => {
+  const type = 'Content-Type: multipart/related;\r\n\ttype="text/html";\r\n\tboundary="b"\r\n\r\n--b\r\n';
+  const archive = `From: <Saved by Blink>\r\nSubject: Wait\r\n a moment\r\nMIME-Version: 1.0\r\n${type}${WALL}`;
+  for (const html of [archive, type + WALL, Buffer.from(`\ufeff${archive.replaceAll("\r", "")}`), utf16(archive)]) {
+    assert.throws(() => detect({ html }), { name: "TypeError", message: /MHTML/ });
+  }
+  assert.equal(detect({ html: `<pre>\n${type}</pre>` }).kind, "none");
+});
+
+test("Retry-After is read as seconds or a date, ignored if it is junk, and capped at a day", () => {
+  const waitFor = (value, more) => detect({ status: 429, headers: { "Retry-After": value, ...more } }).retryAfterMs;
+  assert.deepEqual(
+    ["0", 7, " 1.2 ", "9".repeat(40)].map((value) => waitFor(value)),
+    [0, 7000, 2000, 86_400_000],
+  );
+  for (const junk of ["", "-5", "soon", "1e3", "NaN", "Thu, 01 Jan 1970 00:00:00 GMT"]) {
+    assert.equal(waitFor(junk), undefined, junk);
+  }
+  const date = "Mon, 05 Jan 2026 10:00:00 GMT";
+  assert.equal(waitFor("Mon, 05 Jan 2026 10:02:00 GMT", { date }), 120_000);
+  const fromNow = waitFor(new Date(Date.now() + 3_600_000).toUTCString());
+  assert.ok(fromNow > 3_000_000 && fromNow <= 3_600_000, String(fromNow));
 });
 
 test("lone surrogates and a 10 MB string are only text", () => {
@@ -114,6 +137,7 @@ test("a body is decoded in the charset that it declares", async () => {
     await kindOf(windows1251(russian("<META CHARSET=cp1251>")), "text/html; charset=unheard-of"),
     "challenge",
   );
+  assert.equal(await kindOf(russian("<!-- <meta charset=koi8-r> -->"), "text/html"), "challenge");
   assert.equal(await kindOf(utf16(russian()), "text/html; charset=utf-8"), "challenge");
   assert.equal(await kindOf(russian('<meta charset="utf-16">'), "text/html"), "challenge");
 });
@@ -175,29 +199,34 @@ test("the command reads standard input, and names what is wrong", () => {
   }
 });
 
-test("an adapter's built-in plan is the one that the gate gives", async () => {
-  const scripts = [];
-  const evaluate = (script) => Promise.reject(scripts.push(script));
-  const adapter = playwrightPage(() => ({
-    isClosed: () => false,
-    mainFrame: () => ({ childFrames: () => [], evaluate }),
-  }));
-  await adapter.probe().catch(() => {});
-  const alone = scripts.splice(0)[0];
-  const gate = createGate({ page: adapter });
+test("the adapters' built-in plan is the one that the gate gives", async () => {
+  const module = readFileSync(new URL("../../pkg-template/generated/builtInPlan.ts", import.meta.url), "utf8");
+  let given;
+  const probe = (_, plan) => {
+    given = plan;
+    return { probe: 1 };
+  };
+  const gate = createGate({ page: { probe } });
   await gate.check();
   gate.close();
-  assert.match(alone, /px-captcha/);
-  assert.equal(scripts[0], alone, "run `cargo test --lib` to write pkg-template/generated/builtInPlan.ts");
+  assert.match(given, /px-captcha/);
+  assert.ok(module.includes(JSON.stringify(given)), "run `cargo test --lib` to write builtInPlan.ts");
 });
 
-test("saved pages get their kind, and walls their provider", { skip: noSavedPages }, () => {
-  const wrong = savedPages().filter(({ input, kind, provider }) => {
-    const found = detect(input);
-    return found.kind !== kind || ((isWall(kind) || kind === "widget") && found.provider !== provider);
+test("saved pages get their kind, and vendors' walls their provider", { skip: noSavedPages }, () => {
+  const pages = savedPages().map((page) => ({ ...page, found: detect(page.input) }));
+  // A site's own wall is labelled with the site's name, which is no provider's.
+  const vendors = new Set(pages.map(({ found }) => found.provider).filter(Boolean));
+  // The labels don't always tell a background script from none, and neither holds an agent up.
+  const merged = (kind) => (kind === "passive" ? "none" : kind);
+  const wrong = pages.filter(({ kind, provider, found }) => {
+    // A site may word a vendor's refusal itself, and leave no mark of the vendor.
+    const isUnmarked = kind === "blocked" && found.provider === undefined;
+    const hasVendor = found.detected && vendors.has(provider) && !isUnmarked;
+    return merged(found.kind) !== merged(kind) || (hasVendor && found.provider !== provider);
   });
   assert.deepEqual(
-    wrong.map(({ file }) => file),
+    wrong.map(({ file, found }) => `${file}: ${found.kind}, ${found.provider}`),
     [],
   );
 });

@@ -1,17 +1,21 @@
 // Real pages, labelled by a model. They belong to their sites, so they are kept beside the checkout and not in it.
 import { existsSync, readFileSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { delimiter, join, resolve } from "node:path";
 
-const folder = process.env.CAPTCHA_GATE_PAGES ?? resolve(import.meta.dirname, "../../../shared/pages");
-const manifest = join(folder, "manifest.jsonl");
+const beside = ["pages", "more-pages"].map((name) => resolve(import.meta.dirname, "../../../shared", name));
+const folders = process.env.CAPTCHA_GATE_PAGES?.split(delimiter) ?? beside;
+const manifestOf = (folder) => join(folder, "manifest.jsonl");
+const missing = folders.find((folder) => !existsSync(manifestOf(folder)));
 
 /** Why they cannot be used, or false. */
 export const noSavedPages =
-  !existsSync(manifest) && `no saved pages in ${folder}; set CAPTCHA_GATE_PAGES to their folder`;
+  missing !== undefined && `no saved pages in ${missing}; set CAPTCHA_GATE_PAGES to their folders`;
 
 /** Each is `{ file, kind, provider, input }`, where `input` is what `detect` takes. */
-export function savedPages() {
-  return readFileSync(manifest, "utf8")
+export const savedPages = () => folders.flatMap(pagesIn);
+
+function pagesIn(folder) {
+  return readFileSync(manifestOf(folder), "utf8")
     .trim()
     .split("\n")
     .map((line) => JSON.parse(line))
