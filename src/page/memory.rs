@@ -10,6 +10,8 @@ use crate::model::{Ms, Presence, Provider, Settings};
 
 /// How long a loading page that shows nothing yet is waited for. It is the drivers' own limit for a navigation.
 const BLANK_LOAD_MS: Ms = 30_000;
+/// How long a site's page that has loaded and shows nothing gets for a script to draw it.
+const BLANK_DRAW_MS: Ms = 2_000;
 
 #[derive(Clone, Debug, PartialEq)]
 struct Unsolved {
@@ -128,10 +130,12 @@ impl PageMemory {
             self.widgets = Widgets::default();
             self.loading_since = None;
         }
-        if reading.readiness == Readiness::Loading {
-            self.loading_since.get_or_insert(taken_at);
-        } else {
+        if self.reading.as_ref().is_some_and(|before| before.readiness != reading.readiness) {
             self.loading_since = None;
+        }
+        let is_site = reading.address.as_ref().is_some_and(|address| address.starts_with("http"));
+        if reading.readiness == Readiness::Loading || (reading.readiness == Readiness::Blank && is_site) {
+            self.loading_since.get_or_insert(taken_at);
         }
         self.reading = Some(reading);
         self.failed = false;
@@ -211,9 +215,10 @@ impl PageMemory {
         }
         let has_widgets = reading.widgets.iter().any(|widget| !widget.hidden);
         let open = if reading.widgets.is_empty() { None } else { self.foremost_widget(&Concern::default()) };
-        let load_ms = match reading.blank {
-            true => BLANK_LOAD_MS.min(settings.timeout_ms),
-            false => settings.grace_ms.min(settings.timeout_ms / 2),
+        let load_ms = match reading.readiness {
+            Readiness::Blank => BLANK_DRAW_MS.min(settings.timeout_ms / 2),
+            _ if reading.blank => BLANK_LOAD_MS.min(settings.timeout_ms),
+            _ => settings.grace_ms.min(settings.timeout_ms / 2),
         };
         let loading_until = self.loading_since.map(|since| since + load_ms).filter(|until| now < *until);
         match (whole_page, open, loading_until) {

@@ -193,3 +193,17 @@ fn a_models_navigation_is_told_nothing_about_the_page_before() {
     let ended = world.check(Request { kind: CallKind::Navigate, ..by_model() });
     ended.allowed(0).has(json!({ "message": null, "status": "failure" }));
 }
+
+#[test]
+fn a_sites_blank_page_gets_a_moment_to_draw_a_wall() {
+    let mut world = staffed(json!({}));
+    let call = world.show_view(unread(Readiness::Blank, article(1))).request(after());
+    world.at(700).show_view(wall_in(1)).end(call);
+    assert_eq!(world.asked()[0].at, 750);
+
+    let mut world = World::plain();
+    world.show_view(unread(Readiness::Blank, article(1))).check(after()).allowed(2_000).silent();
+    world.act().allowed(2_000).has(json!({ "page": "unknown" }));
+    let new_tab = Reading { address: None, ..unread(Readiness::Blank, article(2)) };
+    world.show_view(new_tab).act().allowed(2_000);
+}
