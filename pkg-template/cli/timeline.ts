@@ -15,6 +15,7 @@ import {
   gapText,
   HOLD_CAUSES,
   listed,
+  newsNote,
   pageText,
   readingWaitMs,
   whyItDiffers,
@@ -74,7 +75,7 @@ function callLines(call: CallLane, end: number): Line[] {
   const readingMs = readingWaitMs(call, end);
   const notes = [
     told && `${differs ? "would be told" : "told"}: ${told}`,
-    differs && recorded && `DIFFERS from the recorded ${ruling(recorded)}`,
+    differs && recorded && listed(", ", `DIFFERS from the recorded ${ruling(recorded)}`, newsNote(call)),
     !differs && !verdict && recorded && `recorded: ${ruling(recorded)}`,
     doubt && `UNCERTAIN: ${DOUBTS[doubt]}`,
   ];
@@ -120,6 +121,7 @@ export class Timeline {
   readonly #lines: [order: number, text: string][] = [];
   readonly #totals = { calls: 0, held: 0, heldMs: 0, differing: 0, uncertain: 0 };
   readonly #tabs = new Map<string, number>();
+  #heldUntil = 0;
   #heading: string[] = [];
   #summary = "";
 
@@ -130,7 +132,7 @@ export class Timeline {
       const isHeld = call.holds.length > 0 || readingWaitMs(call, part.to) > 0;
       this.#totals.calls++;
       this.#totals.held += Number(isHeld);
-      this.#totals.heldMs += isHeld ? (call.to ?? part.to) - call.from : 0;
+      if (isHeld) this.#countHeldTime(call.from, call.to ?? part.to);
       this.#totals.differing += Number(call.differs);
       this.#totals.uncertain += Number(call.doubt !== null);
     }
@@ -163,6 +165,12 @@ export class Timeline {
     const first = `${seconds(at - start).padStart(10)}  ${lane.padEnd(9)} ${phrase(text, this.#tabName(tab))}`;
     const rest = notes.filter(Boolean).map((note) => `${" ".repeat(22)}${note}`);
     this.#lines.push([at + rank / 10, [first, ...rest].map(printable).join("\n")]);
+  }
+
+  /** Calls come in the order of their starts, and parallel ones count once. */
+  #countHeldTime(from: number, to: number): void {
+    this.#totals.heldMs += Math.max(0, to - Math.max(from, this.#heldUntil));
+    this.#heldUntil = Math.max(this.#heldUntil, to);
   }
 
   /** Ids are long, so tabs are numbered. The first goes unnamed, since most runs have only one. */

@@ -26,7 +26,7 @@ export const OPTION_MEANINGS = {
 export const HOLD_CAUSES: Record<HoldCause, string> = {
   solver: "a running solver",
   next_round: "the solver's next round",
-  result: "the solver's result to reach the page",
+  result: "the outcome of the solver's work",
   solver_start: "a solver to start",
   wall: "a wall to clear",
   queue: "its turn in a queue",
@@ -100,15 +100,20 @@ export function changeText({ option, effect }: OptionChange, { settings, recorde
   const name = option as keyof Settings;
   const [before, after] = [recordedSettings?.[name], settings[name]].map((value) => String(value ?? "not set"));
   const meaning = (OPTION_MEANINGS as Partial<Record<string, string>>)[option];
-  const change =
-    before === after ? `${option} was ${before} in the recording too.` : `${option} ${after}, recorded ${before}.`;
-  const subject = whatIf.length > 1 ? "By itself, it" : "It";
+  const subject = whatIf.length > 1 ? "By itself, this" : "This";
   const effects = {
-    none: `${subject} has no effect on this run.`,
-    unknown: `${subject} may have an effect on this run, but the recording can't tell.`,
-    changes: `${subject} changes this run.`,
+    none: `${subject} has no effect on the run.`,
+    unknown: `${subject} may have an effect on the run, but the recording can't tell.`,
+    changes: `${subject} changes the run.`,
   };
-  return listed(" ", change, meaning, effects[effect]);
+  return listed(" ", `${option} ${after}, recorded ${before}.`, effects[effect], meaning && `(${meaning})`);
+}
+
+/** Two verdicts may end alike, and differ only in which of a solver's results they tell. */
+export function newsNote({ verdict, recorded }: CallLane): string | false {
+  if (!verdict || !recorded) return false;
+  const isSameNews = (["source", "status", "joined"] as const).every((key) => (verdict[key] ?? null) === recorded[key]);
+  return !isSameNews && "with other news of the captcha";
 }
 
 /** Why a replay with the recorded options has other verdicts than the recording. */

@@ -31,7 +31,7 @@ const CHARACTER_PX = 6.8;
 const LABEL_PADDING_PX = 16;
 const TICK_PX = 90;
 const MAX_ZOOM = 256;
-const TICK_STEPS_MS = [10, 20, 50, 100, 200, 500, 1e3, 2e3, 5e3, 1e4, 2e4, 6e4, 12e4, 3e5, 6e5, 18e5, 36e5];
+const TICK_STEPS_MS = [10, 20, 50, 100, 200, 500, 1e3, 2e3, 5e3, 1e4, 2e4, 3e4, 6e4, 12e4, 3e5, 6e5, 18e5, 36e5];
 
 type Scale = (ms: number) => number;
 
@@ -77,7 +77,8 @@ function trackView({ title, bars, continuous }: Lane, x: Scale, trackWidth: numb
 }
 
 function axisView(span: number, x: Scale, width: number): HTMLElement {
-  const least = (span * TICK_PX) / width;
+  // A phone still gets a few ticks.
+  const least = span * Math.min(TICK_PX / width, 1 / 4);
   const step = TICK_STEPS_MS.find((ms) => ms >= least) ?? Math.ceil(least / 36e5) * 36e5;
   const axis = el("div", { className: "axis", ariaHidden: "true" });
   for (let ms = 0; x(ms) < width - TICK_PX / 2; ms += step) {

@@ -83,7 +83,7 @@ function episodeBar(episode: Run["episodes"][number], run: Run): Untimed {
 }
 
 function handlerBar({ handler, from, to, end }: Run["handoffs"][number], run: Run): Untimed {
-  const label = `handler ${handler + 1}: ${words(end ?? "at work")}`;
+  const label = listed(": ", handler > 0 && `handler ${handler + 1}`, words(end ?? "at work"));
   return { from, to: to ?? run.to, tone: end === "cleared" ? "good" : "info", label };
 }
 

@@ -1,6 +1,6 @@
 // One run: its lanes, and under them each call's verdict and message.
 import type { CallLane, Run } from "captcha-gate/replay";
-import { callKindText, changeText, DOUBTS, gapText, whyItDiffers } from "../../pkg-template/replay/words.js";
+import { callKindText, changeText, DOUBTS, gapText, newsNote, whyItDiffers } from "../../pkg-template/replay/words.js";
 import { el, notice, pill } from "./dom.js";
 import { count, duration, listed, words } from "./format.js";
 import { lanesView } from "./lanes.js";
@@ -30,7 +30,10 @@ function callView(call: CallLane, run: Run, zoomButton?: HTMLElement): HTMLEleme
         listed(", ", `${callKindText(call)} at ${duration(call.from - run.from)}`, held),
       ),
       (differs || !verdict) && recorded
-        ? pill("held", `recorded: ${recorded.decision} after ${duration(recorded.heldMs)}`)
+        ? pill(
+            "held",
+            listed(", ", `recorded: ${recorded.decision} after ${duration(recorded.heldMs)}`, newsNote(call)),
+          )
         : undefined,
       zoomButton,
     ),
