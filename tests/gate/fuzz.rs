@@ -74,13 +74,27 @@ fn snapshots() {
 
 #[test]
 fn traces() {
-    let inputs = stored().into_iter().take(60).collect::<J>();
-    check((damages(), any::<bool>()), 40, |(damages, what_if)| {
-        let trace = damaged(inputs.clone(), damages);
+    let intact: Vec<J> = stored().into_iter().take(60).collect();
+    let verdicts = |trace: &[J], overrides: &J| -> Result<Vec<_>, String> {
+        let calls = replay(trace, overrides)?.runs.into_iter().flat_map(|run| run.calls);
+        Ok(calls.map(|call| call.verdict).collect())
+    };
+    let expected = verdicts(&intact, &J::Null).unwrap();
+    check((damages(), any::<bool>()), 100, |(damages, what_if)| {
+        let trace = damaged(intact.clone().into(), damages);
+        let lines = trace.as_array().map_or(&[][..], Vec::as_slice);
         let overrides = if what_if { json!({ "timeoutMs": 9_000, "pollMs": 500 }) } else { J::Null };
-        match replay(trace.as_array().map_or(&[], Vec::as_slice), &overrides) {
-            Ok(replayed) => assert!(!replayed.runs.is_empty()),
-            Err(cause) => assert!(!cause.is_empty()),
+        match verdicts(lines, &overrides) {
+            Ok(_) if what_if => {}
+            Ok(replayed) => {
+                let before_damage = lines.iter().zip(&intact).take_while(|(line, original)| line == original);
+                let kept = before_damage.filter(|(line, _)| line["type"] == "verdict").count();
+                assert_eq!(replayed.get(..kept), expected.get(..kept), "damage changed an earlier verdict");
+            }
+            Err(cause) => {
+                assert_ne!(lines, intact, "a whole trace was refused: {cause}");
+                assert!(!cause.contains("xxx"), "the error quotes the damage: {cause}");
+            }
         }
     });
 }

@@ -59,6 +59,8 @@ pub struct World {
     pub still_showing: Vec<Ms>,
     /// What the gate was last given as the page.
     pub last_reading: Option<Reading>,
+    /// How many readings and failures it was given.
+    pub readings: usize,
     /// The answers of running probes, the earliest first.
     answers: Vec<(Ms, Job, Option<Reading>)>,
 }
@@ -91,6 +93,7 @@ impl World {
             trace: Vec::new(),
             reconnects: 0,
             last_reading: None,
+            readings: 0,
             still_showing: Vec::new(),
             answers: Vec::new(),
         };
@@ -121,6 +124,7 @@ impl World {
     pub fn feed(&mut self, input: Input) -> &mut Self {
         if let Input::Page { reading: view, .. } = &input {
             self.last_reading.clone_from(view);
+            self.readings += 1;
         }
         let step = self.gate.handle(input, self.now);
         self.carry_out(step);

@@ -4,6 +4,7 @@
 
 mod promises;
 mod scenario;
+mod sightings;
 
 use crate::json::{Json, unsolved};
 use crate::traces::replay;

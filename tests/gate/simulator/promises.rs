@@ -1,6 +1,7 @@
 //! Plays a scenario and checks each verdict against its own account of what the gate was given.
 
 use super::scenario::{LONGEST_OVERRIDE_MS, Move, page};
+use super::sightings::{Sightings, is_in_the_way, is_read, may_be_same};
 use crate::world::World;
 use captcha_gate::detect::DetectionKind;
 use captcha_gate::*;
@@ -24,17 +25,12 @@ pub struct Referee {
     untold: Vec<f64>,
     /// Real tasks that started, with no word since that could have ended them.
     running: Vec<(J, Ms)>,
-    has_seen_captcha: bool,
+    sightings: Sightings,
+    readings_seen: usize,
     /// The last act was stopped at this page, and no reading has differed since.
     stopped_at: Option<Reading>,
-    was_dismissed: bool,
     was_extended: bool,
     verdicts_seen: usize,
-}
-
-fn is_in_the_way(page: &Reading) -> bool {
-    matches!(page.detection.kind, DetectionKind::Challenge | DetectionKind::Blocked)
-        || page.widgets.iter().any(|widget| widget.in_view && !widget.solved)
 }
 
 impl Referee {
@@ -46,9 +42,9 @@ impl Referee {
             delivered: Vec::new(),
             untold: Vec::new(),
             running: Vec::new(),
-            has_seen_captcha: false,
+            sightings: Sightings::default(),
+            readings_seen: 0,
             stopped_at: None,
-            was_dismissed: false,
             was_extended: false,
             verdicts_seen: 0,
         }
@@ -142,6 +138,7 @@ impl Referee {
             Move::Reply(Reply::Session(_)) if last_work == Some(&Work::Reset) => {
                 world.reply(Reply::Session(world.gate.config().session.clone()));
                 (self.running, self.stopped_at) = (Vec::new(), None);
+                self.sightings = Sightings::default();
             }
             Move::Reply(reply) if last_work.is_some() && !matches!(reply, Reply::Session(_)) => {
                 _ = world.reply(reply.clone())
@@ -151,7 +148,8 @@ impl Referee {
             Move::Changed => _ = world.feed(Input::Changed(None)),
             Move::Tick => _ = world.feed(Input::Tick),
             Move::Dismiss => {
-                self.was_dismissed = true;
+                self.sightings.dismiss();
+                (self.running, self.stopped_at) = (Vec::new(), None);
                 world.feed(Input::Dismiss);
             }
             Move::Restart(away) => {
@@ -172,6 +170,7 @@ impl Referee {
         } else if event["type"] == "solve_started" {
             if !self.delivered.iter().any(is_related) {
                 self.running.push((event.clone(), self.world.now));
+                self.sightings.end_dismissal();
             }
         } else {
             self.running.retain(|(start, _)| !is_related(start));
@@ -187,8 +186,12 @@ impl Referee {
     }
 
     fn inspect(&mut self) {
-        let shows_captcha = |page: &Reading| is_in_the_way(page) || page.widgets.iter().any(|widget| !widget.solved);
-        self.has_seen_captcha |= self.world.last_reading.as_ref().is_some_and(shows_captcha);
+        if std::mem::replace(&mut self.readings_seen, self.world.readings) != self.world.readings {
+            // A solve needs no more waiting for once its captcha is seen to go.
+            for going in self.sightings.note(self.world.last_reading.as_ref(), self.world.now, 1_000) {
+                self.running.retain(|(start, _)| !may_be_same(&going, start["provider"].as_str().unwrap()));
+            }
+        }
         if self.world.verdicts.len() == self.verdicts_seen {
             return;
         }
@@ -246,7 +249,7 @@ impl Referee {
         assert!(verdict.outcomes.is_empty() || !message.is_empty());
         if verdict.page == PageState::Clear || message.contains("The page was checked") {
             assert!(
-                self.world.last_reading.as_ref().is_some_and(|page| !is_in_the_way(page)),
+                self.world.last_reading.as_ref().is_some_and(|page| !is_in_the_way(page) && is_read(page)),
                 "a false all-clear: {verdict:?}"
             );
         }
@@ -262,21 +265,19 @@ impl Referee {
             return;
         }
         let stopped_at = self.stopped_at.take();
-        if self.was_dismissed {
-            return;
-        }
         let settings = &self.world.gate.config().settings;
         if verdict.page != PageState::Unknown {
-            assert!(stopped_at.is_none(), "a block did not last: {verdict:?}");
+            let is_lifted = stopped_at.is_none_or(|page| self.sightings.is_dismissed(&page));
+            assert!(is_lifted, "a block did not last: {verdict:?}");
         }
         if let Some(page) = reading.filter(|_| verdict.page != PageState::Unchecked) {
             let is_form_widget = page.detection.kind == DetectionKind::Widget && settings.policy == Policy::Wait;
-            assert!(is_form_widget, "an act was allowed at a captcha: {verdict:?}");
+            assert!(
+                is_form_widget || self.sightings.is_dismissed(&page),
+                "an act was allowed at a captcha: {verdict:?}"
+            );
         }
         let is_running = |(_, since): &(J, Ms)| self.world.now < since + settings.task_timeout_ms;
-        assert!(
-            self.has_seen_captcha || !self.running.iter().any(is_running),
-            "an act was allowed in mid-solve: {verdict:?}"
-        );
+        assert!(!self.running.iter().any(is_running), "an act was allowed in mid-solve: {verdict:?}");
     }
 }
