@@ -129,6 +129,7 @@ pub enum Subject {
     Form,
     Wall,
     Queue,
+    Refusal,
     Unseen,
 }
 

@@ -121,8 +121,11 @@ fn is_loop(situation: &Situation) -> bool {
 /// A captcha is in the way, or may be, and nobody is working on it.
 fn apply_policy(situation: &Situation, episode: &Episode, reason: ReasonCode) -> Ruling {
     let Situation { cx, status, .. } = *situation;
-    if let Some((stop, _)) = episode.handoff().ending() {
-        return Ruling::Stop(stop);
+    match episode.handoff().ending() {
+        // A refusal is told only while the page shows it.
+        Some((Stop { reason: ReasonCode::RateLimited | ReasonCode::SiteBlocked, .. }, _)) => return block(reason),
+        Some((stop, _)) => return Ruling::Stop(stop),
+        None => {}
     }
     // A queue moves, so each call gets its whole time.
     if matches!(status, PageStatus::Queue(_)) {

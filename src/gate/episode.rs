@@ -20,6 +20,8 @@ pub enum Subject {
     Form,
     Wall,
     Queue,
+    /// A refusal or a rate limit, which leaves nothing to clear.
+    Refusal,
     /// A captcha that only the agent sees.
     Unseen,
 }
@@ -153,7 +155,10 @@ impl Episode {
             }
             PageStatus::Queue(_) => self.subject = Subject::Queue,
             PageStatus::Wall(_) => news = self.observe_wall(page),
-            _ => {}
+            _ => {
+                self.subject = Subject::Refusal;
+                self.widgets.clear();
+            }
         }
         self.seen_at = Some(page.read_at());
         self.address = page.address().map(String::from);
@@ -167,6 +172,8 @@ impl Episode {
             return None;
         }
         let news = if self.subject != Subject::Wall {
+            // Whatever opened the episode, the wall's time to clear by itself starts now.
+            self.since = page.read_at();
             Some(WallNews::Appeared)
         } else if page.has_replaced(self.document) && std::mem::take(&mut self.was_interactive) {
             Some(WallNews::Reloaded)
@@ -182,7 +189,7 @@ impl Episode {
     /// A wall or a queue has given way to something else that is a matter of its own.
     pub fn is_passed(&self, status: &PageStatus, page: &PageMemory) -> bool {
         match (self.subject, status) {
-            (Subject::Queue, PageStatus::Wall(_) | PageStatus::Widget(_)) => true,
+            (Subject::Queue, PageStatus::Wall(_) | PageStatus::Widget(_)) => !self.handoff.is_asked(),
             (Subject::Queue, _) => false,
             (_, PageStatus::Queue(_)) => self.seen_at.is_some() || self.handoff.is_asked(),
             (Subject::Wall, PageStatus::Widget(_)) => {
@@ -264,6 +271,7 @@ impl Episode {
                 Subject::Form => stored::Subject::Form,
                 Subject::Wall => stored::Subject::Wall,
                 Subject::Queue => stored::Subject::Queue,
+                Subject::Refusal => stored::Subject::Refusal,
                 Subject::Unseen => stored::Subject::Unseen,
             },
             widgets: self.widgets.iter().map(WidgetId::save).collect(),
@@ -287,6 +295,7 @@ impl Episode {
                 stored::Subject::Form => Subject::Form,
                 stored::Subject::Wall => Subject::Wall,
                 stored::Subject::Queue => Subject::Queue,
+                stored::Subject::Refusal => Subject::Refusal,
                 stored::Subject::Unseen => Subject::Unseen,
             },
             widgets: stored.widgets.into_iter().map(WidgetId::restore).collect(),

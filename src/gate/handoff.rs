@@ -64,6 +64,8 @@ pub struct Handoff {
     extension_ms: Ms,
     handled_by: Option<HandledBy>,
     note: Option<String>,
+    /// It comes from a snapshot, and no handler has been asked since.
+    restored: bool,
 }
 
 impl Handoff {
@@ -107,6 +109,10 @@ impl Handoff {
 
     pub fn is_asked(&self) -> bool {
         self.attempt().is_some()
+    }
+
+    pub fn is_restored(&self) -> bool {
+        self.restored
     }
 
     pub fn is_resetting(&self) -> bool {
@@ -356,6 +362,12 @@ impl Handoff {
         } else {
             State::NotAsked
         };
-        Self { state, extension_ms: stored.extension_ms, handled_by: stored.handled_by, note: stored.note }
+        Self {
+            state,
+            extension_ms: stored.extension_ms,
+            handled_by: stored.handled_by,
+            note: stored.note,
+            restored: true,
+        }
     }
 }

@@ -45,13 +45,13 @@ impl Situation<'_> {
 
     /// Whether what is in the way of other calls is no concern of this one.
     pub fn can_pass(&self, call: &Call) -> bool {
-        let Some(widget) = self.status.widget().filter(|widget| widget.role != Role::Aside) else {
+        if self.status.widget().is_none_or(|widget| widget.role == Role::Aside) && !self.is_scrolled_away() {
             return self.sends_typed_answer(call);
-        };
+        }
         match call.kind {
             CallKind::After => true,
             CallKind::Act if call.is_outdated(self.page) => true,
-            CallKind::Act if call.has_unknown_target() => !widget.in_view && !self.is_handed_off(),
+            CallKind::Act if call.has_unknown_target() && (self.is_handed_off() || self.is_scrolled_away()) => false,
             CallKind::Act => {
                 let mut concern = Concern::default();
                 call.add_concern(&mut concern, self.page);
@@ -134,6 +134,7 @@ impl Situation<'_> {
             return false;
         }
         let asks_again = match episode.handoff().ending().map(|(stop, _)| stop) {
+            _ if episode.subject() == Subject::Refusal => status.provider().is_some() && !status.is_refusal(),
             // The page has been loaded again after an error.
             Some(stop) if stop.reason == ReasonCode::PageUnknown => status.is_in_the_way(),
             Some(stop)

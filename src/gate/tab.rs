@@ -88,7 +88,8 @@ impl Tab {
 
     /// A call is waiting, a handler is at work, or a late reading is awaited.
     pub fn is_active(&self) -> bool {
-        let is_handed_off = self.handoff_cause().is_some() && self.life != Life::Restored;
+        let is_dormant = self.life == Life::Restored && self.tracker.handoff().is_some_and(Handoff::is_restored);
+        let is_handed_off = self.handoff_cause().is_some() && !is_dormant;
         !self.calls.is_empty() || is_handed_off || self.prober.is_late()
     }
 

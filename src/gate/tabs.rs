@@ -72,11 +72,14 @@ impl Tabs {
     /// A reading counts only for the tab that it names. The calls that named no tab go there with it.
     pub fn route(&mut self, mut index: TabIndex, probe: &Probe, reading: &Reading, now: Ms) -> Route {
         let named = reading.tab.as_ref();
+        if let (Some(origin), Some(id)) = (self.get_mut(index).filter(|tab| tab.id().is_none()), named) {
+            origin.set_id(id.clone());
+        }
         if let Some(origin) = self.get_mut(index).filter(|tab| named.is_some() && named != tab.id()) {
             if probe.is_for_tab {
                 return Route::WrongTab;
             }
-            let calls = if origin.id().is_some() { origin.take_calls_seeking_tab(now) } else { origin.take_calls() };
+            let calls = origin.take_calls_seeking_tab(now);
             index = self.select(named);
             let Some(tab) = self.get_mut(index) else { return Route::Superseded };
             tab.add_calls(calls, tab.is_probing(), now);

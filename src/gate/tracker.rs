@@ -135,6 +135,15 @@ impl Tracker {
             return;
         }
         let mut concern = calls.concern(&self.page);
+        // A widget that calls wait for and that is at work comes first, or another would be asked about for them.
+        for in_view in [false, concern.in_view] {
+            let status = self.page.foremost_widget(&Concern { in_view, ..concern.clone() }).map(PageStatus::Widget);
+            if let Some(status) = status.filter(|status| status.busy_until().is_some() && self.handoff_hold().is_none())
+            {
+                self.status = status;
+                return;
+            }
+        }
         match self.episode.as_ref().map(Episode::concern) {
             Some(own) => concern.add(own.in_view, &own.widgets),
             None => concern.add(cx.holds().is_active(), &[]),

@@ -7,7 +7,7 @@ use crate::world::*;
 use captcha_gate::ReasonCode::*;
 use captcha_gate::detect::Relation::{Fills, Sends};
 use captcha_gate::detect::{DetectionKind, Readiness, Reason, RefusedRequest};
-use captcha_gate::{Action, CallKind, EpisodeEnd, Reading, Request};
+use captcha_gate::{Action, CallKind, EpisodeEnd, Input, Reading, Request, SourceState};
 use serde_json::json;
 
 fn with_reason(kind: DetectionKind, reason: Reason, retry_after_ms: Option<u32>) -> Reading {
@@ -206,4 +206,35 @@ fn a_sites_blank_page_gets_a_moment_to_draw_a_wall() {
     world.act().allowed(2_000).has(json!({ "page": "unknown" }));
     let new_tab = Reading { address: None, ..unread(Readiness::Blank, article(2)) };
     world.show_view(new_tab).act().allowed(2_000);
+}
+
+#[test]
+fn a_wall_gets_its_grace_whatever_the_tab_showed_before() {
+    for before in [with_reason(DetectionKind::Blocked, Reason::RateLimit, None), form([altcha(1)])] {
+        let mut world = staffed(json!({ "sources": [{ "name": "s", "start": FUNCTION }] }));
+        let call = world.health(SourceState::Live).show_view(before).call();
+        world.at(100).feed(Input::Cancel(call)).at(60_000);
+        world.show_view(Reading { automatic: true, ..wall_in(2) }).check(after());
+        assert_eq!(world.asked()[0].at, 68_000);
+    }
+}
+
+#[test]
+fn a_refusal_that_ended_a_handoff_is_told_only_while_the_page_shows_it() {
+    let mut world = staffed(json!({}));
+    let call = world.show_view(wall_in(1)).call();
+    world.at(500).show_view(with_reason(DetectionKind::Blocked, Reason::RateLimit, None));
+    world.end(call).blocked(1_000, RateLimited);
+    world.break_probe().act().blocked(1_000, PageUnknown);
+    world.show_view(wall_in(2)).act().blocked(121_000, WaitTimeout);
+    assert_eq!(world.asked().len(), 2);
+}
+
+#[test]
+fn a_person_who_is_asked_behind_a_queue_is_not_told_that_its_wall_has_cleared() {
+    let mut world = staffed(json!({ "timeoutMs": 30_000, "graceMs": 0 }));
+    world.show_view(with_reason(DetectionKind::Challenge, Reason::Queue, None)).call();
+    let call = world.at(500).break_probe().request(help());
+    world.at(2_000).show_view(wall_in(2)).end(call);
+    assert_eq!(turns(&world), [(500, 30_000, EpisodeEnd::Timeout)]);
 }

@@ -159,3 +159,13 @@ fn tabs_without_end_are_forgotten_and_a_waiting_one_is_kept() {
     assert_eq!(saved["state"]["tabs"].as_array().unwrap().len(), 64);
     world.end(held).blocked(120_000, WaitTimeout);
 }
+
+#[test]
+fn a_handler_that_is_asked_on_a_restored_tab_gets_its_deadline() {
+    let mut world = staffed(json!({}));
+    world.show_in("a", article(1)).check(act_in("a"));
+    let mut world = world.restored(json!({ "handler": FUNCTION }), 0);
+    world.tabs.clear();
+    world.break_probe().check(in_tab("a", Request { max_hold_ms: Some(0), ..help() }));
+    assert_eq!(turns(world.at(200_000)), [(0, 120_000, EpisodeEnd::Timeout)]);
+}

@@ -7,7 +7,7 @@ use crate::world::*;
 use captcha_gate::ReasonCode::*;
 use captcha_gate::detect::Relation::{self, Elsewhere, Fills, Sends};
 use captcha_gate::detect::{Starts, WidgetState};
-use captcha_gate::{Action, EpisodeEnd, Reading, Request, TargetKind, Widget, Work};
+use captcha_gate::{Action, EpisodeEnd, Reading, Request, TabId, TargetKind, Widget, Work};
 use serde_json::json;
 
 #[test]
@@ -192,4 +192,36 @@ fn following_a_link_ends_the_request_about_the_form_beside_it() {
     world.act_on(&[Elsewhere]).allowed(100);
     world.show_view(Reading { widgets: vec![altcha(1)], ..article(2) }).check(after()).allowed(100);
     assert_eq!(turns(&world), [(0, 100, EpisodeEnd::Left)]);
+}
+
+#[test]
+fn a_block_on_a_widget_below_the_fold_lets_no_unknown_target_past_one_in_view() {
+    let mut world = staffed(json!({ "timeoutMs": 1_000 }));
+    world.show_view(form([Widget { in_view: false, ..altcha(1) }, altcha(2)]));
+    world.act_on(&[Sends, Elsewhere]).blocked(1_000, WaitTimeout);
+    assert_eq!(world.act().verdict.reason_code, Some(WaitTimeout));
+}
+
+#[test]
+fn other_actions_run_while_the_awaited_widget_is_scrolled_away() {
+    let mut world = staffed(json!({}));
+    world.show_view(form([altcha(1)])).call();
+    world.at(100).show_view(form([Widget { in_view: false, ..altcha(1) }])).act_on(&[Elsewhere]).allowed(100);
+}
+
+#[test]
+fn a_target_is_looked_for_though_the_first_report_was_under_way() {
+    let mut world = staffed(json!({ "timeoutMs": 1_000 }));
+    world.probe_ms = 400;
+    world.show_view(Reading { tab: Some(TabId::new("a")), ..form([Widget { in_view: false, ..altcha(1) }]) }).call();
+    assert_eq!(world.at(100).act_on(&[Sends]).verdict.reason_code, Some(WaitTimeout));
+}
+
+#[test]
+fn a_form_waits_for_its_own_widget_whatever_another_call_faces() {
+    let working = automatic(Starts::OnLoad, WidgetState::Working);
+    let mut world = World::plain();
+    let sending = world.show_view(form([working.clone(), altcha(2)])).aim(&[Sends, Elsewhere], Request::default());
+    world.call();
+    world.at(2_500).show_view(form([with_token(working), altcha(2)])).end(sending).allowed(3_000);
 }
