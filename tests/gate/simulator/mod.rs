@@ -5,6 +5,7 @@
 mod promises;
 mod scenario;
 mod sightings;
+mod tabs;
 
 use crate::json::{Json, unsolved};
 use crate::traces::replay;
@@ -108,10 +109,7 @@ fn state_stays_bounded_however_long_the_gate_lives() {
         );
         if index % 5_000 == 4_999 {
             sizes.push(
-                serde_json::to_value(gate.snapshot(0, 0)).unwrap()["state"]["ledger"]["records"]
-                    .as_array()
-                    .unwrap()
-                    .len(),
+                serde_json::to_value(gate.snapshot(0, 0)).unwrap()["state"]["ledger"]["rows"].as_array().unwrap().len(),
             );
         }
     }
