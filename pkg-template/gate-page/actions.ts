@@ -1,5 +1,6 @@
 // A script's actions in one tab: each is checked with its target, run, and checked again.
 
+import { CaptchaError } from "../captcha-error.js";
 import { sleep } from "../common/abort.js";
 import { field, isRecord } from "../common/values.js";
 import type { Point, TargetDetails } from "../target.js";
@@ -83,15 +84,25 @@ export class Actions {
   }
 
   async #perform(call: Call, place: Place, how: How): Promise<unknown> {
-    const { signal } = limitsOf(call.args);
     this.waits.beforeAction();
+    try {
+      await this.#check(call, place, how);
+    } catch (error) {
+      // The action was meant to complete a captcha, and that is done.
+      if (error instanceof CaptchaError && error.reasonCode === "captcha_already_answered") return undefined;
+      throw error;
+    }
+    const result = await call.run(call.args);
+    await this.waits.afterAction(limitsOf(call.args).signal);
+    return result;
+  }
+
+  async #check(call: Call, place: Place, how: How): Promise<void> {
+    const { signal } = limitsOf(call.args);
     if (place === "unknown" || !this.tab.takesTargets) await this.tab.check({ action: "act", signal, target: how });
     else if (place === "focus") await this.tab.check({ action: "act", signal, target: { focused: true, ...how } });
     else if ("owner" in place) await this.#checkElement(call, place, how);
     else await this.tab.check({ action: "act", signal, target: { element: place, ...how } });
-    const result = await call.run(call.args);
-    await this.waits.afterAction(signal);
-    return result;
   }
 
   async #checkElement(call: Call, name: ElementName, how: How): Promise<void> {

@@ -71,14 +71,17 @@ pub fn decide_for(call: &Call, ruling: Ruling, situation: &Situation) -> Ruling 
     match ruling {
         Ruling::Allow(_) if call.is_outdated(situation.page) => block(ReasonCode::PageChanged),
         Ruling::Allow(Basis::Dismissed) => ruling,
-        // The action would overwrite what the person has typed.
-        Ruling::Allow(_) if call.operates().iter().any(|id| situation.page.has_typed_answer(id)) => {
-            block(ReasonCode::AlreadyAnswered)
-        }
+        Ruling::Allow(_) if would_undo_answer(call, situation) => block(ReasonCode::AlreadyAnswered),
         // With a handler, a request for help on such a page has opened an episode.
         Ruling::Allow(_) if call.kind == CallKind::Help && !situation.has_all_clear => block(ReasonCode::NoHandler),
         _ => ruling,
     }
+}
+
+/// The action would overwrite what a person has typed, or untick a box that was ticked while the agent waited.
+fn would_undo_answer(call: &Call, situation: &Situation) -> bool {
+    let has_waited = call.has_met_captcha() || situation.has_all_clear;
+    call.operates().iter().any(|id| situation.page.has_typed_answer(id) || (has_waited && situation.page.is_solved(id)))
 }
 
 /// An action that the captcha doesn't concern still waits for a solver, whose work it could spoil.

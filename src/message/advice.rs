@@ -105,9 +105,7 @@ pub fn cause_of(reason: ReasonCode) -> &'static str {
         ReasonCode::RateLimited => "Nobody has been asked, since there is no captcha to resolve.",
         ReasonCode::Queue => "Your turn has not come in the time allowed. Nobody can shorten the wait.",
         ReasonCode::NoHandler => "Nobody can be asked, because the operator has set up no handler.",
-        ReasonCode::AlreadyAnswered => {
-            "The captcha's box already holds an answer, which this action would have changed."
-        }
+        ReasonCode::AlreadyAnswered => "The captcha has already been answered, and this action could have undone that.",
     }
 }
 
@@ -121,7 +119,7 @@ pub fn next_step(stop: Stop, report: &Report) -> String {
             "Do not reload, which could lose your place. Act on the page again to keep waiting, or tell the user."
         }
         ReasonCode::PageChanged => "Look at the page again, and choose your next action from what it shows now.",
-        ReasonCode::AlreadyAnswered => "Leave the box as it is, and go on with the form.",
+        ReasonCode::AlreadyAnswered => "Leave the captcha as it is, and go on with the form.",
         ReasonCode::NoHandler => "Do not try to solve a captcha. Tell the user about it.",
         ReasonCode::PageUnknown => "Load the page again, or tell the user.",
         _ if is_about_form(report) => {

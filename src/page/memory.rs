@@ -117,6 +117,10 @@ impl PageMemory {
         self.widgets.has_typed_answer(id)
     }
 
+    pub fn is_solved(&self, id: &WidgetId) -> bool {
+        self.reading.iter().flat_map(|reading| &reading.widgets).any(|widget| widget.solved && widget.id() == *id)
+    }
+
     pub fn evidence(&self) -> Evidence {
         self.widgets.evidence().unwrap_or(if self.tokens.is_empty() { Evidence::NoWidget } else { Evidence::Token })
     }

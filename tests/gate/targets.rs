@@ -30,7 +30,13 @@ fn sending_asks_once_and_shows_that_widget_wherever_it_is() {
             let mut world = staffed(json!({}));
             let call = world.show_view(form([altcha(1), widget.clone()])).aim(&[Elsewhere, relation], by_model());
             world.at(4_500).show_view(form([altcha(1), with_token(widget.clone())]));
-            world.end(call).allowed(5_000).has(json!({ "pageChanged": null })).says("out of the way");
+            if relation == Sends {
+                world.end(call).allowed(5_000).has(json!({ "pageChanged": null })).says("out of the way");
+            } else {
+                // The click would untick the box.
+                world.end(call).blocked(5_000, AlreadyAnswered);
+                world.act_on(&[Elsewhere, Sends]).allowed(5_000);
+            }
             let Work::Ask { facts, .. } = &world.asked()[0].work else { panic!() };
             assert_eq!((facts.widget, turns(&world)), (Some(7), vec![(0, 5_000, EpisodeEnd::Cleared)]));
         }
