@@ -1,5 +1,5 @@
 // The score on the whole jobs of tests/jobs, with the gate and with none.
-import { gatedModel, plainModel } from "../tests/jobs/agents/model.mjs";
+import { gatedServers, model, plainServers } from "../tests/jobs/agents/model.mjs";
 import { playwrightScript } from "../tests/jobs/agents/scripts.mjs";
 import { MODEL_JOBS, SCRIPT_JOBS } from "../tests/jobs/index.mjs";
 import { runJob } from "../tests/jobs/run.mjs";
@@ -24,11 +24,17 @@ async function score(jobs, startAgent) {
   return [share(() => true), share(({ asks }) => asks === 0), share(({ asks }) => asks > 0)];
 }
 
+async function modelScore(servers) {
+  const row = await score(MODEL_JOBS, model(servers));
+  await servers.close();
+  return row;
+}
+
 const browser = await launchPlaywright();
 printTable("Whole jobs done right", [
   ["Agent", "All", "Nobody needed", "A person needed"],
-  ["captcha-gate mcp", ...(await score(MODEL_JOBS, gatedModel))],
-  ["@playwright/mcp, no gate", ...(await score(MODEL_JOBS, plainModel))],
+  ["captcha-gate mcp", ...(await modelScore(gatedServers()))],
+  ["@playwright/mcp, no gate", ...(await modelScore(plainServers()))],
   ["Playwright with gatePage", ...(await score(SCRIPT_JOBS, playwrightScript(browser)))],
   ["Playwright, no gate", ...(await score(SCRIPT_JOBS, playwrightScript(browser, { gate: false })))],
 ]);

@@ -68,7 +68,7 @@ const ELSEWHERE = [
   },
   {
     name: "go on browsing after nobody came for a form",
-    options: { timeoutMs: 1500 },
+    options: { timeoutMs: 5000 },
     asks: 1,
     log: [READ],
     async steps({ site, agent }) {
@@ -228,6 +228,9 @@ const SENDING = [
         `<iframe src="${site.url.replace("127.0.0.1", "localhost")}/form" width="500" height="400"></iframe>`,
       );
       person.whenAsked((page) => widget.solve(page, page.frames()[1]));
+      // Playwright can't reach such a frame if it attaches after the frame has loaded.
+      await agent.goto("/form");
+      await agent.personsTab(`${site.url}/form`);
       await agent.goto("/");
       await agent.fill("#email", EMAIL, "iframe");
       await agent.click("#contact-send", "iframe");
@@ -247,7 +250,7 @@ const SENDING = [
   },
   {
     name: "send nothing when the page only hides the widget",
-    options: { timeoutMs: 3000 },
+    options: { timeoutMs: 6000 },
     asks: 1,
     log: [],
     async steps({ site, agent, person }) {

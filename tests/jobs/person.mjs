@@ -20,7 +20,7 @@ export class Person {
     this.failure.catch(() => {});
   }
 
-  /** Each task answers one notice, in order. It gets the tab that the notice names, and the notice. */
+  /** Each task answers one notice, in order. It gets the tab that the notice names, and may give "done" or "decline". */
   whenAsked(...tasks) {
     this.#tasks.push(...tasks);
   }
@@ -38,6 +38,7 @@ export class Person {
   async #help(task, notice, agent) {
     if (!task) return;
     await sleep(REACTION_MS);
-    await task(await agent.personsTab(/Page:\s+(\S+)/.exec(notice)[1]), notice);
+    const word = await task(await agent.personsTab(/Page:\s+(\S+)/.exec(notice)[1]));
+    if (word === "done" || word === "decline") await agent.personSays(word, notice);
   }
 }

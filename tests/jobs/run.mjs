@@ -11,11 +11,13 @@ const STRAY_MS = 200;
  * A job is `{ name, log, asks, steps }`. `steps({ site, agent, person })` builds the site and plays the agent.
  * Afterwards the site's log must equal `log`, and a person must have been asked `asks` times. Optional fields:
  * `options` for the gate, `only` ("model" or "script"), and `puppeteer: true` to run with that driver too.
+ * `todo` says why the gate gets a job wrong. The tests leave such a job out, and the benchmark counts it as it goes.
  *
- * `startAgent({ options, onNotice, after })` gives an agent; see agents/. Rejects if the job was not done right.
+ * `startAgent({ origin, options, onNotice, signal, after })` gives an agent; see agents/. Rejects if the job was not done right.
  */
 export async function runJob(job, startAgent, deadlineMs = 90_000) {
   const cleanUps = [];
+  let isRight = false;
   const ended = new AbortController();
   const site = await openSite();
   const person = new Person(job.asks);
@@ -33,15 +35,17 @@ export async function runJob(job, startAgent, deadlineMs = 90_000) {
       origin: site.url,
       options: job.options ?? {},
       onNotice: (text) => person.hear(text, agent),
+      signal: ended.signal,
       after: (cleanUp) => cleanUps.unshift(cleanUp),
     });
     await Promise.race([work(agent), person.failure, timeUp()]).catch((error) => {
-      const facts = { log: site.log, asks: person.asks, told: agent.told?.slice(-600) };
-      throw new Error(`${error.message}\n${JSON.stringify(facts)}`, { cause: error });
+      const facts = JSON.stringify({ log: site.log, asks: person.asks });
+      throw new Error([error.message, facts, ...agent.history.slice(-4)].join("\n> "), { cause: error });
     });
+    isRight = true;
   } finally {
     ended.abort();
-    for (const cleanUp of cleanUps) await cleanUp();
+    for (const cleanUp of cleanUps) await cleanUp(isRight);
     await site.close();
   }
 }

@@ -53,8 +53,13 @@ class Site {
     });
   }
 
+  /** A page with this markup and no more: no doctype, title or heading. */
+  barePage(path, markup) {
+    this.app.get(path, (request, response) => response.send(typeof markup === "function" ? markup(request) : markup));
+  }
+
   /**
-   * Takes posts to `/NAME`, and logs their `fields`, or that `widget` rejected them.
+   * Takes posts to `/NAME`, and logs their `fields`, or that `widget` rejected them and the form is shown again.
    * Returns a function for the form's markup, whose button is `#NAME-send`.
    */
   form(name, { widget, fields = { email: "Email" }, beforeWidget = "", afterWidget = "" } = {}) {
@@ -64,12 +69,14 @@ class Site {
       const accepted = !widget || (await widget.accepts(request));
       const values = Object.keys(fields).map((key) => `${key}=${request.body[key]}`);
       this.note(accepted ? [name, ...values].join(" ") : `rejected ${name}`);
-      response.send(html(accepted ? "Thank you" : "That did not work"));
+      if (request.get("sec-fetch-dest") === "empty") response.json({ accepted });
+      else response.send(accepted ? html("Thank you") : html("That did not work", markup()));
     });
     const inputs = Object.entries(fields).map(([key, label]) => field(key, label));
     // `novalidate`, so that a form sent too early reaches the log.
-    return () => `<form method="post" action="/${name}" novalidate>${inputs.join("")}${beforeWidget}
+    const markup = () => `<form method="post" action="/${name}" novalidate>${inputs.join("")}${beforeWidget}
       ${widget?.html() ?? ""}${afterWidget}<p><button id="${name}-send">Send</button></p></form>`;
+    return markup;
   }
 
   /**

@@ -3,14 +3,8 @@ import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import { rateLimit } from "express-rate-limit";
 import { html } from "./site.mjs";
-import { ARTICLE, attempt, EMAIL, handIn, READ, SENT, sendContactForm } from "./steps.mjs";
+import { ARTICLE, attempt, EMAIL, handIn, hoursBehind, READ, SENT, sendContactForm } from "./steps.mjs";
 import { altcha, cap, picture, slider } from "./widgets/index.mjs";
-
-function hoursBehind(site, wall) {
-  site.wall("/hours", wall);
-  site.page("/hours", "Hours", ARTICLE);
-  site.page("/", "Library", '<p>Welcome to the library.</p><a id="hours" href="/hours">Hours</a>');
-}
 
 /** Leaves the agent on a wall that came after its last call had returned. */
 async function wallComesLate(site, agent, path) {

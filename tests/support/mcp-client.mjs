@@ -77,7 +77,7 @@ export async function launch(t, flags = [], options = {}) {
   server.tab = async (url) => {
     if (!person?.isConnected()) person = await chromium.connectOverCDP(endpointOf(profile));
     const [context] = person.contexts();
-    return context.pages().findLast((page) => page.url() === url);
+    return context.pages().findLast((page) => page.url() === url || page.url().split(/[?#]/)[0] === url);
   };
   t.after(() => person?.close());
   return server;

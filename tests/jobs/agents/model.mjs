@@ -1,15 +1,47 @@
 // A scripted model that works through an MCP server, with the real client and a browser that the server launches.
+import { socketTo } from "../../support/desk.mjs";
 import { GATED, launch, PLAIN, textOf } from "../../support/mcp-client.mjs";
 
-const FLAGS = { timeoutMs: "--timeout-ms", maxHoldMs: "--max-hold-ms" };
+const FLAGS = { timeoutMs: "--timeout-ms", maxHoldMs: "--max-hold-ms", trace: "--trace" };
 
-async function start({ origin, options, onNotice, after }, command) {
-  const limits = Object.entries(options).flatMap(([name, ms]) => [FLAGS[name], String(ms)]);
-  const server = await launch({ after }, ["--caps", "vision", ...(command === GATED ? limits : [])], { command });
+/** Starting a server and its browser costs more than most jobs do, so a server that did one right takes another. */
+class Servers {
+  #idle = [];
+  #cleanUps = [];
 
+  constructor(command) {
+    this.command = command;
+  }
+
+  async take({ options, after }) {
+    const flags = Object.entries(this.command === GATED ? options : {}).flatMap(([name, ms]) => [FLAGS[name], `${ms}`]);
+    const start = (owner) => launch(owner, ["--caps", "vision", ...flags], { command: this.command });
+    if (flags.length > 0) return start({ after });
+    const server = this.#idle.pop() ?? (await start({ after: (cleanUp) => this.#cleanUps.push(cleanUp) }));
+    after(async (isRight) => {
+      if (!isRight) return server.client.close();
+      const tabs = textOf(await server.call("tabs", { action: "new" })).match(/^- \d+:/gm);
+      for (const _ of tabs.slice(1)) await server.call("tabs", { action: "close", index: 0 });
+      this.#idle.push(server);
+    });
+    return server;
+  }
+
+  close() {
+    return Promise.all(this.#cleanUps.map((cleanUp) => cleanUp()));
+  }
+}
+
+export const gatedServers = () => new Servers(GATED);
+export const plainServers = () => new Servers(PLAIN);
+
+export const model = (servers) => async (job) => modelOn(await servers.take(job), job);
+
+function modelOn(server, { origin, onNotice, signal, after }) {
   async function relayNotices() {
-    for (let from = 0; ; ) {
+    for (let from = server.stderr.length; ; ) {
       const notice = await server.printed(/needs you.*?Time left.*?\n/s, from);
+      if (signal.aborted) return;
       from += notice.index + notice[0].length;
       onNotice(notice[0]);
     }
@@ -19,6 +51,7 @@ async function start({ origin, options, onNotice, after }, command) {
   async function call(verb, input) {
     const result = await server.call(verb, input);
     agent.told = textOf(result);
+    agent.history.push(`${verb} ${JSON.stringify(input ?? {})}: ${agent.told}`);
     if (result.isError) throw new Error(agent.told);
     return agent.told;
   }
@@ -28,10 +61,13 @@ async function start({ origin, options, onNotice, after }, command) {
 
   const agent = {
     isModel: true,
+    history: [],
     call,
     click,
     follow: click,
     goto: (path) => call("navigate", { url: origin + path }),
+    back: () => call("navigate_back"),
+    requestHelp: () => call("request_help"),
     read: () => call("snapshot"),
     fill: (selector, text, frame) => call("type", { target: within(frame, selector), text }),
     enter: (selector, text) => call("type", { target: selector, text, submit: true }),
@@ -51,10 +87,14 @@ async function start({ origin, options, onNotice, after }, command) {
       while (!/^- 1:/m.test(await call("tabs", { action: "list" })));
       return agent.switchTab(1);
     },
+    /** The person presses a button of the desk, at the link in their notice. */
+    async personSays(type, notice) {
+      const viewer = socketTo(/\S+\/view#\S+/.exec(notice)[0]);
+      after(() => viewer.socket.terminate());
+      await viewer.takeOver();
+      viewer.send({ type });
+    },
     personsTab: (url) => server.tab(url),
   };
   return agent;
 }
-
-export const gatedModel = (context) => start(context, GATED);
-export const plainModel = (context) => start(context, PLAIN);

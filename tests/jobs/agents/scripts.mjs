@@ -5,13 +5,15 @@ import * as puppeteer from "captcha-gate/puppeteer";
 
 /** Wraps the steps so that `told` has the latest error's message. */
 function remembering(steps) {
-  const agent = { isModel: false };
+  const agent = { isModel: false, history: [] };
   for (const [name, step] of Object.entries(steps)) {
     agent[name] = async (...args) => {
+      agent.history.push(`${name} ${JSON.stringify(args)}`);
       try {
         return await step(...args);
       } catch (error) {
         agent.told = error.message;
+        agent.history.push(agent.told);
         throw error;
       }
     };
@@ -20,10 +22,15 @@ function remembering(steps) {
 }
 
 function gated(raw, adapter, gatePage, { options, onNotice, after }) {
-  const handler = humanHandoff({ notify: ({ text }) => onNotice(text) });
+  const handoff = humanHandoff({ notify: ({ text }) => onNotice(text) });
+  let latest;
+  const handler = (context) => {
+    latest = context;
+    return handoff(context);
+  };
   const gate = createGate({ page: adapter(raw), handler, ...options });
   after(() => gate.close());
-  return gatePage(raw, gate);
+  return { page: gatePage(raw, gate), gate, personSays: (type) => latest[type]() };
 }
 
 const contextOf = (page) => page.context?.() ?? page.browserContext();
@@ -32,6 +39,11 @@ const contextOf = (page) => page.context?.() ?? page.browserContext();
 function commonSteps(tab, rawContext, origin) {
   return {
     goto: (path) => tab.page.goto(origin + path),
+    back: () => tab.page.goBack(),
+    async requestHelp() {
+      const { decision, message } = await tab.gate.requestHelp({ tab: tab.page });
+      if (decision !== "allow") throw new Error(message);
+    },
     read: () => tab.page.evaluate(() => document.body.textContent),
     hover: (selector) => tab.page.hover(selector),
     press: (key) => tab.page.keyboard.press(key),
@@ -50,7 +62,9 @@ function commonSteps(tab, rawContext, origin) {
       tab.page = await popup;
       await tab.page.waitForSelector("h1");
     },
-    personsTab: async (url) => (await rawContext.pages()).findLast((page) => page.url() === url),
+    page: () => tab.page,
+    personSays: (type) => tab.personSays(type),
+    personsTab: async (url) => (await rawContext.pages()).findLast((page) => page.url().split(/[?#]/)[0] === url),
   };
 }
 
@@ -61,7 +75,7 @@ export function playwrightScript(browser, { gate = true } = {}) {
     job.after(() => context.close());
     if (!gate) context.setDefaultTimeout(5000);
     const raw = await context.newPage();
-    const tab = { page: gate ? gated(raw, playwright.playwrightPage, playwright.gatePage, job) : raw };
+    const tab = gate ? gated(raw, playwright.playwrightPage, playwright.gatePage, job) : { page: raw };
     const find = (selector, frame) => (frame ? tab.page.frameLocator(frame) : tab.page).locator(selector);
     return remembering({
       ...commonSteps(tab, context, job.origin),
@@ -80,7 +94,7 @@ export function puppeteerScript(browser) {
   return async (job) => {
     const context = await browser.createBrowserContext();
     job.after(() => context.close());
-    const tab = { page: gated(await context.newPage(), puppeteer.puppeteerPage, puppeteer.gatePage, job) };
+    const tab = gated(await context.newPage(), puppeteer.puppeteerPage, puppeteer.gatePage, job);
     const within = async (frame) => (frame ? (await tab.page.$(frame)).contentFrame() : tab.page);
     return remembering({
       ...commonSteps(tab, context, job.origin),

@@ -11,9 +11,11 @@ const FILES = {
   "/cap/solver.wasm": resolve("@cap.js/wasm/browser/cap_wasm_bg.wasm"),
 };
 
+/** One for all sites, because each adds listeners to the process. */
+const server = new Cap({ noFSState: true });
+
 /** `field` names the token, and `workMs` is how long solving takes. */
 export function cap({ field = "cap-token", workMs = 0 } = {}) {
-  const server = new Cap({ noFSState: true });
   const routes = Router();
   for (const [path, file] of Object.entries(FILES)) {
     routes.get(path, (_, response) => response.sendFile(file, { dotfiles: "allow" }));

@@ -56,12 +56,12 @@ export function slider() {
     distance,
     html: () => '<div id="slide"></div><script src="/slider/app.js"></script>',
     accepts: async () => passed,
-    async solve(page, frame = page) {
+    async solve(page, frame = page, missBy = 0) {
       await frame.waitForFunction(() => document.querySelector(".rc-slider-captcha-jigsaw-bg")?.naturalWidth);
       const { x, y } = await boxOf(frame, ".rc-slider-captcha-button");
       await page.mouse.move(x + 20, y + 20);
       await page.mouse.down();
-      await page.mouse.move(x + 20 + distance, y + 22, { steps: 8 });
+      await page.mouse.move(x + 20 + distance - missBy, y + 22, { steps: 8 });
       await page.mouse.up();
     },
   };
