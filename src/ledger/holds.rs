@@ -118,3 +118,65 @@ impl<'a> Holds<'a> {
         )
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ledger::samples::*;
+    use crate::model::Event;
+    use HoldCause::{NextRound, Solver};
+    use Presence::{Absent, Blind, Token, Unresolved};
+    use serde_json::json;
+
+    fn hold(events: &[Event], now: Ms, page: Presence) -> Option<(HoldCause, Ms)> {
+        let (records, settings) = (records(events.to_vec()), Settings::default());
+        Holds::new(&records, tab("a"), now, &settings).strongest(&|_| page).map(|hold| (hold.cause, hold.until))
+    }
+
+    #[test]
+    fn a_running_task_holds_whatever_the_page_shows_until_its_deadline() {
+        let task = [start(1_000, json!({ "taskId": "t" }))];
+        for page in [Absent, Blind, Token, Unresolved] {
+            assert_eq!(hold(&task, 20_999, page), Some((Solver, 21_000)));
+        }
+        assert_eq!(hold(&task, 21_000, Unresolved), None);
+    }
+
+    #[test]
+    fn another_tabs_task_holds_nothing() {
+        assert_eq!(hold(&[start(0, json!({ "tab": "b" }))], 0, Unresolved), None);
+        assert_eq!(hold(&[start(0, json!({ "tab": "a" }))], 0, Unresolved), Some((Solver, 20_000)));
+    }
+
+    #[test]
+    fn a_round_waits_for_the_next_unless_a_token_or_the_challenges_result_has_come() {
+        let round = result(0, "success", json!({ "taskId": "t", "taskKind": "image_challenge" }));
+        let events = [round, challenge(5, "solved", json!({}))];
+        assert_eq!(hold(&events[..1], 10, Absent), Some((NextRound, 8_000)));
+        assert_eq!(hold(&events[..1], 10, Token), None);
+        assert_eq!(hold(&events, 10, Absent), None);
+    }
+
+    #[test]
+    fn a_token_gets_time_to_reach_a_page_that_lacks_it() {
+        let token = |provider| [result(0, "success", json!({ "taskId": "t", "provider": provider }))];
+        assert_eq!(hold(&token("hcaptcha"), 0, Unresolved), Some((HoldCause::Result, 8_000)));
+        assert_eq!(hold(&token("turnstile"), 0, Unresolved), Some((HoldCause::Result, TOKEN_DELAY_MS)));
+        assert_eq!([Absent, Blind, Token].map(|page| hold(&token("hcaptcha"), 0, page)), [None; 3]);
+    }
+
+    #[test]
+    fn with_no_page_a_success_waits_for_a_promised_challenge_result() {
+        let ending = |status| [result(0, status, json!({ "taskId": "t", "challengeId": "c" }))];
+        assert_eq!(hold(&ending("success"), 0, Blind), Some((HoldCause::Result, 8_000)));
+        assert_eq!(hold(&ending("failure"), 0, Blind), None);
+    }
+
+    #[test]
+    fn the_strongest_cause_leads_and_lasts_until_its_last_deadline() {
+        let round = result(19_000, "success", json!({ "provider": "geetest", "taskKind": "image_challenge" }));
+        let events = [start(0, json!({ "taskId": "a" })), start(500, json!({ "taskId": "b" })), round];
+        assert_eq!(hold(&events, 19_000, Absent), Some((Solver, 20_500)));
+        assert_eq!(hold(&events, 20_500, Absent), Some((NextRound, 27_000)));
+    }
+}

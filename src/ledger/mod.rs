@@ -6,6 +6,8 @@ mod matching;
 mod outcomes;
 mod record;
 mod records;
+#[cfg(test)]
+mod samples;
 
 pub use holds::{Holds, TOKEN_DELAY_MS};
 pub use outcomes::{Claim, Finding, Outcomes};
@@ -249,5 +251,86 @@ impl Ledger {
             newest_order: stored.newest_order,
             budget: UntrustedBudget::restore(stored.hint_debt, stored.hint_debt_at),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::samples::*;
+    use super::*;
+    use serde_json::json;
+
+    fn enter(ledger: &mut Ledger, event: Event) -> Result<Entered, DropCause> {
+        ledger.enter(&event, event.time_ms.unwrap() as Ms, None, &Settings::default())
+    }
+
+    fn is_running(ledger: &Ledger, id: &str) -> bool {
+        ledger.holds(tab(id), 100, &Settings::default()).is_running()
+    }
+
+    fn has_untold(ledger: &Ledger) -> bool {
+        ledger.outcomes(None, 100, &Settings::default()).has_untold()
+    }
+
+    #[test]
+    fn a_late_start_never_reopens_its_task_and_a_copy_is_dropped() {
+        let mut ledger = Ledger::default();
+        assert!(enter(&mut ledger, result(9, "success", json!({ "taskId": "t" }))).unwrap().success);
+        assert!(!enter(&mut ledger, start(1, json!({ "taskId": "t" }))).unwrap().is_running);
+        assert_eq!(enter(&mut ledger, start(1, json!({ "taskId": "t" }))).err(), Some(DropCause::Duplicate));
+    }
+
+    #[test]
+    fn a_round_or_a_forged_result_is_no_success() {
+        for fields in [json!({ "taskKind": "image_challenge" }), json!({ "untrusted": true })] {
+            assert!(!enter(&mut Ledger::default(), result(0, "success", fields)).unwrap().success);
+        }
+    }
+
+    #[test]
+    fn an_event_from_long_before_the_gate_is_no_news() {
+        let mut ledger = Ledger::default();
+        ledger.enter(&result(0, "failure", json!({})), -28_001, None, &Settings::default()).unwrap();
+        assert!(!has_untold(&ledger));
+        ledger.enter(&result(1, "failure", json!({})), -28_000, None, &Settings::default()).unwrap();
+        assert!(has_untold(&ledger));
+    }
+
+    #[test]
+    fn progress_renews_a_deadline_up_to_the_gates_timeout() {
+        let mut ledger = Ledger::default();
+        let events = [start(0, json!({})), progress(15_000, json!({})), progress(110_000, json!({}))];
+        assert_eq!(events.map(|event| enter(&mut ledger, event).unwrap().deadline), [20_000, 35_000, 120_000]);
+    }
+
+    #[test]
+    fn a_captcha_that_goes_releases_only_its_own_earlier_solves() {
+        let mut ledger = Ledger::default();
+        enter(&mut ledger, start(50, json!({ "tab": "a" }))).unwrap();
+        for (id, provider, begun_by) in [("b", "hcaptcha", 50), ("a", "turnstile", 50), ("a", "hcaptcha", 49)] {
+            ledger.release(tab(id), &provider.to_string().into(), begun_by);
+            assert!(is_running(&ledger, "a"), "{id} {provider} {begun_by}");
+        }
+        ledger.release(tab("a"), &"hcaptcha".to_string().into(), 50);
+        assert!(!is_running(&ledger, "a"));
+    }
+
+    #[test]
+    fn a_task_with_no_tab_passes_to_the_tab_that_still_has_a_captcha() {
+        let mut ledger = Ledger::default();
+        enter(&mut ledger, start(0, json!({}))).unwrap();
+        ledger.close_episode(tab("a"), tab("b"));
+        assert_eq!(["a", "b"].map(|id| is_running(&ledger, id)), [false, true]);
+    }
+
+    #[test]
+    fn it_is_quiet_once_the_episode_is_closed_and_told_and_also_when_restored() {
+        let mut ledger = Ledger::default();
+        enter(&mut ledger, result(0, "failure", json!({}))).unwrap();
+        ledger.close_episode(None, None);
+        assert!(has_untold(&Ledger::restore(ledger.save())));
+        ledger.mark_told(None, 2, 100, &Settings::default());
+        ledger.archive();
+        assert!(ledger.is_quiet() && Ledger::restore(ledger.save()).is_quiet());
     }
 }

@@ -168,3 +168,62 @@ impl<'a> Outcomes<'a> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ledger::samples::*;
+    use crate::model::Event;
+    use serde_json::json;
+
+    fn news(records: &Records, now: Ms, call: u64) -> (Vec<Finding>, u64) {
+        Outcomes::new(records, None, now, &Settings::default()).news(call, false)
+    }
+
+    fn claims(events: impl IntoIterator<Item = Event>, now: Ms) -> Vec<Claim> {
+        news(&records(events), now, 1).0.iter().map(|finding| finding.claim).collect()
+    }
+
+    #[test]
+    fn a_task_with_no_result_is_an_outcome_only_at_its_deadline() {
+        assert_eq!(claims([start(0, json!({}))], 19_999), []);
+        assert_eq!(claims([start(0, json!({}))], 20_000), [Claim::Silence]);
+    }
+
+    #[test]
+    fn a_challenge_result_leads_its_task_in_either_order_of_arrival() {
+        let task = result(9, "success", json!({ "taskId": "t", "taskKind": "token", "durationMs": 8 }));
+        let ending = challenge(5, "failure", json!({}));
+        assert_eq!(claims([task.clone(), ending.clone()], 10), [Claim::Observed, Claim::Token]);
+        assert_eq!(claims([ending, task], 10), [Claim::Observed, Claim::Token]);
+    }
+
+    #[test]
+    fn a_joined_result_takes_from_its_task_what_it_lacks() {
+        let task = start(0, json!({ "taskId": "t", "challengeId": "c", "taskKind": "token" }));
+        let ending = |id| challenge(5, "solved", json!({ "challengeId": id, "provider": null }));
+        let lead = |id| news(&records([task.clone(), ending(id)]), 5, 1).0.remove(0).outcome;
+        assert_eq!((lead("c").joined, lead("c").provider.as_deref()), (true, Some("hcaptcha")));
+        assert_eq!((lead("d").joined, lead("d").provider, lead("d").task_kind), (false, None, None));
+    }
+
+    #[test]
+    fn a_forged_outcome_never_leads() {
+        let (records, settings) = (records([result(9, "success", json!({ "untrusted": true }))]), Settings::default());
+        assert!(Outcomes::new(&records, None, 9, &settings).lead(&|_| true).is_none());
+        assert!(news(&records, 9, 1).0[0].untrusted);
+    }
+
+    #[test]
+    fn a_told_outcome_is_still_news_to_calls_that_were_waiting() {
+        let records =
+            Records::restore([Record { told_before: 3, ..record(result(0, "failure", json!({}))) }].into(), 0);
+        assert_eq!([2, 3].map(|call| news(&records, 0, call).0.len()), [1, 0]);
+    }
+
+    #[test]
+    fn past_the_limit_the_newest_are_listed_and_the_rest_counted() {
+        let (findings, more) = news(&records((0..70).map(|at| result(at, "failure", json!({})))), 70, 1);
+        assert_eq!((findings.len(), findings[0].at, more), (MAX_LISTED, 69, 6));
+    }
+}

@@ -216,3 +216,70 @@ impl From<stored::Record> for Record {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ledger::samples::*;
+    use serde_json::json;
+
+    #[test]
+    fn ids_of_tasks_challenges_and_forged_events_never_share_a_key() {
+        let task = record(start(0, json!({ "taskId": "a", "challengeId": "a" })));
+        assert_ne!(task.key, task.join);
+        assert_eq!(task.key, record(result(5, "success", json!({ "taskId": "a" }))).key);
+        assert_ne!(task.key, record(start(0, json!({ "taskId": "a", "untrusted": true }))).key);
+    }
+
+    #[test]
+    fn an_observed_result_joins_on_the_challenge_and_an_inferred_one_on_the_task() {
+        let task = record(start(0, json!({ "taskId": "t", "challengeId": "c" })));
+        let join = |inferred| {
+            record(challenge(5, "solved", json!({ "taskId": "t", "challengeId": "c", "inferred": inferred }))).join
+        };
+        assert_eq!((join(false), join(true)), (task.join, task.key));
+    }
+
+    #[test]
+    fn an_event_with_no_id_is_known_by_what_it_says_and_when() {
+        let key = |at, status| record(result(at, status, json!({}))).key.unwrap();
+        assert_eq!(key(1, "success"), key(1, "success"));
+        assert_ne!(key(1, "success"), key(2, "success"));
+        assert_ne!(key(1, "success"), key(1, "failure"));
+        assert_eq!(record(result(1, "success", json!({ "timeMs": null }))).key, None);
+    }
+
+    #[test]
+    fn the_duration_stands_in_for_a_lost_start() {
+        assert_eq!(record(result(5_000, "success", json!({ "durationMs": 1_500 }))).began(), 3_500_000);
+        assert_eq!(record(result(5_000, "success", json!({}))).began(), 5_000_000);
+    }
+
+    #[test]
+    fn records_may_concern_one_captcha_unless_something_tells_them_apart() {
+        let task = record(start(0, json!({ "challengeId": "c", "tab": "a" })));
+        for (fields, expected) in [
+            (json!({}), true),
+            (json!({ "provider": "other" }), true),
+            (json!({ "challengeId": "c", "provider": "turnstile" }), true),
+            (json!({ "provider": "turnstile" }), false),
+            (json!({ "challengeId": "d" }), false),
+            (json!({ "tab": "b" }), false),
+            (json!({ "untrusted": true }), false),
+        ] {
+            assert_eq!(task.may_concern(&record(start(0, fields.clone()))), expected, "{fields}");
+        }
+    }
+
+    #[test]
+    fn all_but_its_tab_survives_being_stored() {
+        let fields = json!({ "taskId": "t", "challengeId": "c", "scope": "s", "taskKind": "token",
+            "durationMs": 2.5, "untrusted": true });
+        let mut task = record(result(9, "failure", fields));
+        task.started = Some(Stamp { at: 1, order: 2 });
+        task.told_before = 4;
+        task.released = true;
+        task.set_timeout(70);
+        assert_eq!(Record::from(stored::Record::from(&task)), task);
+    }
+}

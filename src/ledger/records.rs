@@ -176,3 +176,72 @@ impl Records {
         self.archived = self.archived.saturating_sub(1);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ledger::samples::*;
+    use serde_json::json;
+
+    fn running(number: usize) -> Record {
+        record(start(0, json!({ "taskId": number.to_string() })))
+    }
+
+    fn finished(number: usize) -> Record {
+        record(result(0, "success", json!({ "taskId": number.to_string() })))
+    }
+
+    fn told(record: Record) -> Record {
+        Record { current: false, told_before: 2, ..record }
+    }
+
+    #[test]
+    fn the_oldest_finished_task_makes_room_and_is_counted_only_if_untold() {
+        let mut records = Records::default();
+        records.push(told(finished(0)), TASK_TIMEOUT_MS);
+        let evicted: u64 = (1..MAX_REMEMBERED + 2).map(|at| records.push(finished(at), TASK_TIMEOUT_MS).1).sum();
+        assert_eq!((evicted, records.evicted_untold()), (1, 1));
+        assert_eq!(records.task_under(finished(1).key), None);
+        assert_eq!(records.task_under(finished(2).key), Some(&finished(2)));
+        assert_eq!(records.links.len(), MAX_REMEMBERED);
+    }
+
+    #[test]
+    fn running_tasks_are_kept_up_to_the_higher_limit() {
+        let mut records = Records::default();
+        let evicted: u64 = (0..=MAX_RECORDS).map(|at| records.push(running(at), TASK_TIMEOUT_MS).1).sum();
+        assert_eq!((evicted, records.list.len()), (1, MAX_RECORDS));
+    }
+
+    #[test]
+    fn ids_are_found_when_positions_wrap() {
+        let mut records = Records { first: Position::MAX, ..Records::default() };
+        (0..3).for_each(|number| _ = records.push(running(number), TASK_TIMEOUT_MS));
+        records.forget_oldest();
+        assert_eq!([0, 1, 2].map(|number| records.task_index(running(number).key)), [None, Some(0), Some(1)]);
+    }
+
+    #[test]
+    fn a_record_that_is_news_again_leaves_the_archive() {
+        let mut records = Records::restore([told(finished(0)), told(finished(1))].into(), 0);
+        assert!(records.is_quiet());
+        records.replace(1, finished(1));
+        assert_eq!(records.recent(None).collect::<Vec<_>>(), [&finished(1)]);
+    }
+
+    #[test]
+    fn a_tab_sees_its_own_records_and_those_that_name_none() {
+        let records = records([json!({ "tab": "a" }), json!({ "tab": "b" }), json!({})].map(|tab| start(0, tab)));
+        assert_eq!([tab("a"), tab("c"), None].map(|tab| records.recent(tab).count()), [2, 1, 3]);
+    }
+
+    #[test]
+    fn a_challenge_result_concludes_only_the_tasks_that_began_before_it() {
+        let records = records([challenge(5, "solved", json!({ "challengeId": "c" }))]);
+        let task = |at, id| record(start(at, json!({ "taskId": "t", "challengeId": id })));
+        assert_eq!(
+            [task(5, "c"), task(6, "c"), task(5, "d")].map(|task| records.is_concluded(&task)),
+            [true, false, false]
+        );
+    }
+}
