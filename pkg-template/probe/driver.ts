@@ -1,6 +1,7 @@
 // Reaches a tab's documents through Playwright or Puppeteer.
 
 import type { Found, FrameAccess } from "./access.js";
+import type { documentOf, keepByBox } from "./direct.js";
 import { probeKey } from "./report.js";
 
 export interface DriverFrame {
@@ -24,10 +25,12 @@ export interface Handle {
   frame?: DriverFrame;
 }
 
-/** What a browser in another process does without. */
-interface Extras {
+/** The optional ones are left out of the code that a remote browser is sent. */
+interface Helpers {
   /** Runs an expression in the top frame without the driver's help, for a page that has broken its `evaluate`. */
-  evaluateDirectly?(expression: string): Promise<unknown>;
+  evaluateDirectly(expression: string): Promise<unknown>;
+  documentOf?: typeof documentOf;
+  keepByBox?: typeof keepByBox;
   /** The elements that a locator or a handle stands for. */
   handlesOf?(element: object): Promise<Handle[]>;
 }
@@ -40,41 +43,52 @@ const functionOf = (source: string) => Object.assign(() => {}, { toString: () =>
 
 const dispose = (handle?: Handle | null) => void handle?.dispose().catch(() => {});
 
+function parse(json: string | number | undefined) {
+  if (!json) throw new Error("The page did not let the probe run");
+  return JSON.parse(`${json}`);
+}
+
 /** `script` is the source of the probe that runs in the page. */
 export function driverAccess(
   page: DriverPage,
   script: string,
   plan: string,
-  { evaluateDirectly, handlesOf }: Extras = {},
+  helpers: Helpers,
 ): FrameAccess<DriverFrame> {
   const key = probeKey(plan, script);
   const parent = (frame: DriverFrame) => (frame as unknown as { parentFrame(): DriverFrame | null }).parentFrame();
 
-  async function run(frame: DriverFrame, args: string, handle?: object) {
-    const isTop = frame === page.mainFrame();
-    const evaluate = (expression: string) =>
-      handle
-        ? frame.evaluate(functionOf(`element=>${expression}`), handle as never)
-        : frame.evaluate(expression as never);
-    const call = `document.${key}?.run(${args})`;
-    const installAndCall = () => `${script}(document,${plan},"${key}",${isTop}).run(${args})`;
-    let json = (await evaluate(call)) ?? (await evaluate(installAndCall()));
-    if (isTop && !handle) json ??= (await evaluateDirectly?.(call)) ?? (await evaluateDirectly?.(installAndCall()));
-    if (typeof json !== "string") throw new Error("The page did not let the probe run");
-    return JSON.parse(json);
+  /** Gives JSON, or nothing if the page did not let the script run. */
+  async function run(frame: DriverFrame, args: string, evaluate: (code: string) => Promise<unknown>, at = "document") {
+    const install = `${script}(${at},${plan},"${key}",${!parent(frame)})`;
+    const json = (await evaluate(`${at}.${key}?.run(${args})`)) ?? (await evaluate(`${install}.run(${args})`));
+    return json as string | undefined;
   }
 
-  return {
+  async function keep(frame: DriverFrame, handle: Handle): Promise<number> {
+    const evaluate = (code: string) => frame.evaluate(functionOf(`element=>${code}`), handle as never);
+    return parse((await run(frame, '"keep",element', evaluate)) ?? (await helpers.keepByBox?.(access, frame, handle)));
+  }
+
+  const access: FrameAccess<DriverFrame> = {
     top: () => page.mainFrame(),
     url: (frame) => frame.url(),
     parent,
     children: (frame) => frame.childFrames(),
-    call: (frame, ...args) => run(frame, JSON.stringify(args).slice(1, -1)),
+
+    async call(frame, ...list) {
+      const args = JSON.stringify(list).slice(1, -1);
+      let json = await run(frame, args, (code) => frame.evaluate(code as never));
+      if (!json && (helpers.documentOf || !parent(frame))) {
+        json = await run(frame, args, helpers.evaluateDirectly, await helpers.documentOf?.(access, key, frame));
+      }
+      return parse(json);
+    },
 
     async keepFrame(frame) {
       const handle = await frame.frameElement();
       try {
-        return await run(parent(frame) as DriverFrame, '"keep",element', handle as object);
+        return await keep(parent(frame) as DriverFrame, handle as Handle);
       } finally {
         dispose(handle);
       }
@@ -83,13 +97,14 @@ export function driverAccess(
     async find(given): Promise<Found<DriverFrame> | undefined> {
       const element = unwrap(given);
       const top = page.mainFrame() as unknown as { $$(selector: string): Promise<Handle[]> };
-      const handles = (await (typeof element === "string" ? top.$$(element) : handlesOf?.(element))) ?? [];
+      const handles = (await (typeof element === "string" ? top.$$(element) : helpers.handlesOf?.(element))) ?? [];
       const release = () => handles.filter((handle) => handle !== element).forEach(dispose);
       const [handle] = handles;
       const frame = handles.length === 1 && (handle?.frame ?? (await handle?.ownerFrame?.().catch(() => null)));
-      if (frame) return { frame, release, keep: () => run(frame, '"keep",element', handle) };
+      if (frame) return { frame, release, keep: () => keep(frame, handle as Handle) };
       release();
       return undefined;
     },
   };
+  return access;
 }

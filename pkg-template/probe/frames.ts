@@ -95,7 +95,10 @@ export class FrameReader<Frame extends object> {
     for (const [index, child] of followed.entries()) {
       const { element, reading } = this.stateOf(child);
       const host = facts.hosts.find(({ path }) => path.at(-1) === element);
-      if (!host) continue;
+      if (!host) {
+        facts.incomplete ||= inner[index]?.hasCaptcha === true;
+        continue;
+      }
       if (!inner[index]) facts.marks.push({ ...host, unread: true });
       // A frame that is late is taken to show what it showed before.
       const held = inner[index] ?? reading?.facts;
@@ -103,7 +106,12 @@ export class FrameReader<Frame extends object> {
       merge(facts, host, held, this.plan);
       facts.hasCaptcha ||= held.hasCaptcha;
     }
-    facts.incomplete ||= followed.length < others.length;
+    // A document that shows nothing but frames is as far along as they are.
+    const isPending = this.access.children(frame).some((child) => !this.access.url(child));
+    if (facts.textLength + facts.links + facts.fields === 0) {
+      facts.loading ||= isPending || inner.some((one) => one?.loading);
+    }
+    facts.incomplete ||= facts.loading || followed.length < others.length;
     return facts;
   }
 

@@ -23,6 +23,21 @@ const ATTEMPTS = 3;
 /** How many of the latest targets are remembered. */
 const MAX_TARGETS = 256;
 
+interface Session {
+  send(method: string, params: object): Promise<{ result: { value?: unknown } }>;
+  detach(): Promise<void>;
+}
+
+function createReader(page: DriverPage, script: string, plan: string): FrameReader<DriverFrame> {
+  async function evaluateDirectly(expression: string) {
+    const context = (page as unknown as { context(): { newCDPSession(page: object): Promise<Session> } }).context();
+    const session = await context.newCDPSession(page);
+    const answer = session.send("Runtime.evaluate", { expression, awaitPromise: true });
+    return (await answer.finally(() => session.detach())).result.value;
+  }
+  return new FrameReader(driverAccess(page, script, plan, { evaluateDirectly }), JSON.parse(plan));
+}
+
 async function show(reader: FrameReader<DriverFrame>, frame: DriverFrame, widget: number): Promise<void> {
   if (await reader.access.call(frame, "reveal", widget)) return;
   for (const child of reader.childrenOf(frame)) {
@@ -44,7 +59,7 @@ export default (script: string): RemoteReader => {
 
   /** A navigation destroys the script's context, so a failed reading is tried again. */
   async function read(page: DriverPage, plan: string, targets: readonly RemoteTarget[] = []) {
-    const reader = tabs.get(page)?.[0] ?? new FrameReader(driverAccess(page, script, plan), JSON.parse(plan));
+    const reader = tabs.get(page)?.[0] ?? createReader(page, script, plan);
     const finder = tabs.get(page)?.[1] ?? new Targets(reader);
     tabs.set(page, [reader, finder]);
     for (let attempt = 1; ; attempt++) {

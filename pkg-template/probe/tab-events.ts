@@ -37,6 +37,8 @@ export class TabEvents {
   #navigation: { request: DriverRequest; served?: Served } | undefined;
   #requested: ReturnType<typeof setTimeout> | undefined;
   #served: Served | undefined;
+  /** An error status with no body fails its request, and the browser shows an error page of its own. */
+  #failed: Served | undefined;
   #searchedFor: string | undefined;
   #hasDialog = false;
   #hasCrashed = false;
@@ -58,6 +60,7 @@ export class TabEvents {
     // A download, a 204 or a cancelled navigation leaves the document as it was.
     on("requestfailed", (request: DriverRequest) => {
       if (this.#navigation?.request !== request) return;
+      this.#failed = this.#navigation.served;
       this.#navigation = undefined;
       this.#notify();
     });
@@ -114,8 +117,9 @@ export class TabEvents {
   /** The response of the document that was loaded from `url`, if the driver saw it. */
   async servedAt(address: string, status?: number): Promise<Served | undefined> {
     const url = withoutFragment(address);
-    // A document from the browser's cache of recent pages comes with no response.
-    if (this.#served?.url === url && this.#served.status === (status ?? this.#served.status)) return this.#served;
+    // A document that the browser has kept for going back comes with no response, and may be older than these.
+    const known = [this.#served, this.#failed].find((one) => one?.url === url && one.status === (status ?? one.status));
+    if (known) return known;
     if (status === 200 || this.#searchedFor === url) return undefined;
     // A pop-up's first response comes before anybody can listen. Playwright keeps the latest requests.
     this.#searchedFor = url;

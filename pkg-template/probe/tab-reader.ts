@@ -6,6 +6,7 @@ import type { Plan } from "../generated/Plan.js";
 import type { ProbeFacts } from "../generated/ProbeFacts.js";
 import type { ProbeTarget } from "../target.js";
 import { ReadingCache } from "./cache.js";
+import { documentOf, keepByBox } from "./direct.js";
 import { type DriverFrame, type DriverPage, driverAccess } from "./driver.js";
 import { FrameReader } from "./frames.js";
 import { handlesOf } from "./handles.js";
@@ -35,7 +36,9 @@ export class TabReader {
     const parsed: Plan = JSON.parse(plan);
     const access = driverAccess(page, script, plan, {
       evaluateDirectly: (expression) => events.evaluateDirectly(expression),
-      handlesOf: (element) => handlesOf(element, parsed.limits.frameTimeoutMs),
+      documentOf,
+      keepByBox,
+      handlesOf: (element) => handlesOf(page, element, 2 * parsed.limits.frameTimeoutMs),
     });
     this.#page = page;
     this.#events = events;

@@ -44,6 +44,11 @@ describe("hosts", () => {
     },
   };
 
+  test("Kernel: a page's own Map hides nothing", async () => {
+    await suite.show(`<script>var Map = {}</script><form><input>${RECAPTCHA}</form>`);
+    assert.equal(sighting(await HOSTS.Kernel.probe([])).detection.kind, "widget");
+  });
+
   for (const [name, host] of Object.entries(HOSTS)) {
     const look = async (targets = []) => sighting(await host.probe(targets));
     async function show(...page) {

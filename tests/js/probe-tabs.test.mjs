@@ -150,6 +150,39 @@ for (const driver of Object.keys(DRIVERS)) {
       }
     });
 
+    test("a page's own Map hides neither a target nor a frame", async () => {
+      const ownMap = "<script>function Map(options) { this.zoom = options.zoom }</script>";
+      const form = `<form><input>${RECAPTCHA}<button id="send">Go</button></form>`;
+      await suite.show(`${ownMap}<a href="/">Home</a>${ARTICLE}${form}`);
+      const targets = [{ element: "a" }, { element: "#send" }];
+      assert.deepEqual((await suite.look({ targets })).targets, [["elsewhere"], ["sends"]]);
+      for (const [outer, inner] of [
+        [ownMap, ""],
+        ["", ownMap],
+        [ownMap, ownMap],
+      ]) {
+        await suite.show(`${outer}<p>Shop${frame(suite.host(inner + form), 'width="600" height="300"')}`);
+        assert.equal(await kind(), "widget");
+      }
+    });
+
+    test("a page that is only a frame is loading until that has come", async () => {
+      const { path, asked } = slowPath();
+      const shown = suite.show(frame(path));
+      const response = await asked;
+      await until(async () => (await suite.facts()).url === suite.page.url());
+      assert.equal((await suite.glance()).readiness, "loading");
+      response.send(WALL);
+      await shown;
+      assert.equal(await kind(), "challenge");
+    });
+
+    test("a rate limit with no body is told, though the browser shows its own error page", async () => {
+      suite.site.app.get("/limited", (_, response) => response.status(429).set("retry-after", "9").end());
+      await suite.page.goto(`${suite.site.url}/limited`).catch(() => {});
+      await until(async () => (await suite.glance()).detection.retryAfterMs === 9000, 300);
+    });
+
     test("a repeated check asks only the top frame, and still sees a change in another", async (t) => {
       const { page } = suite;
       await suite.show(`<p>News</p>${frame(suite.abroad(suite.host("<p>Advert")))}`);

@@ -172,6 +172,15 @@ describe("widgets", () => {
       assert.doesNotMatch(JSON.stringify(await suite.facts()), /qzx/);
       await suite.page.focus("#email");
       assert.equal((await suite.glance()).widgets[0].focused, false);
+
+      // A new picture spends the answer that is left in the box.
+      await suite.page.evaluate(() => {
+        document.querySelector("svg path")?.remove();
+        document.querySelector("img")?.setAttribute("src", "/captcha.svg?2");
+      });
+      await becomes("image unsolved manual typed");
+      await suite.page.fill("[name=captcha]", "new");
+      await becomes("image typed manual typed");
     });
   }
 

@@ -56,6 +56,10 @@ export const PAGES = {
     [[click("#join"), "sends"], [press("Enter", "#email"), "sends"], [fill("#email"), "fills"], [click("#show"), "fills"],
       [click("#link"), "elsewhere"], [click("#go"), "elsewhere"], [press("Enter", "#place"), "elsewhere"], [click("#cart"), "elsewhere"]],
   ],
+  "a box whose button is a styled div": [
+    `<div><input id="place"><button id="go">Go</button></div><div><input>${RECAPTCHA}<div id="quote" class="btn">Get my quote</div></div>`,
+    [[click("#quote"), "sends"], [click("#go"), "elsewhere"]],
+  ],
   "a flat page with no form": [
     `<header><button id="menu">☰</button></header><form><input name="q"><button id="find">Find</button></form>
       <input id="email">${RECAPTCHA}<div id="send">Send</div><span id="pointer" style="cursor:pointer">➤</span>`,

@@ -20,7 +20,7 @@ import {
 } from "./dom.js";
 import { isSearchBox } from "./shape.js";
 
-const CONTROLS = "a,button,input,select,textarea,[contenteditable],[role=button],[onclick]";
+const CONTROLS = "a,button,input,select,textarea,[contenteditable],[role=button],[onclick],.btn,.button";
 const OPENS_OR_TOGGLES =
   "[type=reset i],[aria-pressed],[aria-expanded],[aria-haspopup],[popovertarget],[role=tab],[formmethod=dialog i]";
 const SUBMITS = "[type=submit i],[onclick*=submit i]";
@@ -72,7 +72,7 @@ function kindOf(element: Element): Control {
   }
   if (matches(element, "select")) return "choice";
   if (matches(element, "textarea") || get(element as HTMLElement, "isContentEditable")) return "text_area";
-  return matches(element, "a,[role=button],[onclick]:not(body,form)") ? "button" : "other";
+  return matches(element, "a,[role=button],.btn,.button,[onclick]:not(body,form)") ? "button" : "other";
 }
 
 function classify(element: Element, plan: Plan): { control: Control; label?: Label } {

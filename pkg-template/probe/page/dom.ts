@@ -76,6 +76,8 @@ interface Note {
   number: number;
   value?: string;
   edits?: number;
+  /** A hash of the picture that showed at the last edit. */
+  picture?: number;
 }
 
 /** Keeps a note on each element, under `key`, where no listing of properties shows it. */

@@ -110,15 +110,22 @@ export const holdsValue = ([, patterns]: Match, plan: Plan): boolean =>
 
 export const fieldValue = (field: Element): string => `${(field as HTMLInputElement).value ?? ""}`.trim();
 
-function describeAnswer(field: Element, notes: Notes): Partial<Mark> {
+function describeAnswer(field: Element, plan: Plan, notes: Notes): Partial<Mark> {
   const note = notes.of(field);
   const value = fieldValue(field);
-  // What the page came with is a hint, or the wrong answer to an earlier picture.
+  const root = field.getRootNode() as Root;
+  const pictures = select(formOf(field) ?? root, plan.pictures.join());
+  const picture = hash(pictures.map((one) => one.getAttribute("src") ?? one.innerHTML).join());
+  // An answer is to the picture that showed when it was typed. What the page came with answers none.
   note.value ??= (field as HTMLInputElement).defaultValue.trim();
-  note.edits = (note.edits ?? 0) + (value === note.value ? 0 : 1);
-  note.value = value;
-  const focused = get(field.getRootNode() as Root, "activeElement") === field;
-  return { edits: note.edits, focused, valueHash: value && note.edits ? 1 : undefined };
+  note.edits ??= 0;
+  if (value !== note.value) {
+    note.value = value;
+    note.picture = picture;
+    note.edits++;
+  }
+  const focused = get(root, "activeElement") === field;
+  return { edits: note.edits, focused, valueHash: value && note.picture === picture ? 1 : undefined };
 }
 
 function describeToken(token: string): Partial<Mark> {
@@ -145,6 +152,6 @@ export function describeMatch(match: Match, plan: Plan, notes: Notes): Mark {
     form: form && notes.numberOf(form),
     covers: shown === "in_view" && coveringText(element, plan) !== undefined,
     dotted: false,
-    ...(isAnswerBox ? describeAnswer(element, notes) : describeToken(token)),
+    ...(isAnswerBox ? describeAnswer(element, plan, notes) : describeToken(token)),
   };
 }

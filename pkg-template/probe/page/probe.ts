@@ -5,7 +5,7 @@ import type { Container } from "../../generated/Container.js";
 import type { Plan } from "../../generated/Plan.js";
 import { trackChanges } from "./changes.js";
 import type { DocumentFacts } from "./collect.js";
-import { call, get, hash, rootsOf, toJson } from "./dom.js";
+import { call, get, hash, rectOf, rootsOf, select, toJson } from "./dom.js";
 import { installer } from "./install.js";
 import { drawnPartOf } from "./layout.js";
 import { fieldValue, holdsValue } from "./marks.js";
@@ -68,10 +68,21 @@ function createProbe(page: Document, plan: Plan, key: string, isTop: boolean) {
   }
 
   return {
+    byNumber: reader.byNumber,
     keep: reader.keep,
     describe: reader.describe,
     locate: reader.locate,
     restore: reader.restore,
+
+    /** Keeps the innermost element that has this box. */
+    keepAt(box: Box): number | null {
+      const sides = ["x", "y", "width", "height"] as const;
+      const fits = (element: Element) => sides.every((side) => Math.abs(rectOf(element)[side] - box[side]) < 1);
+      const element = rootsOf(page)
+        .flatMap((root) => select(root, "*").filter(fits))
+        .pop();
+      return element ? reader.keep(element) : null;
+    },
 
     read(request: ReadRequest): Reading {
       const roots = rootsOf(page);
