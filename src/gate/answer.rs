@@ -141,3 +141,34 @@ fn page_outcome(provider: Option<&Provider>) -> Outcome {
         duration_ms: None,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::gate::samples::*;
+    use crate::model::{Policy, Request};
+    use crate::page::samples::*;
+
+    fn answers() -> Answers {
+        Answers::new(1, DueNotices { all_clear: None, widget: false, refused_request: None })
+    }
+
+    #[test]
+    fn an_allowed_call_with_no_news_hears_only_the_state_of_the_page() {
+        let mut due = Due { call: call(1, Request::default()), stop: None, ruling: Ruling::Allow(Basis::Page) };
+        due.call.note_document(Some(1));
+        let (verdict, _) = Scene::of(article(2)).judge(Policy::Wait, 0, |situation| answers().verdict(&due, situation));
+        assert_eq!(verdict, Verdict { page: PageState::Clear, page_changed: Some(true), ..Verdict::default() });
+    }
+
+    #[test]
+    fn calls_that_fare_alike_share_one_verdict_which_the_page_leads() {
+        let (stop, mut answers) = (Stop::block(ReasonCode::WaitTimeout), answers());
+        let [first, second] = [1, 2].map(|id| {
+            let due = Due { call: call(id, Request::default()), stop: Some(stop), ruling: Ruling::Stop(stop) };
+            Scene::of(wall(1)).judge(Policy::Wait, 0, |situation| answers.verdict(&due, situation))
+        });
+        assert_eq!((&first.0, first.1, second.1), (&second.0, true, false));
+        assert_eq!((first.0.source, first.0.provider.as_deref()), (Some(OutcomeSource::Page), Some("hcaptcha")));
+    }
+}

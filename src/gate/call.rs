@@ -285,3 +285,53 @@ impl Due {
         matches!(self.ruling, Ruling::Allow(_)) && self.call.kind != CallKind::Navigate && !hears_after
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::gate::samples::*;
+    use crate::page::samples::*;
+
+    #[test]
+    fn leaving_waits_only_for_work_and_reading_only_for_a_person() {
+        let waits = |call_kind| {
+            [HoldCause::Person, HoldCause::Solver, HoldCause::Wall]
+                .map(|cause| call(1, kind(call_kind)).waits_for(cause))
+        };
+        assert_eq!(waits(CallKind::Act), [true, true, true]);
+        assert_eq!(waits(CallKind::Navigate), [true, true, false]);
+        assert_eq!(waits(CallKind::Observe), [true, false, false]);
+    }
+
+    #[test]
+    fn at_its_deadline_an_act_is_stopped_and_a_navigation_goes() {
+        let hold = Ruling::Hold { cause: HoldCause::Solver, until: 200_000 };
+        let fate = |call_kind, now| call(1, kind(call_kind)).fate(hold, now, None);
+        assert!(matches!(fate(CallKind::Act, 119_999), Fate::Wait(HoldCause::Solver)));
+        assert!(matches!(fate(CallKind::Act, 120_000), Fate::Stop(Stop { reason: ReasonCode::WaitTimeout, .. })));
+        assert!(matches!(fate(CallKind::Navigate, 120_000), Fate::Allow));
+    }
+
+    #[test]
+    fn a_target_keeps_its_widget_within_one_document() {
+        let aimed = |relation| Reading { targets: vec![(1, vec![relation])], ..form(&[widget(1)]) };
+        let mut call = call(1, Request { target: TargetKind::Other, ..Request::default() });
+        assert!(call.has_unknown_target());
+        call.note_reading(&aimed(Relation::Sends));
+        call.note_reading(&aimed(Relation::Elsewhere));
+        assert_eq!(call.sends(), [widget(1).id()]);
+        call.note_reading(&article(2));
+        assert!(call.has_unknown_target());
+    }
+
+    #[test]
+    fn only_a_models_act_is_outdated_by_another_document() {
+        let is_outdated = |by_model, document| {
+            let mut call = call(1, Request { by_model, ..Request::default() });
+            call.note_document(Some(1));
+            call.note_document(Some(document));
+            call.is_outdated(&seen(article(document)).1)
+        };
+        assert_eq!([is_outdated(true, 2), is_outdated(true, 1), is_outdated(false, 2)], [true, false, false]);
+    }
+}

@@ -171,3 +171,31 @@ impl Calls {
         due
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::gate::samples::*;
+    use crate::model::{Policy, Request, TargetKind};
+
+    #[test]
+    fn a_probe_takes_a_bounded_number_of_targets_and_the_next_takes_the_rest_first() {
+        let mut calls = Calls::default();
+        for id in 1..=65 {
+            calls.add(call(id, Request { target: TargetKind::Other, ..Request::default() }), true, false);
+        }
+        assert_eq!((calls.begin_probe().len(), calls.ready().count()), (MAX_TARGETS, MAX_TARGETS));
+        assert_eq!((calls.begin_probe()[0], calls.any_awaits_probe()), (65, false));
+    }
+
+    #[test]
+    fn a_hold_keeps_those_that_wait_for_it_until_their_limit() {
+        let impatient = Request { max_hold_ms: Some(500), ..Request::default() };
+        let mut calls = calls([kind(CallKind::Act), kind(CallKind::Navigate), impatient]);
+        let hold = Ruling::Hold { cause: HoldCause::Wall, until: 9_000 };
+        let due = calls.apply(&[hold; 3], None, None, &mut Shared::new(Policy::Wait).at(0));
+        assert_eq!((due.len(), due[0].call.id, calls.next_limit()), (1, 2, Some(500)));
+        assert_eq!([499, 500].map(|now| calls.take_past_limit(now).len()), [0, 1]);
+        assert_eq!((calls.iter().count(), calls.next_limit()), (1, None));
+    }
+}

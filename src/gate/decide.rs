@@ -217,3 +217,53 @@ fn hand_off(situation: &Situation, episode: &Episode, solver_has_tried: bool) ->
         Some(_) => block(ReasonCode::WaitTimeout),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::detect::{DetectionKind, Reason};
+    use crate::gate::samples::*;
+    use crate::page::Reading;
+    use crate::page::samples::*;
+
+    fn rulings(reading: Reading, now: i64) -> [Ruling; 3] {
+        let scene = Scene::of(reading);
+        [Policy::Wait, Policy::Callback, Policy::Abort].map(|policy| scene.judge(policy, now, decide))
+    }
+
+    fn hold(cause: HoldCause, until: i64) -> Ruling {
+        Ruling::Hold { cause, until }
+    }
+
+    fn with_reason(kind: DetectionKind, reason: Reason) -> Reading {
+        let mut reading = showing(kind, 1);
+        reading.detection.reason = Some(reason);
+        reading
+    }
+
+    #[test]
+    fn a_wall_goes_to_the_policy() {
+        let abort = Ruling::Stop(Stop::abort(ReasonCode::PolicyAbort));
+        assert_eq!(rulings(wall(1), 0), [hold(HoldCause::Wall, 120_000), hold(HoldCause::Handler, 120_000), abort]);
+        assert_eq!(rulings(article(1), 0), [Ruling::Allow(Basis::Page); 3]);
+    }
+
+    #[test]
+    fn a_wall_with_nothing_to_operate_gets_its_grace_first() {
+        let at = |now| rulings(Reading { automatic: true, ..wall(1) }, now)[1];
+        assert_eq!([7_999, 8_000].map(at), [hold(HoldCause::Wall, 8_000), hold(HoldCause::Handler, 120_000)]);
+    }
+
+    #[test]
+    fn no_handler_gets_a_queue_or_a_refusal() {
+        assert_eq!(
+            rulings(with_reason(DetectionKind::Challenge, Reason::Queue), 0)[1],
+            hold(HoldCause::Queue, 120_000)
+        );
+        assert_eq!(
+            rulings(with_reason(DetectionKind::Blocked, Reason::RateLimit), 0),
+            [block(ReasonCode::RateLimited); 3]
+        );
+        assert_eq!(rulings(showing(DetectionKind::Blocked, 1), 0), [block(ReasonCode::SiteBlocked); 3]);
+    }
+}

@@ -40,3 +40,28 @@ impl Dismissal {
         Self { providers: stored.providers, address: stored.address }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::page::samples::*;
+    use crate::page::{Reading, Widget};
+
+    #[test]
+    fn it_covers_the_first_captcha_that_it_sees_and_no_other() {
+        let turnstile = Widget { provider: provider("turnstile"), ..widget(2) };
+        for (next, lasts) in [
+            (form(&[widget(1)]), true),
+            (form(&[widget(1), turnstile]), false),
+            (form(&[solved(1)]), false),
+            (Reading { address: article(2).address, ..form(&[widget(1)]) }, false),
+        ] {
+            let (status, mut page) = seen(form(&[widget(1)]));
+            let mut dismissal = Dismissal::default();
+            assert!(dismissal.observe(&PageStatus::Unchecked, &page) && !dismissal.has_subject());
+            assert!(dismissal.observe(&status, &page));
+            let status = see(&mut page, next, 1);
+            assert_eq!(Dismissal::restore(dismissal.save()).observe(&status, &page), lasts, "{status:?}");
+        }
+    }
+}

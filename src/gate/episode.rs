@@ -312,3 +312,41 @@ impl Episode {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::detect::DetectionKind;
+    use crate::page::Reading;
+    use crate::page::samples::*;
+
+    fn observe(episode: &mut Episode, reading: Reading) -> Option<WallNews> {
+        let (status, page) = seen(reading);
+        episode.observe(&status, &page)
+    }
+
+    #[test]
+    fn a_wall_has_come_back_only_if_it_had_something_to_operate() {
+        let mut episode = Episode::new(0);
+        let walls = [Reading { automatic: true, ..wall(1) }, wall(2), wall(2), wall(3)];
+        let news = walls.map(|wall| observe(&mut episode, wall));
+        assert_eq!(news, [Some(WallNews::Appeared), None, None, Some(WallNews::Reloaded)]);
+    }
+
+    #[test]
+    fn a_form_behind_a_wall_is_another_matter() {
+        let mut episode = Episode::new(0);
+        observe(&mut episode, wall(7));
+        let episode = Episode::restore(episode.save());
+        let passed = [form(&[widget(1)]), wall(8)].map(seen).map(|(status, page)| episode.is_passed(&status, &page));
+        assert_eq!(passed, [true, false]);
+    }
+
+    #[test]
+    fn a_refusal_takes_the_place_of_a_wall() {
+        let mut episode = Episode::new(0);
+        observe(&mut episode, wall(1));
+        observe(&mut episode, showing(DetectionKind::Blocked, 2));
+        assert_eq!(Episode::restore(episode.save()).subject(), Subject::Refusal);
+    }
+}

@@ -371,3 +371,6 @@ impl Handoff {
         }
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -86,3 +86,38 @@ impl Loops {
         )
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const SITE: Option<&str> = Some("https://shop.test/");
+
+    fn after_three_passes(away_ms: Ms) -> Loops {
+        let mut loops = Loops::default();
+        for round in 0..3 {
+            loops.note_pass(SITE, round * away_ms);
+            loops.note_wall(SITE, (round + 1) * away_ms);
+        }
+        Loops::restore(&loops.save())
+    }
+
+    #[test]
+    fn three_quick_returns_are_a_loop_on_that_site_and_for_a_time() {
+        let loops = after_three_passes(1_000);
+        assert_eq!([3_000, 3_000 + REMEMBER_MS].map(|now| loops.is_loop(SITE, now)), [true, false]);
+        assert!(!loops.is_loop(Some("https://other.test/"), 3_000));
+    }
+
+    #[test]
+    fn a_wall_that_stays_away_did_admit_the_browser() {
+        assert!(!after_three_passes(RETURN_WITHIN_MS).is_loop(SITE, 3 * RETURN_WITHIN_MS));
+    }
+
+    #[test]
+    fn the_walls_that_are_remembered_are_bounded() {
+        let mut loops = Loops::default();
+        (0..200).for_each(|site| loops.note_pass(Some(&site.to_string()), 0));
+        assert_eq!(loops.0.len(), MAX_WALLS);
+    }
+}

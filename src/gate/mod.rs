@@ -14,6 +14,8 @@ mod notices;
 mod outbox;
 mod prober;
 mod quota;
+#[cfg(test)]
+mod samples;
 mod situation;
 mod sources;
 mod tab;

@@ -105,3 +105,42 @@ impl Notices {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::detect::RefusedRequest;
+    use crate::page::Reading;
+    use crate::page::samples::*;
+
+    fn take(notices: &mut Notices, reading: Reading) -> DueNotices {
+        let (status, page) = seen(reading);
+        notices.take(true, true, &status, &page)
+    }
+
+    #[test]
+    fn a_widget_is_told_once_and_again_after_it_was_clear() {
+        let mut notices = Notices::default();
+        let told =
+            [widget(1), widget(1), solved(1), widget(1)].map(|widget| take(&mut notices, form(&[widget])).widget);
+        assert_eq!(told, [true, false, false, true]);
+    }
+
+    #[test]
+    fn each_refused_request_is_told_once() {
+        let mut notices = Notices::default();
+        let told = [1, 1, 2].map(|serial| {
+            let reading = Reading { refused_request: Some(RefusedRequest { provider: None, serial }), ..article(1) };
+            take(&mut notices, reading).refused_request.is_some()
+        });
+        assert_eq!(told, [true, false, true]);
+    }
+
+    #[test]
+    fn the_all_clear_waits_for_a_call_that_is_allowed() {
+        let (mut notices, (status, page)) = (Notices::default(), seen(article(1)));
+        notices.set_all_clear(Basis::Page);
+        let told = [false, true, true].map(|is_allowed| notices.take(true, is_allowed, &status, &page).all_clear);
+        assert_eq!(told, [None, Some(Basis::Page), None]);
+    }
+}

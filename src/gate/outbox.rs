@@ -150,3 +150,32 @@ impl Outbox {
         })));
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::gate::samples::*;
+
+    #[test]
+    fn numbers_go_on_after_a_restore_and_errors_are_left_behind() {
+        let mut first = Outbox::restore("g".into(), None, false, &State { lineage: "g".into(), ..State::default() });
+        first.start(Work::Reset, 0);
+        first.count_call(4);
+        first.count_episode();
+        first.stats_mut().last_probe_error = Some("a page's text".into());
+        let mut second = Outbox::restore("h".into(), None, false, &first.save());
+        assert_eq!((second.start(Work::Reset, 0), second.next_call(), second.count_episode()), (2, 5, 2));
+        assert_eq!((second.episode_id(2), &second.stats().last_probe_error), ("g-2".into(), &None));
+    }
+
+    #[test]
+    fn a_trace_is_numbered_and_built_only_for_a_listener() {
+        outbox().trace(0, || panic!("nobody listens"));
+        let mut outbox = Outbox::restore("g".into(), None, true, &State::default());
+        for count in [1, 0, 3] {
+            outbox.count_dropped(0, DropCause::Duplicate, count);
+        }
+        let effects = outbox.take_effects();
+        assert!(matches!(&effects[..], [Effect::Trace(one), Effect::Trace(two)] if (one.seq, two.seq) == (1, 2)));
+    }
+}

@@ -144,3 +144,45 @@ impl Prober {
         *self = Self::restore(self.watched_until);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::gate::samples::*;
+
+    fn probing(since: Ms, outbox: &mut Outbox) -> Prober {
+        let mut prober = Prober::default();
+        prober.start(None, Vec::new(), since, outbox);
+        prober
+    }
+
+    #[test]
+    fn news_during_a_probe_outdates_it_and_waits_for_its_end() {
+        let mut prober = probing(0, &mut outbox());
+        prober.read_again(10);
+        assert_eq!(prober.next_read(), None);
+        assert!(prober.finish(2).is_none());
+        assert!(prober.finish(1).unwrap().outdated);
+        assert_eq!(prober.next_read(), Some(10));
+    }
+
+    #[test]
+    fn a_page_that_changed_during_a_probe_is_read_again_after_a_gap() {
+        let mut prober = probing(100, &mut outbox());
+        prober.page_changed();
+        prober.finish(1);
+        prober.hold(9_000, 9_000);
+        prober.poll(1_100);
+        assert_eq!(prober.next_read(), Some(100 + MIN_GAP_MS));
+    }
+
+    #[test]
+    fn resting_stops_the_probe_and_the_one_watch() {
+        let mut outbox = outbox();
+        let mut prober = probing(0, &mut outbox);
+        (0..2).for_each(|_| prober.watch(Work::Watch { tab: None }, 0, &mut outbox));
+        prober.read_by(5);
+        prober.rest(1, &mut outbox);
+        assert_eq!((stopped(&mut outbox), prober.next_read()), (vec![(1, None), (2, None)], None));
+    }
+}

@@ -45,3 +45,26 @@ impl Quota {
         Self { handoffs_at, resets }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_handoff_counts_for_one_hour() {
+        let settings = Settings { max_handoffs_per_hour: Some(2), ..Settings::default() };
+        let mut quota = Quota::default();
+        quota.count_handoff(0, &settings);
+        quota.count_handoff(10, &settings);
+        assert_eq!([HOUR_MS - 1, HOUR_MS].map(|now| quota.allows_handoff(now, &settings)), [false, true]);
+    }
+
+    #[test]
+    fn new_sessions_are_counted_until_a_captcha_clears() {
+        let mut quota = Quota::default();
+        quota.count_reset();
+        assert!(!quota.allows_reset(&Settings::default()));
+        quota.clear_resets();
+        assert!(quota.allows_reset(&Settings::default()));
+    }
+}

@@ -281,3 +281,41 @@ impl Situation<'_> {
         (cx.now < until).then_some((HoldCause::Result, until))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::gate::samples::*;
+    use crate::model::{Request, TargetKind};
+    use crate::page::samples::*;
+
+    fn widget_in_the_way() -> Scene {
+        let mut scene = Scene::of(form(&[widget(1)]));
+        scene.status = PageStatus::Widget(scene.page.foremost_widget(&scene.calls.concern(&scene.page)).unwrap());
+        scene
+    }
+
+    #[test]
+    fn a_widget_is_no_concern_of_a_fill_or_of_check_after() {
+        let requests =
+            [Request { target: TargetKind::Fill, ..Request::default() }, kind(CallKind::After), Request::default()];
+        let passes =
+            |request| widget_in_the_way().judge(Policy::Callback, 0, |situation| situation.can_pass(&call(1, request)));
+        assert_eq!(requests.map(passes), [true, true, false]);
+    }
+
+    #[test]
+    fn a_widget_that_is_only_in_view_triggers_every_policy_but_wait() {
+        let triggers = |policy| widget_in_the_way().judge(policy, 0, |situation| situation.triggers_policy());
+        assert_eq!([Policy::Wait, Policy::Callback, Policy::Abort].map(triggers), [false, true, true]);
+    }
+
+    #[test]
+    fn only_a_call_that_needs_the_page_sets_a_deadline() {
+        let deadline = |call_kind| {
+            let scene = Scene { calls: calls([kind(call_kind)]), ..Scene::of(wall(1)) };
+            scene.judge(Policy::Callback, 0, |situation| situation.act_deadline())
+        };
+        assert_eq!([CallKind::After, CallKind::Navigate, CallKind::Observe].map(deadline), [Some(120_000), None, None]);
+    }
+}

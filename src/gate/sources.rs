@@ -87,3 +87,31 @@ impl Sources {
         is_connecting.then(|| self.started_at + WAIT_MS.min(settings.timeout_ms))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::gate::samples::*;
+
+    #[test]
+    fn calls_wait_briefly_for_a_source_that_is_connecting() {
+        let mut sources = Sources::new(2, 100);
+        assert!(sources.set_state(0, SourceState::Live, None) && !sources.set_state(2, SourceState::Live, None));
+        sources.set_state(1, SourceState::Connecting, None);
+        assert_eq!(sources.connecting_until(&Settings::default()), Some(2_100));
+        sources.set_state(1, SourceState::Deaf, None);
+        assert_eq!(sources.connecting_until(&Settings::default()), None);
+        assert!(sources.any_listening() && !sources.all_live());
+    }
+
+    #[test]
+    fn one_refresh_runs_at_a_time_and_one_that_hangs_is_replaced() {
+        let (mut sources, mut config, mut outbox) = (Sources::new(1, 0), Config::default(), outbox());
+        config.session.can_refresh = true;
+        for now in [0, 1_999, 2_000] {
+            sources.refresh(&config, now, &mut outbox);
+        }
+        assert_eq!(stopped(&mut outbox), [(1, None)]);
+        assert_eq!([1, 2].map(|job| sources.finish_refresh(job)), [false, true]);
+    }
+}

@@ -423,3 +423,6 @@ impl Tab {
         }
     }
 }
+
+#[cfg(test)]
+mod tests;

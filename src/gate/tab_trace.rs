@@ -110,3 +110,30 @@ pub fn checkpoint(checkpoint: Checkpoint, episode: u64, situation: &Situation) -
     let episode_id = situation.cx.outbox.episode_id(episode);
     Entry::Verification(Verification::new(checkpoint, reason, episode_id, situation.detection(), handled_by, note))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::gate::samples::*;
+    use crate::model::Policy;
+    use crate::page::samples::*;
+
+    #[test]
+    fn a_page_is_traced_only_when_it_changes() {
+        let mut trace = TabTrace::default();
+        let mut is_traced =
+            |reading| Scene::of(reading).judge(Policy::Wait, 0, |situation| trace.page(situation)).is_some();
+        assert_eq!([wall(1), wall(2), article(3)].map(&mut is_traced), [true, false, true]);
+    }
+
+    #[test]
+    fn an_episodes_end_names_the_captcha_that_began_it() {
+        let mut trace = TabTrace::default();
+        Scene::of(wall(1)).judge(Policy::Wait, 0, |situation| trace.episode(1, situation));
+        let end = Scene::of(article(2)).judge(Policy::Wait, 0, |situation| {
+            trace.episode_end(1, EpisodeEnd::Cleared, Some(Basis::Page), situation)
+        });
+        let Some(Entry::Episode(entry)) = end else { panic!("{end:?}") };
+        assert_eq!((entry.kind, entry.cleared_by), (DetectionKind::Challenge, Some(Resolver::Nobody)));
+    }
+}

@@ -147,3 +147,47 @@ impl Tabs {
         if stored.is_empty() { Self::default() } else { Self(stored.into_iter().map(Tab::restore).collect()) }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::gate::samples::*;
+    use crate::model::{Policy, Request};
+    use crate::page::samples::*;
+
+    fn named(ids: impl IntoIterator<Item = impl ToString>) -> Tabs {
+        let mut tabs = Tabs::default();
+        ids.into_iter().for_each(|id| _ = tabs.select(Some(&TabId::new(&id.to_string()))));
+        tabs
+    }
+
+    fn ids(tabs: &Tabs) -> Vec<&str> {
+        tabs.iter().map(|tab| tab.id().unwrap().as_str()).collect()
+    }
+
+    #[test]
+    fn the_first_id_names_the_first_tab_and_the_last_used_is_the_agents() {
+        assert_eq!(ids(&named(["a", "b", "c", "a"])), ["b", "c", "a"]);
+    }
+
+    #[test]
+    fn past_the_limit_the_oldest_tab_with_no_waiting_call_is_surplus() {
+        assert_eq!(named(0..MAX_TABS).surplus(), None);
+        let mut tabs = named(0..=MAX_TABS);
+        tabs.get_mut(0).unwrap().add_calls(vec![call(1, Request::default())], false, 0);
+        assert_eq!(tabs.surplus(), Some(1));
+    }
+
+    #[test]
+    fn a_report_of_another_tab_takes_only_a_call_that_named_none() {
+        for (seeks_tab, expected) in [(true, &["a", "b"][..]), (false, &["a"])] {
+            let (mut tabs, mut shared) = (named(["a"]), Shared::new(Policy::Wait));
+            tabs.get_mut(0).unwrap().on_call(call(1, Request::default()), seeks_tab, &mut shared.at(0));
+            tabs.get_mut(0).unwrap().on_tick(&mut shared.at(0));
+            let (index, probe) = tabs.finish_probe(1).unwrap();
+            let route = tabs.route(index, &probe, &Reading { tab: Some(TabId::new("b")), ..article(1) }, 0);
+            assert_eq!((matches!(route, Route::WrongTab), ids(&tabs)), (!seeks_tab, expected.to_vec()));
+            assert!(!tabs.iter().last().unwrap().calls().is_empty());
+        }
+    }
+}

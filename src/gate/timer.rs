@@ -39,3 +39,16 @@ impl Timers {
 pub fn earlier(one: Option<Ms>, other: Option<Ms>) -> Option<Ms> {
     one.into_iter().chain(other).min()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_earliest_is_next_and_those_that_are_due_fire_in_their_order() {
+        let timers = Timers([Some(9), None, Some(20), Some(5)]);
+        assert_eq!(timers.next(), Some(5));
+        assert_eq!(timers.due(9).collect::<Vec<_>>(), [Timer::ProbeTimeout, Timer::CallLimit]);
+        assert_eq!([earlier(None, Some(3)), earlier(Some(2), Some(3)), earlier(None, None)], [Some(3), Some(2), None]);
+    }
+}

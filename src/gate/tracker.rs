@@ -421,3 +421,6 @@ impl Tracker {
         }
     }
 }
+
+#[cfg(test)]
+mod tests;

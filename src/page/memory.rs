@@ -319,3 +319,66 @@ impl PageMemory {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::page::samples::*;
+
+    fn review(page: &mut PageMemory, now: Ms) -> (PageStatus, Vec<GoneCaptcha>) {
+        let timing = ReviewTiming { now, watched: true, confirm_ms: 1_000 };
+        page.review(&timing, None, &Rules::default(), &Settings::default())
+    }
+
+    #[test]
+    fn a_wall_must_stay_away_and_a_failed_reading_restarts_the_count() {
+        let (_, mut page) = seen(wall(1));
+        page.store(article(2), 100);
+        assert_eq!(review(&mut page, 100), (PageStatus::Settling { until: 1_100 }, vec![]));
+        page.fail(500);
+        page.store(article(2), 1_100);
+        assert_eq!(review(&mut page, 1_100).0, PageStatus::Settling { until: 2_100 });
+        let gone = GoneCaptcha { provider: Provider::UNNAMED, begun_by: 1_100 };
+        assert_eq!(review(&mut page, 2_100), (PageStatus::Clear(Evidence::NoWidget), vec![gone]));
+    }
+
+    #[test]
+    fn a_token_counts_at_once() {
+        let (_, mut page) = seen(form(&[widget(1)]));
+        page.store(form(&[solved(1)]), 100);
+        assert_eq!(review(&mut page, 100).0, PageStatus::Clear(Evidence::Token));
+    }
+
+    #[test]
+    fn a_page_that_was_not_read_whole_is_never_clear() {
+        for (readiness, blank, at_last) in [
+            (Readiness::Loading, true, PageStatus::Unknown(Unread::Blank)),
+            (Readiness::Blank, true, PageStatus::Unknown(Unread::Blank)),
+            (Readiness::Loading, false, PageStatus::PartlyRead),
+            (Readiness::Partial, false, PageStatus::PartlyRead),
+            (Readiness::ErrorPage, false, PageStatus::Unknown(Unread::ErrorPage)),
+        ] {
+            let (at_first, mut page) = seen(Reading { readiness, blank, ..article(1) });
+            assert!(!matches!(at_first, PageStatus::Clear(_)));
+            assert_eq!(review(&mut page, 30_000).0, at_last);
+        }
+    }
+
+    #[test]
+    fn only_two_known_documents_can_differ() {
+        let (_, mut page) = seen(article(2));
+        assert_eq!([Some(1), Some(2), None].map(|document| page.has_replaced(document)), [true, false, false]);
+        page.fail(1);
+        assert!(!page.has_replaced(Some(1)));
+    }
+
+    #[test]
+    fn a_live_probe_is_blind_to_a_provider_outside_the_table() {
+        let (status, page) = seen(form(&[solved(1)]));
+        let presence = |name| page.presence(&status, &provider(name), &Rules::default(), false);
+        assert_eq!(
+            ["hcaptcha", "turnstile", "acme"].map(presence),
+            [Presence::Token, Presence::Absent, Presence::Blind]
+        );
+    }
+}

@@ -2,6 +2,8 @@
 
 mod memory;
 mod reading;
+#[cfg(test)]
+pub(crate) mod samples;
 mod status;
 mod tokens;
 mod widgets;

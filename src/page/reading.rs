@@ -133,3 +133,28 @@ impl From<stored::Reading> for Reading {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::page::samples::*;
+
+    #[test]
+    fn targets_are_named_by_their_calls_and_a_surplus_one_is_dropped() {
+        let targets = vec![(1, vec![Relation::Sends]), (2, vec![Relation::Fills])];
+        assert_eq!(Reading { targets, ..article(1) }.for_calls(&[7, 9]).targets, [(9, vec![Relation::Sends])]);
+    }
+
+    #[test]
+    fn all_but_the_whole_url_is_stored() {
+        let reading = Reading { automatic: true, tab: Some(TabId::new("a")), ..form(&[solved(3)]) };
+        let with_url = Reading { url: Some("https://shop.test/?key=1".into()), ..reading.clone() };
+        assert_eq!(Reading::from(stored::Reading::from(&with_url)), reading);
+    }
+
+    #[test]
+    fn version_ones_unsettled_page_is_a_partly_read_one() {
+        let stored = stored::Reading { unsettled: true, ..stored::Reading::from(&article(1)) };
+        assert_eq!(Reading::from(stored).readiness, Readiness::Partial);
+    }
+}

@@ -112,3 +112,33 @@ impl PageStatus {
         self.is_in_the_way() || self.is_refusal()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::page::samples::*;
+
+    #[test]
+    fn only_a_token_or_no_widget_is_clear() {
+        for status in [PageStatus::Clear(Evidence::NoWidget), PageStatus::Clear(Evidence::Token)] {
+            assert_eq!(status.state(), PageState::Clear);
+        }
+        for status in [
+            PageStatus::Clear(Evidence::Typed),
+            PageStatus::Clear(Evidence::Word),
+            PageStatus::PartlyRead,
+            PageStatus::Loading { until: 1 },
+            PageStatus::Settling { until: 1 },
+            PageStatus::Unknown(Unread::ErrorPage),
+        ] {
+            assert_eq!(status.state(), PageState::Unknown, "{status:?}");
+        }
+    }
+
+    #[test]
+    fn a_widget_stops_acts_only_if_it_concerns_one() {
+        let aside = seen(form(&[widget(1)])).0;
+        let targeted = PageStatus::Widget(OpenWidget { role: Role::Targeted, ..aside.widget().unwrap().clone() });
+        assert_eq!((aside.state(), aside.stops_acts(), targeted.stops_acts()), (PageState::NotClear, false, true));
+    }
+}

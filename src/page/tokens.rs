@@ -59,3 +59,35 @@ impl Tokens {
         )
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::page::samples::*;
+
+    /// hCaptcha's tokens last two minutes.
+    fn has_expired(tokens: &Tokens, widget: &Widget, now: Ms) -> bool {
+        tokens.has_expired(widget, now, &Rules::default())
+    }
+
+    #[test]
+    fn a_token_ages_from_its_first_reading_and_a_new_one_starts_afresh() {
+        let [first, second] = [1, 2].map(|mark| Widget { token_mark: Some(mark), ..solved(1) });
+        let mut tokens = Tokens::default();
+        tokens.update(std::slice::from_ref(&first), 0);
+        tokens.update(std::slice::from_ref(&first), 60_000);
+        tokens.renew(&first.provider);
+        assert_eq!([119_999, 120_000].map(|now| has_expired(&tokens, &first, now)), [false, true]);
+        tokens.update(std::slice::from_ref(&second), 120_000);
+        assert!(!has_expired(&Tokens::restore(tokens.save()), &second, 239_999));
+    }
+
+    #[test]
+    fn a_solvers_success_renews_a_token_that_has_no_mark() {
+        let mut tokens = Tokens::default();
+        tokens.update(&[solved(1)], 0);
+        tokens.renew(&provider("hcaptcha"));
+        tokens.update(&[solved(1)], 100_000);
+        assert!(!has_expired(&tokens, &solved(1), 200_000));
+    }
+}

@@ -263,3 +263,72 @@ impl Widgets {
         Self(stored.into_iter().map(restore).collect())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::page::samples::*;
+
+    fn follow(widgets: &mut Widgets, present: &[Widget], now: Ms) -> Progress {
+        widgets.update(&present.iter().collect::<Vec<_>>(), false, now, &Settings::default());
+        widgets.0[0].progress
+    }
+
+    fn aimed_at(element: u32) -> Concern {
+        Concern { in_view: false, widgets: vec![widget(element).id()] }
+    }
+
+    #[test]
+    fn a_typed_answer_counts_after_a_pause_or_once_the_field_is_left() {
+        let typing =
+            |mark, focused| [Widget { state: WidgetState::Typed, token_mark: Some(mark), focused, ..widget(1) }];
+        let mut widgets = Widgets::default();
+        assert_eq!(follow(&mut widgets, &typing(1, true), 0), Progress::Busy { until: 3_000 });
+        assert_eq!(follow(&mut widgets, &typing(2, true), 2_000), Progress::Busy { until: 5_000 });
+        assert_eq!(follow(&mut widgets, &typing(2, true), 5_000), Progress::Answered(Evidence::Typed));
+        assert_eq!(follow(&mut widgets, &typing(3, false), 5_001), Progress::Answered(Evidence::Typed));
+    }
+
+    #[test]
+    fn a_widget_that_starts_on_focus_needs_somebody_only_if_it_never_does() {
+        let present = [Widget { starts: Starts::OnFocus, ..widget(1) }];
+        let mut widgets = Widgets::default();
+        assert_eq!(follow(&mut widgets, &present, 0), Progress::Idle);
+        widgets.note_form_used(&[present[0].id()], 50_000);
+        assert_eq!(follow(&mut widgets, &present, 57_999), Progress::Busy { until: 58_000 });
+        assert_eq!(follow(&mut widgets, &present, 58_000), Progress::Unsolved);
+    }
+
+    #[test]
+    fn a_persons_word_counts_only_where_the_page_cannot_tell() {
+        for (proof, progress) in [(Proof::None, Progress::Answered(Evidence::Word)), (Proof::Token, Progress::Unsolved)]
+        {
+            let (mut widgets, present) = (Widgets::default(), [Widget { proof, ..widget(1) }]);
+            follow(&mut widgets, &present, 0);
+            widgets.take_word(&aimed_at(1), &present);
+            assert_eq!(follow(&mut Widgets::restore(widgets.save()), &present, 1), progress);
+        }
+    }
+
+    #[test]
+    fn a_hidden_widget_stays_open_only_if_it_was_displayed() {
+        let hidden = [Widget { hidden: true, in_view: false, ..widget(1) }];
+        let mut widgets = Widgets::default();
+        let open = [&hidden, &[widget(1)], &hidden].map(|present| {
+            follow(&mut widgets, present, 0);
+            widgets.open().count()
+        });
+        assert_eq!(open, [0, 1, 1]);
+    }
+
+    #[test]
+    fn the_targeted_widget_leads_and_one_that_is_drawn_afresh_stands_for_it() {
+        let present = [widget(1), Widget { in_view: false, ..widget(2) }];
+        let mut widgets = Widgets::default();
+        follow(&mut widgets, &present, 0);
+        let foremost = |concern| widgets.foremost(&concern, &present).map(|widget| (widget.id.element, widget.role));
+        assert_eq!(foremost(Concern::default()), Some((Some(1), Role::Aside)));
+        assert_eq!(foremost(Concern { in_view: true, ..aimed_at(2) }), Some((Some(2), Role::Targeted)));
+        assert_eq!(foremost(aimed_at(9)), Some((Some(1), Role::Targeted)));
+    }
+}
