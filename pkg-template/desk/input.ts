@@ -1,6 +1,6 @@
 // All that a viewer can do to a tab. The desk and the agent each check it, so neither has to trust the other.
 
-import { isRecord } from "../common/values.js";
+import { isRecord, numberOf } from "../common/values.js";
 
 export interface PointerInput {
   kind: "pointer";
@@ -9,6 +9,8 @@ export interface PointerInput {
   x: number;
   y: number;
   touch: boolean;
+  /** How long the pointer has been down, by the viewer's clock. */
+  heldMs?: number;
 }
 
 export interface KeyInput {
@@ -55,7 +57,7 @@ export function readInput(value: unknown): Input | undefined {
   const { kind, phase, x, y, deltaX, deltaY, key, text } = value;
   const isPress = phase === "down" || phase === "up";
   if (kind === "pointer" && (isPress || phase === "move" || phase === "cancel") && isPixels(x) && isPixels(y)) {
-    return { kind, phase, x, y, touch: value.touch === true };
+    return { kind, phase, x, y, touch: value.touch === true, heldMs: numberOf(value.heldMs) };
   }
   if (kind === "wheel" && isPixels(x) && isPixels(y) && isPixels(deltaX) && isPixels(deltaY)) {
     return { kind, x, y, deltaX, deltaY };

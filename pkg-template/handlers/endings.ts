@@ -1,6 +1,6 @@
 import type { EpisodeEnd } from "./contract.js";
 
-const ENDINGS: Record<EpisodeEnd | "blocked" | "failed" | "declined" | "loop" | "tab_closed" | "left", string> = {
+const ENDINGS: Record<EpisodeEnd, string> = {
   // A typed answer and a person's word also end a wait, with the captcha still on the page.
   cleared: "the captcha is gone or answered, and the agent resumes",
   timeout: "time ran out",

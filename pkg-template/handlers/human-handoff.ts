@@ -60,9 +60,7 @@ export function humanHandoff(options: HumanHandoffOptions = {}): Handler {
     const deadline = performance.now() + timeLeftMs;
     const link = view && (await view.open(context, timeLeftMs));
     if (link?.noticeDue) {
-      link.noticeDue
-        .then(() => ask(context, deadline - performance.now(), link))
-        .catch((error) => (context as unknown as { fail(error: unknown): void }).fail(error));
+      link.noticeDue.then(() => ask(context, deadline - performance.now(), link)).catch((error) => context.fail(error));
     } else {
       await ask(context, timeLeftMs, link);
     }

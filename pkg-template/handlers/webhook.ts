@@ -44,7 +44,7 @@ const MAX_REMEMBERED_EPISODES = 10_000;
 const usedEpisodeIds = new Set<string>();
 
 /** Receivers drop a repeated id. So an episode's first message has the episode's id, and each later one a new id. */
-function messageId({ episodeId, restored }: HandlerContext & { restored?: boolean }): string {
+function messageId({ episodeId, restored }: HandlerContext): string {
   // A restored gate's first message may have been sent by another process.
   if (restored || usedEpisodeIds.has(episodeId)) {
     return `${episodeId}_${crypto.getRandomValues(new Uint32Array(2)).join("")}`;

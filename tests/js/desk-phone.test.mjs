@@ -1,6 +1,6 @@
 // Whole jobs: a headless agent meets a real widget, and a person passes it on an emulated phone, through the viewer alone.
 import assert from "node:assert/strict";
-import { after, test } from "node:test";
+import { after, test as nodeTest } from "node:test";
 import { openDesk } from "captcha-gate/desk";
 import { playwrightPage } from "captcha-gate/playwright";
 import { puppeteerPage } from "captcha-gate/puppeteer";
@@ -14,6 +14,9 @@ import { until } from "../support/sources.mjs";
 
 const [browser, desk] = await Promise.all([launchPlaywright(), openDesk()]);
 after(() => Promise.all([browser.close(), desk.close()]));
+
+/** A gate at a desk would wait ten minutes for a phone that has missed. */
+const test = (name, body) => nodeTest(name, { timeout: 90_000 }, body);
 
 const CHECKBOX = "altcha-widget input[type=checkbox]";
 const SENT = ["contact email=a@example.test"];
@@ -101,6 +104,47 @@ test("a long press passes a press-and-hold wall, and a tap does not", async (t) 
   await site.logged(1);
   assert.deepEqual(site.log, SENT);
   await phone.sees("Verified");
+});
+
+test("after a wrong answer at a wall, the same link shows the new picture, wherever it is", async (t) => {
+  const [site, widget] = [await closing(t, openSite()), picture()];
+  let shown = 0;
+  const html = () => `<div style="margin: ${shown++ ? "300px 0 0 800px" : 0}">${widget.html()}</div>`;
+  site.wall("/", { widget: { ...widget, html } });
+  site.page("/", "Welcome");
+  const [page, phone] = await Promise.all([closing(t, browser.newPage()), closing(t, openPhone(browser))]);
+  await page.goto(site.url);
+  const { gate, link, notices } = gateAt(t, desk, { page: playwrightPage(page) });
+  const verdict = gate.checkAfter();
+  await phone.takeOver(await link());
+  for (const answer of [() => "wrong", () => widget.answer]) {
+    const field = () => boxOf(page, "[name=captcha]");
+    await until(async () => phone.find(await field()).catch(() => false));
+    await phone.openKeyboardAt(await field());
+    await Promise.all([page.waitForNavigation(), phone.page.keyboard.type(`${answer()}\n`)]);
+  }
+  assert.deepEqual([(await verdict).decision, await page.title()], ["allow", "Welcome"]);
+  assert.deepEqual(
+    notices.map(({ type }) => type),
+    ["needed", "ended"],
+  );
+});
+
+test("Done passes a captcha that only the agent saw, as the person's word", async (t) => {
+  const site = await closing(t, openSite());
+  site.page("/", "Shop", `<canvas style="background: teal" onclick="fetch('/note/touched')"></canvas>`);
+  const [page, phone] = await Promise.all([closing(t, browser.newPage()), closing(t, openPhone(browser))]);
+  await page.goto(site.url);
+  const { gate, link } = gateAt(t, desk, { page: playwrightPage(page) });
+  const verdict = gate.requestHelp();
+  await phone.takeOver(await link());
+  const canvas = await boxOf(page, "canvas");
+  await until(async () => (await phone.find(canvas).catch(() => undefined))?.scale > 0.8);
+  await phone.tap(canvas);
+  await site.logged(1);
+  await phone.button("Done").tap();
+  assert.equal((await verdict).decision, "allow");
+  await phone.sees("resumes with your answer");
 });
 
 for (const [driver, open, adapter] of [

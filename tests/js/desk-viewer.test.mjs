@@ -198,6 +198,19 @@ test("a page that blinks between two pictures sends each once, and the viewer st
   assert.equal(sizes.filter((size) => size > 0).length, 2);
 });
 
+test("a drag that arrives in one burst takes as long in the page as it did on the phone", async (t) => {
+  const { page, input } = await watched(t, "/controls");
+  await page.evaluate(() => {
+    window.times = [];
+    for (const type of ["pointerdown", "pointerup"]) addEventListener(type, (event) => times.push(event.timeStamp));
+  });
+  for (const [step, phase] of ["down", "move", "move", "up"].entries()) {
+    input({ kind: "pointer", phase, x: 50 + 20 * step, y: 50, heldMs: 300 * step });
+  }
+  await page.waitForFunction(() => times.length === 2);
+  assert.ok((await page.evaluate(() => times[1] - times[0])) > 450);
+});
+
 test("a press is let go, without a click, when the connection drops or the wait ends", async (t) => {
   for (const interrupt of [({ viewer }) => viewer.socket.terminate(), ({ end }) => end("timeout")]) {
     const tab = await watched(t, "/controls");

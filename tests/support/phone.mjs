@@ -1,9 +1,12 @@
 // Plays the person at the desk's viewer, on an emulated phone. It touches only the viewer, and never the agent's tab.
+import { setTimeout as sleep } from "node:timers/promises";
 import { until } from "./sources.mjs";
 
 export const PHONE = { viewport: { width: 390, height: 740 }, deviceScaleFactor: 2, isMobile: true, hasTouch: true };
 export const DESKTOP = { viewport: { width: 1280, height: 800 } };
 
+/** A finger's pace. */
+const STEP_MS = 50;
 const between = (from, to, share) => ({ x: from.x + (to.x - from.x) * share, y: from.y + (to.y - from.y) * share });
 
 class Phone {
@@ -20,7 +23,7 @@ class Phone {
   }
 
   sees(text) {
-    return this.page.getByText(text).waitFor();
+    return this.page.getByText(text).filter({ visible: true }).waitFor();
   }
 
   async takeOver(link) {
@@ -79,7 +82,7 @@ class Phone {
     const at = (share) => paths.map(([from, to]) => between(from, to, share));
     // Sent together, or a busy machine would turn the swipe into a long press.
     await Promise.all([this.touch("Start", ...at(0)), this.touch("Move", ...at(1 / 8))]);
-    for (let step = 2; step <= 8; step++) await this.touch("Move", ...at(step / 8));
+    for (let step = 2; step <= 8; step++) await Promise.all([this.touch("Move", ...at(step / 8)), sleep(STEP_MS)]);
     await this.touch("End");
   }
 

@@ -73,7 +73,7 @@ export class Handoff {
 
   /** Passes the episode to the next handler. */
   fail(error: unknown): void {
-    if (!this.#ending) (this.#context as unknown as { fail(error: unknown): void }).fail(error);
+    if (!this.#ending) this.#context.fail(error);
   }
 
   /** Resolves once the desk has been told. */

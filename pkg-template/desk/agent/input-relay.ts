@@ -1,10 +1,12 @@
 // Gives a person's input to the tab, in order and as it came. Nothing here keeps or logs it.
 
+import { sleep } from "../../common/abort.js";
 import { type Input, type KeyInput, NAMED_KEYS, type PointerInput } from "../input.js";
 import type { Cdp } from "./driver.js";
 
 /** Input beyond this is dropped, for a page that has hung. */
 const MAX_PENDING = 1000;
+const MAX_PACING_MS = 5000;
 const TOUCH_TYPES = { down: "touchStart", move: "touchMove", up: "touchEnd", cancel: "touchCancel" };
 const MOUSE_TYPES = { down: "mousePressed", move: "mouseMoved", up: "mouseReleased", cancel: "mouseReleased" };
 /** A mouse has no cancel. It clicks what it is let go over, so it is let go here. */
@@ -30,6 +32,8 @@ export class InputRelay {
   readonly #heldKeys = new Set<string>();
   #heldPointer: PointerInput | undefined;
   #queue: Promise<unknown> = Promise.resolve();
+  #lastHandled: Promise<unknown> = Promise.resolve();
+  #pressedAt = 0;
   #pending = 0;
   #stopped = false;
 
@@ -40,14 +44,24 @@ export class InputRelay {
   relay(input: Input): void {
     if (this.#pending >= MAX_PENDING) return;
     this.#pending++;
-    this.#queue = this.#queue.then(() => {
-      const handled = this.#dispatch(input)
+    this.#queue = this.#queue.then(async () => {
+      if (input.kind === "pointer") await this.#keepPace(input);
+      // The browser confirms a move only at its next frame, and waiting for each would slow a drag.
+      const isMotion = input.kind === "wheel" || (input.kind === "pointer" && input.phase === "move");
+      // A slider that gets its release before it has drawn a move takes it for no drag.
+      if (!isMotion) await this.#lastHandled;
+      this.#lastHandled = this.#dispatch(input)
         .catch(() => {})
         .then(() => this.#pending--);
-      // The browser confirms a move only at its next frame, and waiting for that would slow a drag.
-      const isMotion = input.kind === "wheel" || (input.kind === "pointer" && input.phase === "move");
-      return isMotion ? undefined : handled;
+      if (!isMotion) await this.#lastHandled;
     });
+  }
+
+  /** A network delivers input in bursts. A drag or a hold must take as long in the page as it did on the phone. */
+  async #keepPace({ phase, heldMs = 0 }: PointerInput): Promise<void> {
+    if (phase === "down") this.#pressedAt = performance.now();
+    const earlyMs = this.#pressedAt + heldMs - performance.now();
+    if (earlyMs >= 1 && !this.#stopped) await sleep(Math.min(earlyMs, MAX_PACING_MS));
   }
 
   /** Resolves once the page has had all input so far. */

@@ -1,10 +1,11 @@
 // Keeps track of where the captcha and the text fields are, in every frame of the tab.
 
 import measure from "inline:./measure.ts";
+import trim from "inline:./trim.ts";
 import { withTimeout } from "../../common/abort.js";
-import { field } from "../../common/values.js";
+import { field, numberOf } from "../../common/values.js";
 import type { Box } from "../../contracts.js";
-import { around, contains, MAX_BOXES, moved, readBoxes } from "../boxes.js";
+import { around, contains, MAX_BOXES, moved, readBox, readBoxes } from "../boxes.js";
 import type { Layout } from "../protocol.js";
 import type { Frame, Page } from "./driver.js";
 
@@ -12,6 +13,8 @@ const MAX_FRAMES = 20;
 const FRAME_TIMEOUT_MS = 1000;
 /** A frame of at least this width and height that appears after a tap is taken to be the captcha's puzzle. */
 const MIN_PUZZLE_PX = 200;
+/** A phone shows a captcha of up to this width at a readable size. */
+const READABLE_WIDTH_PX = 480;
 
 const center = ({ x, y, width, height }: Box) => ({ x: x + width / 2, y: y + height / 2 });
 
@@ -37,12 +40,21 @@ async function measureFrame(page: Page, frame: Frame) {
     fields: boxesOf("fields"),
     controls: boxesOf("controls"),
     touch: field(found, "touch") === true,
+    document: numberOf(field(found, "document")),
   };
+}
+
+/** `box` without its empty sides, which would keep a phone from zooming in. */
+export async function trimmed(page: Page, box: Box | undefined): Promise<Box | undefined> {
+  if (!box || box.width <= READABLE_WIDTH_PX) return box;
+  return readBox(await page.mainFrame().evaluate(`${trim}(${JSON.stringify(box)})`)) ?? box;
 }
 
 export class LayoutTracker {
   /** The page expects a touch screen. */
   takesTouch = false;
+  /** Changes when the tab has loaded another document. */
+  document: number | undefined;
   readonly #page: Page;
   /** The part of the document that is in view. The boxes below are in the document too, so they survive scrolling. */
   #viewport: Box | undefined;
@@ -85,6 +97,8 @@ export class LayoutTracker {
     if (!main) return;
 
     this.takesTouch = main.touch;
+    if (this.document !== undefined && this.document !== main.document) this.#captcha = undefined;
+    this.document = main.document;
     const fields = frames.flatMap((each) => each.fields).slice(0, MAX_BOXES);
     this.#fields = fields.map((box) => moved(box, viewport));
     // For a captcha that the gate can't place, the page's controls are the best guess.

@@ -6,7 +6,7 @@ import type { Input } from "../input.js";
 import type { Layout } from "../protocol.js";
 import { type Cdp, emulateFocus, openCdp, type Page } from "./driver.js";
 import { InputRelay } from "./input-relay.js";
-import { LayoutTracker } from "./layout.js";
+import { LayoutTracker, trimmed } from "./layout.js";
 import { Screencast } from "./screencast.js";
 
 export interface TabHost {
@@ -18,31 +18,40 @@ export interface TabHost {
 /** The least time between two measurements. A page that has not changed is not measured. */
 const MEASURE_GAP_MS = 300;
 const SLOW_PAGE_MS = 2000;
+/** How many changes of a new document to wait through for its captcha, which may load late. */
+const MAX_SEARCHES = 20;
+
+function showCaptcha(page: Page, host: TabHost, signal = new AbortController().signal): Promise<Box | undefined> {
+  return withTimeout(SLOW_PAGE_MS, signal, async () => trimmed(page, await host.showCaptcha())).catch(() => undefined);
+}
 
 export class LiveTab {
+  readonly #page: Page;
   readonly #cdp: Cdp;
   readonly #host: TabHost;
   readonly #screencast: Screencast;
   readonly #input: InputRelay;
   readonly #tracker: LayoutTracker;
   readonly #closing = new AbortController();
-  /** Where the captcha was at the take-over. It is placed once the first picture has given the viewport. */
+  /** Where the captcha was scrolled to. It is placed once the next picture has given the viewport. */
   #captcha: Box | undefined;
+  #searchesLeft: number;
   #sentLayout: string | undefined;
   #measuring = false;
   #changedSinceMeasured = false;
 
   static async open(page: Page, host: TabHost): Promise<LiveTab> {
-    const shown = withTimeout(SLOW_PAGE_MS, new AbortController().signal, () => host.showCaptcha());
-    const [cdp, captcha] = await Promise.all([openCdp(page), shown.catch(() => undefined)]);
+    const [cdp, captcha] = await Promise.all([openCdp(page), showCaptcha(page, host)]);
     emulateFocus(page, cdp);
     return new LiveTab(page, cdp, host, captcha);
   }
 
   private constructor(page: Page, cdp: Cdp, host: TabHost, captcha: Box | undefined) {
+    this.#page = page;
     this.#cdp = cdp;
     this.#host = host;
     this.#captcha = captcha;
+    this.#searchesLeft = captcha ? 0 : MAX_SEARCHES;
     this.#tracker = new LayoutTracker(page);
     this.#input = new InputRelay(cdp);
     this.#screencast = new Screencast(cdp, (jpeg, viewport) => this.#onFrame(jpeg, viewport));
@@ -90,12 +99,23 @@ export class LiveTab {
     this.#measuring = true;
     while (this.#changedSinceMeasured && !signal.aborted) {
       this.#changedSinceMeasured = false;
+      const { document } = this.#tracker;
       await this.#tracker.measure(signal);
+      if (document !== undefined && document !== this.#tracker.document) this.#searchesLeft = MAX_SEARCHES;
       this.#input.pageTakesTouch = this.#tracker.takesTouch;
       this.#sendLayout();
+      if (this.#searchesLeft > 0 && !signal.aborted) await this.#searchCaptcha(signal);
       await sleep(MEASURE_GAP_MS, signal);
     }
     this.#measuring = false;
+  }
+
+  async #searchCaptcha(signal: AbortSignal): Promise<void> {
+    this.#searchesLeft--;
+    this.#captcha = await showCaptcha(this.#page, this.#host, signal);
+    if (!this.#captcha) return;
+    this.#searchesLeft = 0;
+    await this.#screencast.refresh();
   }
 
   #sendLayout(): void {

@@ -59,6 +59,13 @@ export class Screencast {
     this.#cdp.send("Page.stopScreencast").catch(() => {});
   }
 
+  /** Sends a picture even if the page has not changed. */
+  async refresh(): Promise<void> {
+    if (!this.#running) return;
+    this.stop();
+    await this.start();
+  }
+
   /** The viewer has shown a frame. */
   confirm(): void {
     this.#unconfirmed = Math.max(0, this.#unconfirmed - 1);

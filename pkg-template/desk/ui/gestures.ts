@@ -8,7 +8,7 @@ type Gesture =
   /** One finger is down, and may yet become a pinch or a swipe. */
   | { kind: "undecided"; start: Point; timer: ReturnType<typeof setTimeout> }
   /** The page has the pointer. */
-  | { kind: "press"; start: Point; touch: boolean }
+  | { kind: "press"; start: Point; touch: boolean; since: number }
   | { kind: "view" };
 
 /** How long a finger rests before the page gets it. On the captcha, only as long as a pinch's second finger takes. */
@@ -46,7 +46,8 @@ export class Gestures {
   }
 
   #relay(phase: PointerInput["phase"], point: Point, touch: boolean): void {
-    this.#send({ kind: "pointer", phase, ...this.#picture.toPage(point), touch });
+    const heldMs = this.#gesture?.kind === "press" ? Math.floor(performance.now() - this.#gesture.since) : undefined;
+    this.#send({ kind: "pointer", phase, ...this.#picture.toPage(point), touch, heldMs });
   }
 
   #become(gesture: Gesture | undefined): void {
@@ -56,7 +57,7 @@ export class Gestures {
   }
 
   #press(start: Point, touch: boolean): void {
-    this.#become({ kind: "press", start, touch });
+    this.#become({ kind: "press", start, touch, since: performance.now() });
     this.#relay("down", start, touch);
   }
 
