@@ -10,7 +10,8 @@ import { checkApiReport } from "./api-report.mjs";
 import { cargoTest, clippy, rustfmt, wasmPackTest } from "./rust.mjs";
 import { checkSamples, checkTypes } from "./types.mjs";
 
-const WASM_LIMIT_KB = 175;
+/** The replay module holds the whole gate too, and no agent loads it. */
+const WASM_LIMITS_KB = { gate: 175, markup: 150, replay: 250 };
 
 function biome() {
   npmPackages();
@@ -20,9 +21,8 @@ function biome() {
 function wasmSize() {
   const sizes = Object.keys(MODULES).map((name) => [name, gzippedKb(name)]);
   const note = `${sizes.map(([name, kb]) => `${name} ${kb.toFixed(1)}`).join(", ")} KB gzipped`;
-  if (sizes.some(([, kb]) => kb > WASM_LIMIT_KB)) {
-    throw new Failure(`A module is over its limit of ${WASM_LIMIT_KB} KB: ${note}`);
-  }
+  const [over] = sizes.find(([name, kb]) => kb > WASM_LIMITS_KB[name]) ?? [];
+  if (over) throw new Failure(`The ${over} module is over its limit of ${WASM_LIMITS_KB[over]} KB: ${note}`);
   return note;
 }
 
@@ -49,7 +49,7 @@ export const steps = {
   build: { about: "dist/, which the steps below use", run: buildPackage },
   types: { about: "strict tsc on the source, examples/ and www/", run: onBuiltPackage(checkTypes) },
   samples: { about: "strict tsc on each TypeScript block in the docs", run: onBuiltPackage(checkSamples) },
-  size: { about: `each wasm module is at most ${WASM_LIMIT_KB} KB gzipped`, run: onBuiltPackage(wasmSize) },
+  size: { about: "each wasm module is within its size limit", run: onBuiltPackage(wasmSize) },
   api: { about: "the public surface matches its report", run: onBuiltPackage(checkApiReport) },
   js: { about: "tests/js, on the built package", run: nodeTests("tests/js") },
   packaging: {
