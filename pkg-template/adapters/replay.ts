@@ -54,7 +54,9 @@ export function replay(trace: string, overrides?: Partial<Settings>): Replay {
     const earlier = runs[index];
     runs[index] = earlier ? joinParts(earlier, part) : part;
   }
-  return { runs, warnings: read(trace, { overrides, onPart }) };
+  const warnings = read(trace, { overrides, onPart });
+  // A run that was left out leaves a hole.
+  return { runs: runs.filter(Boolean), warnings };
 }
 
 function joinParts(earlier: Run, later: Run): Run {

@@ -61,7 +61,7 @@ function overridesIn(flags: Record<string, unknown>): Record<string, unknown> {
 
 function* joined(runs: (JsonRun | Timeline)[], opening: string, between: string, closing: string) {
   yield opening;
-  for (const [index, run] of runs.entries()) {
+  for (const [index, run] of runs.filter(Boolean).entries()) {
     if (index > 0) yield between;
     yield* run.output();
   }

@@ -119,7 +119,7 @@ function linesOf(run: Run): Line[] {
 export class Timeline {
   /** Each starts with its time and rank, as one number. */
   readonly #lines: [order: number, text: string][] = [];
-  readonly #totals = { calls: 0, held: 0, heldMs: 0, differing: 0, uncertain: 0 };
+  readonly #totals = { calls: 0, held: 0, heldMs: 0, slow: 0, differing: 0, uncertain: 0 };
   readonly #tabs = new Map<string, number>();
   #heldUntil = 0;
   #heading: string[] = [];
@@ -129,9 +129,10 @@ export class Timeline {
     for (const { tab } of part.pages) this.#tabName(tab);
     for (const line of linesOf(part)) this.#keep(line, part.from);
     for (const call of part.calls) {
-      const isHeld = call.holds.length > 0 || readingWaitMs(call, part.to) > 0;
+      const isHeld = call.holds.length > 0;
       this.#totals.calls++;
       this.#totals.held += Number(isHeld);
+      this.#totals.slow += Number(!isHeld && readingWaitMs(call, part.to) > 0);
       if (isHeld) this.#countHeldTime(call.from, call.to ?? part.to);
       this.#totals.differing += Number(call.differs);
       this.#totals.uncertain += Number(call.doubt !== null);
@@ -182,13 +183,14 @@ export class Timeline {
   }
 
   #summarise(run: Run): string {
-    const { calls, held, heldMs, differing, uncertain } = this.#totals;
+    const { calls, held, heldMs, slow, differing, uncertain } = this.#totals;
     const dropped = Object.entries(run.stats.dropped).map(([cause, count]) => `${count} ${printable(cause)}`);
     const isWhole = run.replayedUntil === null;
     return listed(
       "\n",
       phrase(
         `Calls: ${calls}. Held: ${held}, for ${seconds(heldMs)} in all.`,
+        slow > 0 && `Waited only for a slow page: ${slow}.`,
         dropped.length > 0 && `Dropped events: ${dropped.join(", ")}.`,
         differing > 0 && `Verdicts that differ from the recording: ${differing}.`,
         differing === 0 && uncertain === 0 && isWhole && "Every verdict matches the recording.",

@@ -81,7 +81,7 @@ export class TraceReader {
 
   /** Passes on the last parts, and gives the warnings. Throws if no run could be read. */
   finish(): string[] {
-    while (this.#core.finishOne()) this.#pass(this.#core.takeParts());
+    while (this.#core.finishOne()) this.#passParts();
     const warnings = this.#warnings.list();
     if (this.#hasRuns) return warnings;
     const { runId } = this.#options;
@@ -98,13 +98,22 @@ export class TraceReader {
     this.#hasEvents = true;
     if (this.#options.runId !== undefined && event.run_id !== this.#options.runId) return undefined;
     const fault = this.#core.read(event);
-    if (this.#core.hasParts()) this.#pass(this.#core.takeParts());
+    this.#passParts();
     return fault;
   }
 
-  #pass(parts: RunPart[]): void {
-    this.#hasRuns ||= parts.length > 0;
-    for (const { run, index } of parts) this.#options.onPart(run, index);
+  #passParts(): void {
+    while (this.#core.hasParts()) {
+      let part: RunPart;
+      try {
+        part = this.#core.takePart();
+      } catch {
+        this.warn("a run has a number that is out of range, so all or part of it was left out");
+        continue;
+      }
+      this.#hasRuns = true;
+      this.#options.onPart(part.run, part.index);
+    }
   }
 }
 

@@ -16,6 +16,7 @@ mod player;
 mod script;
 mod trace_reader;
 mod upcoming;
+mod what_if;
 
 pub use lanes::{CallLane, Doubt, HandoffLane, OptionEffect, Run};
 pub use script::Script;

@@ -5,10 +5,11 @@ use super::account::Account;
 use super::lanes::{CallLane, Doubt, OptionChange, OptionEffect, RecordedVerdict, Run};
 use super::moment::{Moment, Note};
 use super::player::{Origin, Player};
+use super::what_if::{Variant, WhatIf};
 use crate::formats::snapshot::Snapshot;
 use crate::formats::trace::TRACE_VERSION;
 use crate::gate::{Config, Gate, Input};
-use crate::model::{Ms, Policy, Reply, Settings, Stats};
+use crate::model::{Ms, Policy, Stats};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// What a run's first line says.
@@ -16,31 +17,6 @@ pub struct Start {
     pub gate_id: String,
     pub config: Config,
     pub restored: Option<Snapshot>,
-}
-
-/// The options of one gate.
-#[derive(Clone, PartialEq)]
-pub struct Variant {
-    pub settings: Settings,
-    /// Its `taskTimeoutMs` replaces those that the recorded sources brought.
-    pub overrides_sources: bool,
-}
-
-/// A what-if with all its options, and with each alone.
-pub struct WhatIf {
-    pub all: Variant,
-    pub options: Vec<(String, Variant)>,
-}
-
-impl Variant {
-    fn adapt(&self, mut moment: Moment) -> Moment {
-        if self.overrides_sources
-            && let Some(Input::Reply { reply: Reply::Session(session), .. }) = &mut moment.input
-        {
-            session.task_timeouts_ms.clear();
-        }
-        moment
-    }
 }
 
 impl Start {
@@ -133,7 +109,7 @@ impl Playback {
     }
 
     pub fn replayed(header: Run, start: &Start, what_if: WhatIf) -> Self {
-        let recorded = Variant { settings: start.config.settings.clone(), overrides_sources: false };
+        let recorded = Variant::of(start.config.settings.clone());
         let mut what_ifs: Vec<(Variant, Player)> = Vec::new();
         for variant in [&what_if.all].into_iter().chain(what_if.options.iter().map(|(_, alone)| alone)) {
             if *variant != recorded && what_ifs.iter().all(|(played, _)| played != variant) {

@@ -2,7 +2,8 @@
 
 use super::lanes::Run;
 use super::moment::{Moment, Note};
-use super::playback::{Playback, Start, Variant, WhatIf};
+use super::playback::{Playback, Start};
+use super::what_if::WhatIf;
 use crate::data::{Data, Value};
 use crate::detect::{CustomRule, Rules};
 use crate::formats::snapshot::Snapshot;
@@ -92,7 +93,7 @@ pub struct TraceReader<D> {
     gates: HashMap<String, OpenGate>,
     closed: VecDeque<(String, usize)>,
     starts: HashSet<u64>,
-    parts: Vec<RunPart>,
+    parts: VecDeque<RunPart>,
     is_streaming: bool,
     runs: usize,
     events: u64,
@@ -108,14 +109,14 @@ impl<D: Data> TraceReader<D> {
             gates: HashMap::new(),
             closed: VecDeque::new(),
             starts: HashSet::new(),
-            parts: Vec::new(),
+            parts: VecDeque::new(),
             is_streaming: false,
             runs: 0,
             events: 0,
         })
     }
 
-    /// Cuts long runs into parts, to be taken with `take_parts`. With `prefers_recording`, a run that has the entries
+    /// Cuts long runs into parts, to be taken with `take_part`. With `prefers_recording`, a run that has the entries
     /// for its lanes is not replayed.
     pub fn streaming(self, prefers_recording: bool) -> Self {
         Self { is_streaming: true, prefers_recording, ..self }
@@ -235,29 +236,13 @@ impl<D: Data> TraceReader<D> {
         if let (Some(recorded), Some(timeout_ms)) = (&mut header.recorded_settings, of_sources) {
             recorded.task_timeout_ms = timeout_ms;
         }
-        let what_if = self.what_if(&config.settings, of_sources.is_some())?;
+        let what_if = WhatIf::new(&config, &self.overrides).map_err(|cause| cause.to_string())?;
         Ok(Playback::replayed(header, &Start { gate_id: id.into(), config, restored }, what_if))
-    }
-
-    fn what_if(&self, recorded: &Settings, sources_have_timeouts: bool) -> Result<WhatIf, String> {
-        let settings = read::settings(recorded.clone(), &self.overrides).map_err(|cause| cause.to_string())?;
-        let mut options = Vec::new();
-        for (option, value) in self.overrides.entries() {
-            if value.value() != Value::Missing
-                && let Some(alone) = with_one(recorded, &option, &settings)
-            {
-                let overrides_sources = sources_have_timeouts && option == "taskTimeoutMs";
-                options.push((option, Variant { settings: alone, overrides_sources }));
-            }
-        }
-        let overrides_sources = options.iter().any(|(_, alone)| alone.overrides_sources);
-        Ok(WhatIf { all: Variant { settings, overrides_sources }, options })
     }
 
     fn insert(&mut self, id: &str, gate: OpenGate) {
         if self.gates.len() >= MAX_OPEN_GATES {
-            let silent = self.gates.iter().min_by_key(|(_, gate)| gate.last_event).map(|(id, _)| id.clone());
-            self.finish_gate(&silent.unwrap_or_default());
+            self.finish_one();
         }
         self.gates.insert(id.into(), gate);
     }
@@ -278,18 +263,18 @@ impl<D: Data> TraceReader<D> {
         self.parts.extend(gate.run.map(|(index, playback)| RunPart { index, run: playback.finish() }));
     }
 
-    /// Finishes one gate that is still open, at the end of the trace. False if there is none.
+    /// Finishes the gate that has been silent longest. False if none is open.
     pub fn finish_one(&mut self) -> bool {
-        let id = self.gates.keys().next().cloned();
-        id.inspect(|id| self.finish_gate(id)).is_some()
+        let silent = self.gates.iter().min_by_key(|(_, gate)| gate.last_event).map(|(id, _)| id.clone());
+        silent.inspect(|id| self.finish_gate(id)).is_some()
     }
 
     pub fn has_parts(&self) -> bool {
         !self.parts.is_empty()
     }
 
-    pub fn take_parts(&mut self) -> Vec<RunPart> {
-        std::mem::take(&mut self.parts)
+    pub fn take_part(&mut self) -> Option<RunPart> {
+        self.parts.pop_front()
     }
 
     /// All runs, for a reader that is not streaming.
@@ -298,29 +283,9 @@ impl<D: Data> TraceReader<D> {
         if self.parts.is_empty() {
             return Err("it holds no captcha-gate events; record them with the option onTrace".into());
         }
-        self.parts.sort_unstable_by_key(|part| part.index);
+        self.parts.make_contiguous().sort_unstable_by_key(|part| part.index);
         Ok(Replay { runs: self.parts.into_iter().map(|part| part.run).collect() })
     }
 }
 
 const AFTER_GAP: &str = "so the run is replayed only up to here";
-
-/// `recorded`, with one option as it is in `changed`. A trace holds judged pages, so `minConfidence` gives nothing.
-fn with_one(recorded: &Settings, option: &str, changed: &Settings) -> Option<Settings> {
-    let mut settings = recorded.clone();
-    match option {
-        "look" => settings.look = changed.look,
-        "policy" => settings.policy = changed.policy,
-        "taskTimeoutMs" => settings.task_timeout_ms = changed.task_timeout_ms,
-        "graceMs" => settings.grace_ms = changed.grace_ms,
-        "timeoutMs" => settings.timeout_ms = changed.timeout_ms,
-        "pollMs" => settings.poll_ms = changed.poll_ms,
-        "maxHoldMs" => settings.max_hold_ms = changed.max_hold_ms,
-        "probeTimeoutMs" => settings.probe_timeout_ms = changed.probe_timeout_ms,
-        "maxRetriesNewSession" => settings.max_retries_new_session = changed.max_retries_new_session,
-        "allowedHosts" => settings.allowed_hosts.clone_from(&changed.allowed_hosts),
-        "maxHandoffsPerHour" => settings.max_handoffs_per_hour = changed.max_handoffs_per_hour,
-        _ => return None,
-    }
-    Some(settings)
-}

@@ -30,9 +30,9 @@ impl Replayer {
         self.0.has_parts()
     }
 
-    #[wasm_bindgen(js_name = takeParts)]
-    pub fn take_parts(&mut self) -> Result<JsValue, JsValue> {
-        to_js(&self.0.take_parts())
+    #[wasm_bindgen(js_name = takePart)]
+    pub fn take_part(&mut self) -> Result<JsValue, JsValue> {
+        to_js(&self.0.take_part())
     }
 }
 

@@ -1,7 +1,7 @@
 // One damaged run spoils no other.
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { mkdtempSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, test } from "node:test";
@@ -118,4 +118,29 @@ test("more gates than are kept open at once lose no run", async () => {
   const copies = Array.from({ length: 1_100 }, (_, index) => unclosed.replaceAll('"gate_id":"', `"gate_id":"${index}`));
   const { runs, warnings } = replay(copies.join("\n"));
   assert.deepEqual([runs.filter(({ calls }) => calls.length === 3).length, warnings], [1_100, []]);
+});
+
+test("no wrong value or order of lines spoils the next run", () => {
+  const stored = ["trace-v1.jsonl", "trace-v2.jsonl"].map((name) =>
+    readFileSync(new URL(`../fixtures/${name}`, import.meta.url), "utf8")
+      .trimEnd()
+      .split("\n"),
+  );
+  const values = ["0", "1", "7", "-1", "1.5", "9007199254740991", "-9007199254740991", "1e300", "null", '"x"', "[]"];
+  const changes = [undefined, { pollMs: 300, timeoutMs: 200_000 }, { policy: "wait", taskTimeoutMs: 1 }];
+  let seed = 1;
+  function below(limit) {
+    seed = (seed * 48_271) % 2_147_483_647;
+    return seed % limit;
+  }
+  for (let round = 0; round < Number(process.env.ROUNDS ?? 150); round++) {
+    const lines = [...stored[round % 2]];
+    for (let edit = 0; edit < 4; edit++) {
+      const at = below(lines.length);
+      lines[at] = lines[at].replace(/(?<=:)\d+/g, (number) => (below(5) ? number : values[below(values.length)]));
+    }
+    lines.splice(below(lines.length), below(2), ...(below(2) ? [lines[below(lines.length)]] : []));
+    const { runs } = replay([...lines, ...second].join("\n"), changes[round % 3]);
+    assert.deepEqual(runs.at(-1).calls, whole[1].calls, `round ${round}`);
+  }
 });

@@ -159,5 +159,22 @@ test("a page that can't show the captcha is not called clear", async () => {
 
 test("a call that a hung page stalled is not allowed at once", async () => {
   const trace = await record({ page: () => new Promise(() => {}) }, [[0, {}]]);
-  assert.match(cli(["replay"], trace).stdout, /waited 5\.00 s for the page to be read[\s\S]*Held: 1, for 5\.00 s/);
+  assert.match(
+    cli(["replay"], trace).stdout,
+    /waited 5\.00 s for the page to be read[\s\S]*Waited only for a slow page: 1/,
+  );
+});
+
+test("a what-if's timeoutMs replaces a live view's default, and not a handler's own", async () => {
+  const view = { open: () => ({ url: "http://127.0.0.1/view" }) };
+  const reasons = [];
+  for (const own of [{}, { timeoutMs: 60_000 }]) {
+    const trace = await record({ policy: "callback", handler: humanHandoff({ view, notify() {}, ...own }) }, [
+      [0, unsolved],
+      [0, {}],
+      [17_000, solved],
+    ]);
+    reasons.push(replay(trace, { timeoutMs: 5_000 }).runs[0].calls[0].verdict.reasonCode);
+  }
+  assert.deepEqual(reasons, ["captcha_wait_timeout", undefined]);
 });

@@ -13,15 +13,16 @@ const PAGES = {
 
 const task = { provider: "hcaptcha", taskId: "t1", taskKind: "token" };
 
-/** Each gets `{ open, go, page, asked }`. `asked` resolves when the handler is called. */
+/** Each gets `{ open, go, page, asked, met }`. The last two resolve when the handler is called, and when a captcha is seen. */
 export const JOBS = {
-  async solver({ open, go, page }) {
+  async solver({ open, go, page, met }) {
     await go("/form");
-    const gate = open({});
+    const gate = open({ taskTimeoutMs: 90_000 });
     gate.ingest({ type: "solve_started", ...task });
     gate.ingest({ type: "solve_started", ...task });
     const held = gate.check();
-    await sleep(700);
+    await met();
+    await sleep(300);
     await page.locator("textarea").evaluate((field) => Object.assign(field, { value: "token".repeat(9) }) && 0);
     gate.ingest({ type: "solve_finished", ...task, status: "success" });
     await held;
@@ -100,7 +101,10 @@ export async function recordJobs(browser, library, jobs = JOBS) {
         });
         return gate;
       }
-      await job({ open, page, asked, go: (path) => page.goto(site.url + path) });
+      async function met() {
+        while (!lines.some((line) => line.includes('"type":"episode"'))) await sleep(20);
+      }
+      await job({ open, page, asked, met, go: (path) => page.goto(site.url + path) });
       gate.close();
       await page.close();
       traces[runId] = lines.join("");

@@ -30,6 +30,8 @@ export function holdsText(call: CallLane, run: Run): string {
 
 export const hasWaited = (call: CallLane, run: Run) => call.holds.length > 0 || readingWaitMs(call, run.to) > 0;
 
+export const waitVerb = ({ holds }: CallLane) => (holds.length > 0 ? "held" : "waited");
+
 /** Whether there is more to say than "allowed at once". */
 const isNotable = (call: CallLane, run: Run) =>
   hasWaited(call, run) || call.differs || call.verdict?.decision !== "allow" || call.verdict.message !== undefined;
@@ -97,7 +99,7 @@ function callBar(call: CallLane, run: Run, select: (call: CallLane) => void): Un
     tone: verdict ? DECISION_TONES[verdict.decision] : "plain",
     held,
     uncertain: call.doubt !== null,
-    label: `${callName(call).replace("C", "c")}: ${held ? `held ${duration(to - from)}, then ` : ""}${callEnd(call)}`,
+    label: `${callName(call).replace("C", "c")}: ${held ? `${waitVerb(call)} ${duration(to - from)}, then ` : ""}${callEnd(call)}`,
     about: holdsText(call, run),
     select: isNotable(call, run) ? () => select(call) : undefined,
   };

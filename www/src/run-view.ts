@@ -4,14 +4,15 @@ import { callKindText, changeText, DOUBTS, gapText, newsNote, whyItDiffers } fro
 import { el, notice, pill } from "./dom.js";
 import { count, duration, listed, words } from "./format.js";
 import { lanesView } from "./lanes.js";
-import { callEnd, callName, DECISION_TONES, hasWaited, holdsText, lanesOf, singledOut } from "./run-lanes.js";
+import { callEnd, callName, DECISION_TONES, hasWaited, holdsText, lanesOf, singledOut, waitVerb } from "./run-lanes.js";
 
 const PAGE_SIZE = 50;
 
 function callView(call: CallLane, run: Run, zoomButton?: HTMLElement): HTMLElement {
   const { verdict, recorded, differs, doubt } = call;
   const tone = verdict ? DECISION_TONES[verdict.decision] : "plain";
-  const held = hasWaited(call, run) && `held ${duration((call.to ?? run.to) - call.from)}: ${holdsText(call, run)}`;
+  const held =
+    hasWaited(call, run) && `${waitVerb(call)} ${duration((call.to ?? run.to) - call.from)}: ${holdsText(call, run)}`;
   // A replay that agrees shows the words that the model really got.
   const message = recorded && !differs ? recorded.message : verdict?.message;
   const caption = differs ? "The model would be told" : "The model is told";
@@ -44,13 +45,15 @@ function callView(call: CallLane, run: Run, zoomButton?: HTMLElement): HTMLEleme
 
 function summary(run: Run): string {
   const { calls, stats } = run;
-  const held = calls.filter((call) => hasWaited(call, run)).length;
+  const held = calls.filter(({ holds }) => holds.length > 0).length;
+  const slow = calls.filter((call) => hasWaited(call, run)).length - held;
   const differing = calls.filter(({ differs }) => differs).length;
   const dropped = Object.entries(stats.dropped).filter(([, n]) => n);
   return listed(
     " · ",
     count(calls.length, "call"),
     `${held} held`,
+    slow > 0 && `${slow} waited for a slow page`,
     differing > 0 && `${differing} not as recorded`,
     dropped.length > 0 && `events dropped: ${dropped.map(([cause, n]) => `${n} ${words(cause)}`).join(", ")}`,
   );
