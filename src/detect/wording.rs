@@ -92,7 +92,7 @@ pub const REFUSES: &str = "\
     toegang geweigerd|odmowa dostępu|dostęp~ zablokowan|přístup odepřen|erişim~ engellen|erişim reddedildi|\
     akses ditolak|truy cập bị từ chối|доступ~ ограничен|доступ~ запрещ|заблокирован|доступ заборонено|تم حظر|\
     访问被拒绝|拒绝访问|禁止访问|访问受限|被拦截|被阻断|アクセスが拒否|アクセスが制限|アクセスを制限|접근이 차단|\
-    접근이~제한|접속이~제한|접속이~차단|zugriff~ gesperrt|foi bloquead";
+    접근이~제한|접속이~제한|접속이~차단|zugriff~ gesperrt|foi bloquead|访问被阻止";
 
 /// What a server says of any file that it will not serve.
 pub const FORBIDS: &str = "\
@@ -101,14 +101,15 @@ pub const FORBIDS: &str = "\
 pub const REFUSAL_TITLES: &str = "\
     blocked|access denied|access blocked|access restricted|request blocked|request rejected|request denied|\
     zugriff verweigert|accès refusé|acceso denegado|acesso negado|доступ ограничен|доступ запрещен|访问被拒绝|\
-    访问受限";
+    访问受限|too many requests|rate limited|rate limit exceeded|ip blocked|blocked ip|ip address blocked|\
+    访问被阻止|访问被拦截";
 
 /// Reasons for a refusal that have nothing to do with automation.
 pub const OTHER_CAUSES: &str = "\
     your account|sign in|log in|logged in|signed in|credentials|password|not authorized|privilege| role |the owner|\
     accessdenied| server at |your country|your region|your location|gdpr|european| court |government|regulation|\
     ihrem land|anmelden|votre pays|tu país|seu país|вашей стран|вашем регион|законодательств|по решению|登录|权限|\
-    地区|maintenance|pop-up|popup|ad block|adblock|your session|csrf";
+    地区|maintenance|pop-up|popup|ad block|adblock|your session|csrf|permission to view|my account";
 
 pub const BLAMES_AUTOMATION: &str = "\
     unusual traffic|unusual activity|unusual behavio|abnormal traffic|abnormal activity|suspicious activity|\

@@ -48,6 +48,7 @@ export const LOOK_ALIKES = [
 
   ["a server's plain 403", NONE, "<title>403 Forbidden</title><h1>403 Forbidden</h1><hr>nginx", { status: 403 }],
   ["a page that wants a sign-in", NONE, "<h1>Access denied</h1><p>Sign in to see this page.", { status: 403 }],
+  ["a private page that names the request", NONE, "<h1>Forbidden</h1><p>You have no permission to view this. Request ID: 7", { status: 403 }],
   ["a page that is closed to a country", NONE, "<h1>Access denied</h1><p>This shop is not available in your country.", { status: 403 }],
   ["a 404 with a request's id", NONE, "<h1>Not found</h1><p>Request ID: 7", { status: 404 }],
   ["maintenance, with a time to come back", NONE, "<h1>Down for maintenance</h1>", { status: 503, headers: { "retry-after": "600" } }],

@@ -59,7 +59,10 @@ export const WALLS = [
   ["a refusal in words that no phrase has", blocked(), "<p>Your request looks automated, so we could not complete it."],
   ["a refusal that only its status confirms", blocked(), "<p>No crawlers here.", { status: 403 }],
   ["a refusal under a site's unmarked menus", blocked(), `<title>Access Denied</title>${inPlainSite("<p>Your IP address has been blocked. Incident ID: 5")}`],
+  ["a refusal in a block that a hidden paragraph does not hold", blocked(), '<p style="display:none"><div>Access denied. Incident ID: 42</div>'],
+  ["a refusal that loads a captcha's script for appeals", blocked(), '<p>Your request has been blocked.</p><script src="https://www.google.com/recaptcha/api.js"></script>'],
 
+  ["a rate limit that explains itself at length", RATE_LIMIT, `<p>We saw too many requests from you. Please change your user agent. ${"We limit each client, so that all get a turn. ".repeat(12)}`],
   ["a 429 with seconds to wait", { ...RATE_LIMIT, retryAfterMs: 30_000 }, "<p>Later", { status: 429, headers: { "retry-after": "30" } }],
   ["a 429 with a date", { ...RATE_LIMIT, retryAfterMs: 90_000 }, "<p>Later", { status: 429, headers: { date: "Mon, 05 Jan 2026 10:00:00 GMT", "retry-after": "Mon, 05 Jan 2026 10:01:30 GMT" } }],
   ["a rate limit, served with 200", RATE_LIMIT, "<h1>Too many requests</h1>"],

@@ -17,7 +17,8 @@ use super::sign::{Cue, Meaning};
 
 /// A wall may keep its site's header and footer.
 const BARE_LINKS: u32 = 40;
-const APPEAL_FIELDS: u32 = 4;
+/// Names, an address, a reason, and a trap or two for bots.
+const APPEAL_FIELDS: u32 = 6;
 const FEW_LINKS: u32 = 10;
 /// A layer over the page, or the middle of a page, holds little if it has less text than this.
 pub const LITTLE_TEXT: u32 = 600;
@@ -70,7 +71,7 @@ fn is_incident_report(hits: &Hits) -> bool {
     is_titled
         && has_appeal_form
         && hits.has(&[Cue::BlamesAutomation])
-        && hits.has(&[Cue::Reference, Cue::Bans])
+        && hits.has(&[Cue::Reference, Cue::Bans, Cue::Advises])
         && hits.has(&[Cue::RefusedThing, Cue::AsksForProof])
         && !hits.has(&[Cue::OwnContent, Cue::Described, Cue::OneTimeCode])
 }

@@ -10,7 +10,8 @@ use crate::detect::sign::Meaning;
 
 /// An article may use a refusal's words. A refusal of that length names the incident, or says what to do about it.
 fn is_article(hits: &Hits) -> bool {
-    let advises = hits.has(&[Bans]) && hits.has(&[Advises]) && main_links(hits.facts) <= FEW_LINKS;
+    let speaks_to_visitor = hits.has(&[Bans]) || is_plain(hits) && hits.has(&[Pleads]) && hits.has(&[BlamesAutomation]);
+    let advises = speaks_to_visitor && hits.has(&[Advises]) && main_links(hits.facts) <= FEW_LINKS;
     let is_refusal = hits.has(&[Reference, NoIndex]) || advises || hits.has(&[RefusalTitle, BlamingTitle]);
     let is_own_page = hits.has(&[Article]) || hits.has(&[OwnContent]) && !advises;
     // An app may have all of its text in a `<noscript>`, which is searched but not counted.

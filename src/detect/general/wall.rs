@@ -151,6 +151,13 @@ fn lone_captcha<'a>(hits: &Hits<'a>, widget: &Widget<'a>) -> Case<'a> {
 
 /// A captcha that is not drawn yet, or that is known only by its name.
 fn unknown_captcha<'a>(hits: &Hits<'a>) -> Option<Case<'a>> {
+    // A refusal may keep a captcha for its form for appeals.
+    if hits.has(&[Bans])
+        && !hits.has(&[AsksForProof, MentionsCaptcha, BarsTheWay])
+        && hits.showing(CaptchaBox).is_none()
+    {
+        return None;
+    }
     let drawn_by = hits.all.iter().find(|hit| hit.mark.is_none() && hit.means(Meaning::Backing));
     let is_own_page = hits.has(&[OwnContent]);
     // An invisible check has boxes and frames of its own.

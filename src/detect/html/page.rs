@@ -4,7 +4,7 @@ use html5gum::State;
 
 use super::layer::Layer;
 use super::matcher::Matcher;
-use super::scope::{Scope, is_filled_in, is_icon, is_void, name_hash};
+use super::scope::{Scope, is_block, is_filled_in, is_icon, is_void, name_hash};
 use super::tag::{Tag, push_up_to};
 use crate::detect::facts::{CONTENT_TEXT, MAX_DEPTH, MAX_MARKS, MAX_SCRIPT};
 use crate::detect::scan::{Haystack, contains};
@@ -87,8 +87,10 @@ impl<'a> Page<'a> {
     /// Says how the element's content is to be tokenised, if not as markup.
     pub fn open(&mut self, tag: &Tag) -> Option<State> {
         let name = tag.name.as_slice();
-        let closes_its_like = matches!(name, b"p" | b"li" | b"td" | b"tr" | b"dd" | b"dt" | b"option" | b"a");
-        if closes_its_like {
+        let closes_its_like = matches!(name, b"li" | b"td" | b"tr" | b"dd" | b"dt" | b"option" | b"a");
+        if is_block(name) {
+            self.open.pop_if(|parent| parent.name == name_hash(b"p"));
+        } else if closes_its_like {
             self.open.pop_if(|parent| parent.name == name_hash(name));
         }
         self.elements += 1;

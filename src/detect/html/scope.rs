@@ -95,6 +95,11 @@ pub fn is_icon(tag: &Tag) -> bool {
     matches!(tag.name.as_slice(), b"img" | b"svg" | b"canvas") && width().is_some_and(|width| width < MIN_PICTURE_WIDTH)
 }
 
+/// The start of such an element ends an open paragraph.
+pub fn is_block(name: &[u8]) -> bool {
+    matches!(name, b"p" | b"div" | b"form" | b"table" | b"ul" | b"ol" | b"section" | b"main" | [b'h', b'1'..=b'6'])
+}
+
 pub fn is_void(name: &[u8]) -> bool {
     matches!(
         name,
