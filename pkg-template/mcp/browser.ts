@@ -90,6 +90,12 @@ export class SharedBrowser {
     };
   }
 
+  /** Whether `context` has closed, or does within `ms`. */
+  async closesWithin(context: BrowserContext, ms: number): Promise<boolean> {
+    if (this.#session?.context === context) await context.waitForEvent("close", { timeout: ms }).catch(() => {});
+    return this.#session?.context !== context;
+  }
+
   /** Closes a browser that we launched; only disconnects from one that we attached to. */
   async close(): Promise<void> {
     const session = await this.#opening?.catch(() => undefined);

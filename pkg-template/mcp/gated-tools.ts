@@ -1,7 +1,7 @@
 // Runs each of @playwright/mcp's tools between the gate's two checks, and serves the tool that asks for a person.
 
 import type { CallToolResult, Tool } from "@modelcontextprotocol/sdk/types.js";
-import type { Frame, Page } from "playwright-core";
+import type { BrowserContext, Frame, Page } from "playwright-core";
 import { field, numberOf } from "../common/values.js";
 import type { Gate, WaitOptions } from "../gate.js";
 import type { Verdict } from "../generated/Verdict.js";
@@ -23,11 +23,6 @@ const HELP_TOOL: Tool = {
   annotations: { title: "Ask a person for help with a captcha", destructiveHint: false, openWorldHint: true },
 };
 
-/** The core's messages can't name a tool, so these add the name. */
-const HELP_HINTS: Partial<Record<string, string>> = {
-  captcha_still_waiting: `The tool ${HELP_TOOL.name} keeps waiting without doing anything else.`,
-  captcha_wait_timeout: `The tool ${HELP_TOOL.name} asks again.`,
-};
 const OTHER_TAB =
   "This call was not run, because the tab that it was meant for is no longer the current one. " +
   "Take a snapshot before you act again.";
@@ -35,8 +30,19 @@ const PAGE_MOVED_ON = "The page has changed since. Take a snapshot to see it.";
 
 /** A check gets at least this long, even if the call has used up `--max-hold-ms`. */
 const MIN_HOLD_MS = 5000;
+/** A check that took longer than this has waited for something, which may have changed the page in place. */
+const QUICK_CHECK_MS = 200;
+/** A browser that is quitting loses its tabs first, and its connection within this time. */
+const QUITTING_MS = 2000;
 
-const newsOf = ({ message, reasonCode }: Verdict) => [message, HELP_HINTS[reasonCode ?? ""]].filter(Boolean).join(" ");
+/** The core's messages can't name a tool, so this adds the name where that tool is the next step. */
+function newsOf({ message, reasonCode }: Verdict): string | undefined {
+  const withHint = (use: string) => `${message} The tool ${HELP_TOOL.name} ${use}.`;
+  if (reasonCode === "captcha_still_waiting") return withHint("keeps waiting without doing anything else");
+  if (reasonCode === "captcha_wait_timeout") return withHint("asks again");
+  if (message?.includes("Nobody has been asked yet")) return withHint("asks a person now");
+  return message;
+}
 
 /** Also says whether the tab navigated during `wait`. */
 async function watchingNavigation<T>(page: Page, wait: Promise<T>): Promise<[T, navigated: boolean]> {
@@ -77,20 +83,29 @@ export class GatedTools implements Tools {
     }
   }
 
-  async #route(call: ToolCall): Promise<CallToolResult> {
+  async #route(call: ToolCall, mayRetry = true): Promise<CallToolResult> {
     const { name } = call.params;
     if (name === "browser_close") {
       const result = await this.#runTool(call);
       if (!result.isError) await this.browser.close();
       return result;
     }
+    let context: BrowserContext;
     try {
       // An attached browser may show a captcha before the first call.
-      await this.browser.context();
+      context = await this.browser.context();
     } catch (error) {
       return refusal(`The browser could not be opened. ${error}`);
     }
-    return name === HELP_TOOL.name ? this.#requestHelp(call) : this.#runTool(call);
+    if (name === HELP_TOOL.name) return this.#requestHelp(call);
+
+    const hadTab = this.browser.currentTab !== undefined;
+    const result = await this.#runTool(call);
+    const couldOpenNoTab = result.isError && !hadTab && !this.browser.currentTab;
+    if (couldOpenNoTab && mayRetry && (await this.browser.closesWithin(context, QUITTING_MS))) {
+      return this.#route(call, false);
+    }
+    return result;
   }
 
   async #runTool(call: ToolCall): Promise<CallToolResult> {
@@ -100,34 +115,41 @@ export class GatedTools implements Tools {
     const locate = (target: string) => this.browser.selectorOf(target);
     const checked = await call.withProgress(this.#check(name, input, { signal: call.signal, tab, locate }));
     if (checked.verdict.decision !== "allow") return this.#refuse(call, checked.verdict, tab);
+    const newsBefore = newsOf(checked.verdict);
 
     // A parallel call may have switched tabs during the hold. Nothing is awaited from here until the tool starts.
     if (this.browser.currentTab !== tab && tab && classifyTool(name, input) === "act") {
-      return withNews(refusal(OTHER_TAB), checked.verdict.message);
+      return withNews(refusal(OTHER_TAB), newsBefore);
     }
     const result = await this.#forward(call);
     if (tab && !result.isError) this.#notePointer(tab, name, input);
 
     const ledTo = this.browser.currentTab;
-    if (!ledTo) return withNews(result, checked.verdict.message);
-    const checking = call.withProgress(checked.after(this.#waitOptions(call, ledTo, started)));
-    const [after, navigated] = await watchingNavigation(ledTo, checking);
-    if (!after) return withNews(result, checked.verdict.message);
+    if (!ledTo) return withNews(result, newsBefore);
+    const options = this.#waitOptions(call, ledTo, started);
+    // Text that never came may be behind a wall, which the page went to by itself.
+    const waitHasFailed = name === "browser_wait_for" && result.isError;
+    const checking = waitHasFailed ? this.gate.checkAfter(options) : checked.after(options);
+    const [after, navigated] = await watchingNavigation(ledTo, call.withProgress(checking));
+    if (!after) return withNews(result, newsBefore);
 
     const isAllowed = after.decision === "allow";
-    const wallHasGone = isAllowed && Boolean(field(after, "pageChanged"));
-    const isStale = navigated || wallHasGone || (isAllowed && after.message !== undefined);
-    if (!isStale) return withNews(result, checked.verdict.message, newsOf(after));
+    const hasWaited = isAllowed && after.message !== undefined && after.heldMs > QUICK_CHECK_MS;
+    const wallHasGone = isAllowed && after.message !== undefined && after.pageChanged === true;
+    if (waitHasFailed) {
+      return withNews(hasWaited || wallHasGone ? await this.#forward(call) : result, newsOf(after) ?? newsBefore);
+    }
+    if (!navigated && !hasWaited && !wallHasGone) return withNews(result, newsBefore, newsOf(after));
     // A script's value came from the page that it ran on, which for a script that navigates was the wall.
     const keepValue = name === "browser_evaluate" || !wallHasGone;
     const page = isAllowed ? await this.#readPage(call, ledTo) : undefined;
-    return withNews(withoutPage(result, keepValue), page ?? PAGE_MOVED_ON, checked.verdict.message, newsOf(after));
+    return withNews(withoutPage(result, keepValue), page ?? PAGE_MOVED_ON, newsBefore, newsOf(after));
   }
 
   /** A model that is told to look again gets the page at once, which saves it a turn. */
   async #refuse(call: ToolCall, verdict: Verdict, tab: Page | undefined): Promise<CallToolResult> {
     const result = refusal(newsOf(verdict));
-    if (field(verdict, "reasonCode") !== "captcha_page_changed") return result;
+    if (verdict.reasonCode !== "captcha_page_changed") return result;
     return withNews(result, await this.#readPage(call, tab));
   }
 
@@ -135,7 +157,7 @@ export class GatedTools implements Tools {
     const tab = this.browser.currentTab;
     if (!tab) return refusal("No page is open, so there is nothing for a person to help with.");
     const verdict = await call.withProgress(this.gate.requestHelp({ signal: call.signal, tab }));
-    if (verdict.decision !== "allow") return refusal(newsOf(verdict));
+    if (verdict.decision !== "allow") return this.#refuse(call, verdict, tab);
     return withNews({ content: [] }, await this.#readPage(call, tab), verdict.message);
   }
 

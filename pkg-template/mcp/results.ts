@@ -8,7 +8,7 @@ const ABOUT_THE_CALL = /^### (Error|Ran Playwright code|Events)\n/;
 const sectionsOf = ({ content }: CallToolResult) =>
   content.flatMap((part) => (part.type === "text" ? part.text.split(/\n(?=### )/) : []));
 
-export const refusal = (text: string): CallToolResult => ({ isError: true, content: [{ type: "text", text }] });
+export const refusal = (text: string | undefined) => withNews({ isError: true, content: [] }, text);
 
 /** Adds each distinct text as a part of its own. */
 export function withNews(result: CallToolResult, ...texts: (string | undefined)[]): CallToolResult {

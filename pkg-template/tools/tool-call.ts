@@ -63,7 +63,7 @@ export function toolCalls(
     const tabOfCall = () => tabs.tabFor(name, input) ?? (isKnown ? reported.tabFor(input) : undefined);
     const tab = tabOfCall();
     const { verdict, after } = await check(name, input, { ...callOptions, tab, selectorOfRef });
-    if (field(verdict, "reasonCode") === "captcha_tab_closed") tabs.closed(tab);
+    if (verdict.reasonCode === "captcha_tab_closed") tabs.closed(tab);
 
     async function finish(output: unknown, signal: AbortSignal | undefined): Promise<CallReport> {
       const text = textIn(output);
@@ -79,9 +79,10 @@ export function toolCalls(
         if (!signal?.aborted) throw error;
         return undefined;
       });
-      if (field(next, "reasonCode") === "captcha_tab_closed") tabs.closed(nextTab);
-      const stale = field(next, "pageChanged") === true;
-      if (stale) refs.clear();
+      if (next?.reasonCode === "captcha_tab_closed") tabs.closed(nextTab);
+      if (next?.pageChanged) refs.clear();
+      // With nothing to tell, the page was only slow to load.
+      const stale = next?.pageChanged === true && next.message !== undefined;
       const messages = new Set([verdict.message, next?.message].filter(Boolean));
       const news = [...messages].join("\n\n") || undefined;
       return { news, newsAfter: next?.message, stale, abort: next?.decision === "abort" ? next : undefined };

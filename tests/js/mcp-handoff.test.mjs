@@ -86,7 +86,7 @@ test("a headless server", async (t) => {
 });
 
 test("it joins a running desk, and --no-elicitation opens no dialog", async (t) => {
-  const secret = "a secret that only this test knows";
+  const secret = "a-secret-that-only-this-test-knows";
   const desk = await openDesk({ secret });
   t.after(() => desk.close());
   const { origin } = new URL(desk.url);

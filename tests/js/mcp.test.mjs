@@ -115,6 +115,21 @@ test("on a browser of its own", async (t) => {
     assert.doesNotMatch(told, /Just a moment|HTTP status: 403/);
   });
 
+  await t.test("a snapshot of a wall that the page went to by itself names the tool that asks", async (t) => {
+    const { site, widget, wallUrl } = await startSite(t);
+    await call("navigate", { url: `${site.url}/about` });
+    const page = await tab(`${site.url}/about`);
+    await page.goto(wallUrl);
+    await page.waitForSelector("altcha-widget input");
+    // A reading tool doesn't wait for a slow probe, whose news then comes with a later one.
+    let told = "";
+    while (!told.includes("Captcha gate")) told = assertRan(await call("snapshot"));
+    assert.match(told, /browser_request_help asks a person/);
+    const { result } = await askingCall("request_help");
+    await widget.solve(page);
+    assert.match(assertRan(await result), /heading "Annual report"/);
+  });
+
   await t.test("a rate limit is told with the navigation's result, and nobody is asked", async (t) => {
     const [{ site }, askedBefore] = [await startSite(t), timesAsked(server)];
     const result = await call("navigate", { url: `${site.url}/busy` });

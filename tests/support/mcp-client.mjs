@@ -19,10 +19,15 @@ export const textOf = ({ content }) => content.map((part) => part.text).join("\n
 export const endpointOf = (profile) =>
   `http://127.0.0.1:${readFileSync(join(profile, "DevToolsActivePort"), "utf8").split("\n")[0]}`;
 
+const folders = [];
+process.once("exit", () => {
+  for (const folder of folders) rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+});
+
 /** A folder that goes when the test process ends. */
 export function tempFolder() {
   const folder = mkdtempSync(join(tmpdir(), "gate-mcp-"));
-  process.once("exit", () => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
+  folders.push(folder);
   return folder;
 }
 
