@@ -23,7 +23,7 @@ async function eventToVerdict() {
     gate.ingest(result);
     await Promise.all([verdict, polling]);
   }
-  printTable("Deciding event to verdict, median ms (target: under 2)", [
+  printTable("Deciding event to verdict, median ms", [
     ["gate", "a 250 ms polling loop"],
     [median(gated).toFixed(2), median(polled).toFixed(0)],
   ]);
@@ -39,7 +39,7 @@ async function idleCheck() {
   };
   const [base, ...times] = await timeInTurns([empty, () => gate.check(), () => gate.check(options)].map(repeat), 9);
   const row = (name, ms) => [name, ((ms * 1e6) / CALLS).toFixed(0), (ms / base).toFixed(1)];
-  printTable('Idle check with look: "on-signal" (target: a ratio of at most 5)', [
+  printTable('Idle check with look: "on-signal"', [
     ["", "ns", "ratio"],
     row("an awaited empty async function", base),
     row("check()", times[0]),
@@ -69,7 +69,7 @@ async function ingest() {
     const each = (ms) => ((ms * 1e6) / frames.length).toFixed(0);
     rows.push([open, each(parsed), each(fed), (fed / parsed).toFixed(2)]);
   }
-  printTable("ingest beside JSON.parse of the same event (target: a ratio of at most 2.5, and flat)", rows);
+  printTable("ingest beside JSON.parse of the same event", rows);
 }
 
 await idleCheck();

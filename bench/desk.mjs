@@ -137,7 +137,7 @@ async function measureMemory(view, desk) {
   // Past two heartbeats.
   await sleep(11_000);
   const waiting = list.rows().filter(({ status }) => status === "waiting").length;
-  printTable("Resident memory of `captcha-gate desk`, with one list open (target: under 100 MB)", [
+  printTable("Resident memory of `captcha-gate desk`, with one list open", [
     ["waiting sessions", "MB"],
     [0, empty.toFixed(0)],
     [waiting, residentMb(desk.pid).toFixed(0)],

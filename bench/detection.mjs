@@ -55,7 +55,7 @@ const megabytes = (inputs) => inputs.reduce((sum, { html }) => sum + Buffer.byte
 async function printSpeed(pages, isAntibot) {
   const inputs = pages.map(({ input }) => input);
   const [ours, theirs] = await timeInTurns([overAll(detect, inputs), overAll(isAntibot, inputs)], 7);
-  printTable(`All ${inputs.length} pages, ${megabytes(inputs).toFixed(1)} MB (target: at least 3 times as fast)`, [
+  printTable(`All ${inputs.length} pages, ${megabytes(inputs).toFixed(1)} MB`, [
     ["detect, ms", "is-antibot, ms", "times as fast"],
     [ours.toFixed(0), theirs.toFixed(0), (theirs / ours).toFixed(2)],
   ]);
@@ -63,7 +63,7 @@ async function printSpeed(pages, isAntibot) {
   const once = inputs.filter((input) => megabytes([input]) < 0.4);
   const tenfold = once.map((input) => ({ ...input, html: input.html.repeat(10) }));
   const [small, large] = await timeInTurns([overAll(detect, once), overAll(detect, tenfold)], 3, 1);
-  printTable(`The ${once.length} pages that stay under the size limit at 10 times their size (target: linear)`, [
+  printTable(`The ${once.length} pages that stay under the size limit at 10 times their size`, [
     ["once, ms", "10 times, ms", "ratio"],
     [small.toFixed(0), large.toFixed(0), (large / small).toFixed(1)],
   ]);

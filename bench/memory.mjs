@@ -54,7 +54,7 @@ async function crowd() {
   const probes = gates.reduce((sum, gate) => sum + gate.stats().probes - 1, 0);
   for (const gate of gates) gate.close();
   const [{ heldMs }] = await Promise.all(calls);
-  printTable("10,000 gates at once (target: under 10 KB each, no idle timer, one probe a poll)", [
+  printTable("10,000 gates at once", [
     ["KB each", "timers when idle", "probes each while held", "polls in that time, plus the first"],
     [(each / 1000).toFixed(1), idleTimers, (probes / GATES).toFixed(1), Math.floor(heldMs / 1000) + 1],
   ]);
@@ -69,6 +69,6 @@ if (name) {
 } else {
   const measure = (name) => execFileSync(process.execPath, ["--expose-gc", fileURLToPath(import.meta.url), name]);
   const rows = Object.keys(CASES).map((name) => [name, String(measure(name)).trim()]);
-  printTable("Growth of memory (target: under 5 MB)", [["after", "MB"], ...rows]);
+  printTable("Growth of memory", [["after", "MB"], ...rows]);
   await crowd();
 }

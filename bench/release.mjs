@@ -31,7 +31,7 @@ async function measure(adapter, rounds) {
 try {
   const adapter = playwrightPage(page);
   const pollingOnly = { probe: (signal, plan) => adapter.probe(signal, plan) };
-  printTable("Altcha solved to verdict, ms (target: under 100 at p95)", [
+  printTable("Altcha solved to verdict, ms", [
     ["", "median", "p95"],
     ["gate", ...(await measure(adapter, 40))],
     ["polling each second", ...(await measure(pollingOnly, 10))],

@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { gzippedKb, MODULES } from "../scripts/build/core.mjs";
 import { median, printTable } from "./timing.mjs";
 
-printTable("Size of the wasm (target: at most 150 KB gzipped)", [
+printTable("Size of the wasm", [
   ["module", "KB gzipped"],
   ...Object.keys(MODULES).map((name) => [name, gzippedKb(name).toFixed(1)]),
 ]);
@@ -19,7 +19,7 @@ const PROGRAM = `await import("./bench/events.mjs");
 const runs = Array.from({ length: 15 }, () =>
   JSON.parse(execFileSync(process.execPath, ["--input-type=module", "-e", PROGRAM])),
 );
-printTable("Start, median ms of 15 processes (target: the first gate within 20 ms of import)", [
+printTable("Start, median ms of 15 processes", [
   ["Node itself", "import", "first createGate", "both"],
   [0, 1, 2, 3].map((column) => median(runs.map((run) => run[column])).toFixed(1)),
 ]);
