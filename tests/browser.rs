@@ -25,16 +25,16 @@ fn get(object: &JsValue, key: &str) -> JsValue {
 fn open(options: &str) -> (Core, JsValue) {
     let host = js(r#"((host) => Object.assign(host, { probed: new Promise((resolve) => (host.onProbe = resolve)) }))({
         report: { widgets: ["hcaptcha"] },
-        async probe(signal) { this.signal = signal; this.onProbe(); return this.report },
+        async probe(_tab, _calls, signal) { this.signal = signal; this.onProbe(); return this.report },
         async watch() {},
-        async ask(_, facts, signal) { this.turn = signal; this.report = { widgets: ["hcaptcha"], tokenPresent: true } },
+        async ask(_job, _handler, _facts, signal) { this.turn = signal; this.report = { widgets: ["hcaptcha"], tokenPresent: true } },
     })"#);
     let core = Core::new(js(&format!("{{ page() {{}}, {options} }}")), host.clone().unchecked_into()).unwrap();
     (core, host)
 }
 
 fn check(core: &Core, options: JsValue) -> JsFuture {
-    core.check(options).unwrap().unwrap().into()
+    core.check(options, JsValue::UNDEFINED, "check").unwrap().unwrap().into()
 }
 
 async fn probed(host: &JsValue) {
