@@ -16,6 +16,9 @@ type How = Pick<TargetDetails, "gesture" | "key">;
 /** Some pages draw a form's button only once its captcha is done. After this long a missing target counts as unknown. */
 const MISSING_TARGET_MS = 10_000;
 
+/** Somebody else has done what the action was for, so the script goes on without it. */
+const ALREADY_DONE: (string | undefined)[] = ["captcha_already_answered", "captcha_already_sent"];
+
 const CLICKS = /\.(click|dispatchEvent)\s*\(/;
 const SUBMITS = /\.(submit|requestSubmit)\s*\(/;
 
@@ -88,8 +91,7 @@ export class Actions {
     try {
       await this.#check(call, place, how);
     } catch (error) {
-      // The action was meant to complete a captcha, and that is done.
-      if (error instanceof CaptchaError && error.reasonCode === "captcha_already_answered") return undefined;
+      if (error instanceof CaptchaError && ALREADY_DONE.includes(error.reasonCode)) return undefined;
       throw error;
     }
     const result = await call.run(call.args);

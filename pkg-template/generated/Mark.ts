@@ -34,9 +34,13 @@ form?: number,
  */
 edits?: number, 
 /**
- * It is a field, and has the focus.
+ * It is a field, and has the focus or is losing it to a button that is being pressed.
  */
 focused?: boolean, 
+/**
+ * It is a field whose form has been submitted with the value that it has now.
+ */
+sent?: boolean, 
 /**
  * It is a frame that did not answer in time.
  */

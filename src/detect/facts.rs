@@ -143,9 +143,12 @@ pub struct Mark {
     /// For a field that can be typed in, how often it has been edited.
     #[cfg_attr(test, ts(optional))]
     pub edits: Option<u32>,
-    /// It is a field, and has the focus.
+    /// It is a field, and has the focus or is losing it to a button that is being pressed.
     #[cfg_attr(test, ts(as = "Option<_>", optional))]
     pub focused: bool,
+    /// It is a field whose form has been submitted with the value that it has now.
+    #[cfg_attr(test, ts(as = "Option<_>", optional))]
+    pub sent: bool,
     /// It is a frame that did not answer in time.
     #[cfg_attr(test, ts(as = "Option<_>", optional))]
     pub unread: bool,

@@ -21,6 +21,7 @@ pub struct Widget<'a> {
     pub solved: bool,
     pub token_mark: Option<u32>,
     pub has_token_field: bool,
+    pub sent: bool,
     /// The field that a person types the answer in.
     pub answer_box: Option<&'a Mark>,
     /// The path of its innermost part.
@@ -173,6 +174,7 @@ fn assemble<'a>(hits: &Hits<'a>, core: &'a [u32], fields: &[(&Hit<'a>, &[u32])])
         covers: parts().any(|part| part.mark.is_some_and(|mark| mark.covers)),
         token_mark: marks.iter().filter(is_token).find_map(|mark| mark.value_hash),
         has_token_field: !own.is_empty() || signals.contains(&Signal::TokenField),
+        sent: marks.iter().any(|mark| mark.sent),
         form: marks.iter().find_map(|mark| mark.form),
         is_invisible: members.iter().any(|hit| hit.means(Meaning::Invisible)),
         solved: false,

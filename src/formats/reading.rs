@@ -55,6 +55,8 @@ pub struct Widget {
     pub proof: Proof,
     #[serde(default, skip_serializing_if = "is_default")]
     pub focused: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub sent: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub element: Option<u32>,
 }

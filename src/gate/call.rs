@@ -274,7 +274,9 @@ impl Due {
     pub fn has_passed(&self) -> bool {
         match self.ruling {
             Ruling::Allow(_) => true,
-            Ruling::Stop(stop) => matches!(stop.reason, ReasonCode::PageChanged | ReasonCode::AlreadyAnswered),
+            Ruling::Stop(stop) => {
+                matches!(stop.reason, ReasonCode::PageChanged | ReasonCode::AlreadyAnswered | ReasonCode::AlreadySent)
+            }
             Ruling::Hold { .. } => false,
         }
     }

@@ -72,6 +72,8 @@ pub fn decide_for(call: &Call, ruling: Ruling, situation: &Situation) -> Ruling 
         Ruling::Allow(_) if call.is_outdated(situation.page) => block(ReasonCode::PageChanged),
         Ruling::Allow(Basis::Dismissed) => ruling,
         Ruling::Allow(_) if would_undo_answer(call, situation) => block(ReasonCode::AlreadyAnswered),
+        Ruling::Allow(_) if would_send_again(call, situation) => block(ReasonCode::AlreadySent),
+        Ruling::Allow(Basis::Typed) if situation.status.is_covered() => ruling,
         // With a handler, a request for help on such a page has opened an episode.
         Ruling::Allow(_) if call.kind == CallKind::Help && !situation.has_all_clear => block(ReasonCode::NoHandler),
         _ => ruling,
@@ -81,7 +83,17 @@ pub fn decide_for(call: &Call, ruling: Ruling, situation: &Situation) -> Ruling 
 /// The action would overwrite what a person has typed, or untick a box that was ticked while the agent waited.
 fn would_undo_answer(call: &Call, situation: &Situation) -> bool {
     let has_waited = call.has_met_captcha() || situation.has_all_clear;
-    call.operates().iter().any(|id| situation.page.has_typed_answer(id) || (has_waited && situation.page.is_solved(id)))
+    let is_solved = |id| situation.page.widget(id).is_some_and(|widget| widget.solved);
+    call.operates().iter().any(|id| situation.page.has_typed_answer(id) || (has_waited && is_solved(id)))
+}
+
+/// The form went with its answer while the agent waited. After a wait for a solver alone, the agent may have sent it.
+fn would_send_again(call: &Call, situation: &Situation) -> bool {
+    let has_waited = match call.held_for() {
+        Some(cause) => call.has_met_captcha() && !cause.is_solver(),
+        None => situation.has_all_clear,
+    };
+    has_waited && call.sends().iter().any(|id| situation.page.widget(id).is_some_and(|widget| widget.sent))
 }
 
 /// An action that the captcha doesn't concern still waits for a solver, whose work it could spoil.

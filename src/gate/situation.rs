@@ -46,7 +46,7 @@ impl Situation<'_> {
     /// Whether what is in the way of other calls is no concern of this one.
     pub fn can_pass(&self, call: &Call) -> bool {
         if self.status.widget().is_none_or(|widget| widget.role == Role::Aside) && !self.is_scrolled_away() {
-            return self.sends_typed_answer(call);
+            return self.may_send_typed_answer(call);
         }
         match call.kind {
             CallKind::After => true,
@@ -61,10 +61,13 @@ impl Situation<'_> {
         }
     }
 
-    /// A wall with an answer in its box ends only when that is sent.
-    fn sends_typed_answer(&self, call: &Call) -> bool {
-        let is_wall = matches!(self.status, PageStatus::Wall(_));
-        is_wall && !call.is_outdated(self.page) && call.sends().iter().any(|id| self.page.has_typed_answer(id))
+    /// A wall with an answer in its box ends only when that is sent, which the person may leave to the agent.
+    fn may_send_typed_answer(&self, call: &Call) -> bool {
+        match call.kind {
+            _ if !matches!(self.status, PageStatus::Wall(_)) => false,
+            CallKind::After | CallKind::Help => self.page.has_unsent_answer(self.cx.now),
+            _ => !call.is_outdated(self.page) && call.sends().iter().any(|id| self.page.has_typed_answer(id)),
+        }
     }
 
     pub fn lead(&self) -> Option<Finding> {

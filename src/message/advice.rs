@@ -22,6 +22,9 @@ pub fn go_on(basis: Basis, report: &Report) -> &'static str {
                  Do not try to solve it."
             }
         },
+        (Basis::Typed, PageStatus::Wall(_)) if matches!(report.kind, CallKind::After | CallKind::Help) => {
+            "Send it with the page's own button, and leave the answer as it is."
+        }
         (Basis::Typed | Basis::Word, _) | (Basis::Page, PageStatus::Clear(_)) => {
             "Continue, and see how the site responds."
         }
@@ -106,6 +109,7 @@ pub fn cause_of(reason: ReasonCode) -> &'static str {
         ReasonCode::Queue => "Your turn has not come in the time allowed. Nobody can shorten the wait.",
         ReasonCode::NoHandler => "Nobody can be asked, because the operator has set up no handler.",
         ReasonCode::AlreadyAnswered => "The captcha has already been answered, and this action could have undone that.",
+        ReasonCode::AlreadySent => "The form was sent during the wait, and this action would have sent it again.",
     }
 }
 
@@ -120,6 +124,7 @@ pub fn next_step(stop: Stop, report: &Report) -> String {
         }
         ReasonCode::PageChanged => "Look at the page again, and choose your next action from what it shows now.",
         ReasonCode::AlreadyAnswered => "Leave the captcha as it is, and go on with the form.",
+        ReasonCode::AlreadySent => "Look at the page to see how the site responded.",
         ReasonCode::NoHandler => "Do not try to solve a captcha. Tell the user about it.",
         ReasonCode::PageUnknown => "Load the page again, or tell the user.",
         _ if is_about_form(report) => {

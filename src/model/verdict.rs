@@ -66,6 +66,8 @@ pub enum ReasonCode {
     NoHandler,
     #[serde(rename = "captcha_already_answered")]
     AlreadyAnswered,
+    #[serde(rename = "captcha_already_sent")]
+    AlreadySent,
 }
 
 /// Who speaks: a challenge's result, a solver task's result, or the page alone.

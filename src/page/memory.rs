@@ -117,8 +117,12 @@ impl PageMemory {
         self.widgets.has_typed_answer(id)
     }
 
-    pub fn is_solved(&self, id: &WidgetId) -> bool {
-        self.reading.iter().flat_map(|reading| &reading.widgets).any(|widget| widget.solved && widget.id() == *id)
+    pub fn has_unsent_answer(&self, now: Ms) -> bool {
+        self.widgets.has_unsent_answer(now)
+    }
+
+    pub fn widget(&self, id: &WidgetId) -> Option<&Widget> {
+        self.reading.as_ref()?.widgets.iter().find(|widget| widget.id() == *id)
     }
 
     pub fn evidence(&self) -> Evidence {

@@ -19,6 +19,8 @@ pub struct Widget {
     pub proof: Proof,
     /// Its answer box has the focus.
     pub focused: bool,
+    /// Its form has been submitted with the token or the answer that it holds.
+    pub sent: bool,
     /// Names it within its document.
     pub element: Option<u32>,
 }
@@ -73,9 +75,21 @@ impl Reading {
 impl From<&Reading> for stored::Reading {
     fn from(reading: &Reading) -> Self {
         let widget = |widget: &Widget| {
-            let Widget { provider, solved, in_view, hidden, token_mark, state, starts, proof, focused, element } =
+            let Widget { provider, solved, in_view, hidden, token_mark, state, starts, proof, focused, sent, element } =
                 widget.clone();
-            stored::Widget { provider, solved, in_view, hidden, token_mark, state, starts, proof, focused, element }
+            stored::Widget {
+                provider,
+                solved,
+                in_view,
+                hidden,
+                token_mark,
+                state,
+                starts,
+                proof,
+                focused,
+                sent,
+                element,
+            }
         };
         Self {
             detection: reading.detection.clone(),
@@ -110,9 +124,10 @@ impl From<stored::Reading> for Reading {
                 starts,
                 proof,
                 focused,
+                sent,
                 element,
             } = widget;
-            Widget { provider, solved, in_view, hidden, token_mark, state, starts, proof, focused, element }
+            Widget { provider, solved, in_view, hidden, token_mark, state, starts, proof, focused, sent, element }
         };
         Self {
             detection: stored.detection,

@@ -99,7 +99,7 @@ struct Followed {
     in_wall: bool,
     /// The person has said that they are done with it.
     done: bool,
-    /// When the agent first used its form.
+    /// When the agent first used its form, or last used it with a typed answer.
     used_at: Option<Ms>,
     /// It has never been displayed, so nobody could help with it.
     invisible: bool,
@@ -197,6 +197,9 @@ impl Widgets {
 
     pub fn note_form_used(&mut self, widgets: &[WidgetId], now: Ms) {
         for widget in self.0.iter_mut().filter(|widget| widgets.contains(&widget.id)) {
+            if widget.state == WidgetState::Typed {
+                widget.used_at = Some(now.max(widget.since));
+            }
             widget.used_at.get_or_insert(now);
         }
     }
@@ -217,6 +220,14 @@ impl Widgets {
 
     pub fn has_typed_answer(&self, id: &WidgetId) -> bool {
         self.0.iter().any(|widget| widget.id == *id && widget.progress == Progress::Answered(Evidence::Typed))
+    }
+
+    /// A person has typed an answer and left it at that. Leaving the box doesn't count, since it may be to send it.
+    pub fn has_unsent_answer(&self, now: Ms) -> bool {
+        self.0.iter().any(|widget| {
+            let is_finished = widget.done || now >= widget.since + TYPING_PAUSE_MS;
+            widget.state == WidgetState::Typed && is_finished && widget.used_at < Some(widget.since)
+        })
     }
 
     /// The open widget that matters most: one in the way, then one that needs somebody, then one in view.

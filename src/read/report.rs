@@ -69,8 +69,20 @@ fn from_facts(facts: &ProbeFacts, rules: &Rules, min_confidence: f64) -> Reading
 }
 
 fn widget(seen: SeenWidget, hidden: bool) -> Widget {
-    let SeenWidget { provider, solved, in_view, token_mark, state, starts, proof, focused, element } = seen;
-    Widget { provider: provider.into(), solved, in_view, hidden, token_mark, state, starts, proof, focused, element }
+    let SeenWidget { provider, solved, in_view, token_mark, state, starts, proof, focused, sent, element } = seen;
+    Widget {
+        provider: provider.into(),
+        solved,
+        in_view,
+        hidden,
+        token_mark,
+        state,
+        starts,
+        proof,
+        focused,
+        sent,
+        element,
+    }
 }
 
 fn from_widgets<D: Data>(report: &D) -> Option<Reading> {

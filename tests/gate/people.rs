@@ -55,6 +55,31 @@ fn on_a_wall_a_typed_answer_releases_only_the_action_that_sends_it() {
 }
 
 #[test]
+fn an_agent_that_waits_at_a_wall_is_told_to_send_an_answer_that_the_person_left() {
+    let wall = |widget| Reading { widgets: vec![widget], ..document(1, DetectionKind::Challenge) };
+    for request in [after(), help()] {
+        let mut world = staffed(json!({}));
+        let waiting = world.show_view(wall(picture(0, false))).request(request);
+        world.at(500).show_view(wall(picture(5, false))).end(waiting).allowed(4_000).says("Send it");
+        world.act_on(&[Sends]).allowed(4_000);
+        let sent = world.request(after());
+        world.at(9_500).show_view(article(2)).end(sent).allowed(11_000);
+    }
+}
+
+#[test]
+fn a_form_that_was_sent_during_the_wait_is_not_sent_again() {
+    let sent = |widget| form([Widget { sent: true, ..widget }]);
+    let (mut world, call) = sending(picture(0, false));
+    world.show_view(sent(picture(5, false))).end(call).blocked(1_000, AlreadySent);
+    // The agent has been told, so a second try is its own choice.
+    world.act_on(&[Sends]).allowed(1_000);
+
+    let (mut world, call) = sending(altcha(1));
+    world.show_view(sent(with_token(altcha(1)))).end(call).blocked(1_000, AlreadySent);
+}
+
+#[test]
 fn done_counts_as_a_word_only_where_the_page_cannot_tell() {
     let (mut world, call) = sending(Widget { proof: Proof::None, ..altcha(1) });
     world.reply(Reply::Done).end(call).allowed(500).says("unconfirmed").has(json!({ "page": "unknown" }));

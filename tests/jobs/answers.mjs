@@ -52,10 +52,7 @@ export const ANSWER_JOBS = [
     },
   },
   secondTryByFetch("empties the box", `${NEW_PICTURE} form.captcha.value = ""`),
-  {
-    ...secondTryByFetch("leaves it in the box beside a new picture", NEW_PICTURE),
-    todo: "a spent answer counts as typed",
-  },
+  secondTryByFetch("leaves it in the box beside a new picture", NEW_PICTURE),
   {
     name: "the person types slowly, and mends a slip",
     asks: 1,
@@ -76,13 +73,37 @@ export const ANSWER_JOBS = [
   },
   {
     name: "the person sends the form with Enter, and it is not sent twice",
-    todo: "the gate does not see a form that is sent by fetch",
     asks: 1,
     log: [SENT],
     async steps({ site, agent, person }) {
       const widget = picture({ keyMs: 50 });
       site.page("/", "Contact", site.form("contact", { widget })() + sendByFetch());
       person.whenAsked((page) => widget.solve(page).then(() => page.keyboard.press("Enter")));
+      await attempt(sendContactForm(agent));
+      await sleep(500);
+    },
+  },
+  {
+    name: "the person sends the form with a slow press on its button, and it is not sent twice",
+    asks: 1,
+    log: [SENT],
+    async steps({ site, agent, person }) {
+      const widget = picture({ keyMs: 50 });
+      site.page("/", "Contact", site.form("contact", { widget })() + sendByFetch());
+      person.whenAsked((page) => widget.solve(page).then(() => page.click("#contact-send", { delay: 400 })));
+      await attempt(sendContactForm(agent));
+      await sleep(500);
+    },
+  },
+  {
+    name: "a form that sends itself by fetch once its captcha is done is not sent twice",
+    asks: 1,
+    log: [SENT],
+    async steps({ site, agent, person }) {
+      const widget = cap();
+      const script = '<script>addEventListener("solve", () => document.forms[0].requestSubmit(), true)</script>';
+      site.page("/", "Contact", site.form("contact", { widget })() + sendByFetch() + script);
+      person.solves(widget);
       await attempt(sendContactForm(agent));
       await sleep(500);
     },

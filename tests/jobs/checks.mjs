@@ -114,7 +114,6 @@ export const CHECK_JOBS = [
   },
   {
     name: "a picture wall, whose button the person leaves to the agent",
-    todo: "a typed answer does not end the wait at a wall",
     asks: 1,
     log: [READ],
     async steps({ site, agent, person }) {

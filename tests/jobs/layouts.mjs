@@ -84,7 +84,6 @@ export const LAYOUT_JOBS = [
       <div><div>${BOX}</div><div>${widget}</div><div><div id="send" class="btn">Get my quote</div></div></div>
       <script>document.querySelector("#send").addEventListener("click", () => ${POST})</script>`,
     log: ["found"],
-    todo: "the search button is taken for the only one",
     async first(agent) {
       await agent.fill("#q", "maps");
       await agent.click("#go");

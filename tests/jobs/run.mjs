@@ -11,7 +11,6 @@ const STRAY_MS = 200;
  * A job is `{ name, log, asks, steps }`. `steps({ site, agent, person })` builds the site and plays the agent.
  * Afterwards the site's log must equal `log`, and a person must have been asked `asks` times. Optional fields:
  * `options` for the gate, `only` ("model" or "script"), and `puppeteer: true` to run with that driver too.
- * `todo` says why the gate gets a job wrong. The tests leave such a job out, and the benchmark counts it as it goes.
  *
  * `startAgent({ origin, options, onNotice, signal, after })` gives an agent; see agents/. Rejects if the job was not done right.
  */

@@ -8,5 +8,5 @@ const servers = gatedServers();
 after(() => servers.close());
 
 describe("a model, through MCP", { concurrency: 3 }, () => {
-  for (const job of MODEL_JOBS) test(job.name, { skip: job.todo }, () => runJob(job, model(servers)));
+  for (const job of MODEL_JOBS) test(job.name, () => runJob(job, model(servers)));
 });

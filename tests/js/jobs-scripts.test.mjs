@@ -9,9 +9,9 @@ const [playwright, puppeteer] = await Promise.all([launchPlaywright(), launchPup
 after(() => Promise.all([playwright.close(), puppeteer.close()]));
 
 describe("a Playwright script", { concurrency: 3 }, () => {
-  for (const job of SCRIPT_JOBS) test(job.name, { skip: job.todo }, () => runJob(job, playwrightScript(playwright)));
+  for (const job of SCRIPT_JOBS) test(job.name, () => runJob(job, playwrightScript(playwright)));
 });
 
 describe("a Puppeteer script", { concurrency: 3 }, () => {
-  for (const job of PUPPETEER_JOBS) test(job.name, { skip: job.todo }, () => runJob(job, puppeteerScript(puppeteer)));
+  for (const job of PUPPETEER_JOBS) test(job.name, () => runJob(job, puppeteerScript(puppeteer)));
 });

@@ -78,6 +78,8 @@ interface Note {
   edits?: number;
   /** A hash of the picture that showed at the last edit. */
   picture?: number;
+  /** The value that its form was last submitted with. */
+  sent?: string;
 }
 
 /** Keeps a note on each element, under `key`, where no listing of properties shows it. */

@@ -124,8 +124,24 @@ function describeAnswer(field: Element, plan: Plan, notes: Notes): Partial<Mark>
     note.picture = picture;
     note.edits++;
   }
-  const focused = get(root, "activeElement") === field;
+  // A press on the form's button takes the focus before it sends the answer.
+  const focused = get(root, "activeElement") === field || select(root, ":is(button,input):active").length > 0;
   return { edits: note.edits, focused, valueHash: value && note.picture === picture ? 1 : undefined };
+}
+
+/** Whether the field's form has been submitted with its present value, since the probe first saw it. */
+function wasSent(field: Element, form: Element, notes: Notes): boolean {
+  const note = notes.of(field);
+  if (note.sent === undefined) {
+    note.sent = "";
+    const remember = () => {
+      note.sent = fieldValue(field);
+    };
+    call(form, "addEventListener", "submit", remember, true);
+  }
+  // The same answer may be typed again.
+  if (note.sent !== fieldValue(field)) note.sent = "";
+  return note.sent !== "";
 }
 
 function describeToken(token: string): Partial<Mark> {
@@ -152,6 +168,7 @@ export function describeMatch(match: Match, plan: Plan, notes: Notes): Mark {
     form: form && notes.numberOf(form),
     covers: shown === "in_view" && coveringText(element, plan) !== undefined,
     dotted: false,
+    sent: (isField && form && wasSent(element, form, notes)) || undefined,
     ...(isAnswerBox ? describeAnswer(element, plan, notes) : describeToken(token)),
   };
 }

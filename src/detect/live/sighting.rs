@@ -75,6 +75,8 @@ pub struct SeenWidget {
     pub proof: Proof,
     /// Its answer box has the focus.
     pub focused: bool,
+    /// Its form has been submitted with the token or the answer that it holds.
+    pub sent: bool,
     /// Names it within its document, for the page adapter's `showCaptcha`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub element: Option<u32>,

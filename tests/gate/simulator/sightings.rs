@@ -34,7 +34,7 @@ enum Dismissal {
     None,
     /// The next reading shows what was meant.
     Pending,
-    Of(Reading),
+    Of(Box<Reading>),
 }
 
 #[derive(Clone)]
@@ -64,7 +64,7 @@ impl Sightings {
         self.seen.retain_mut(|seen| now < *seen.missing_since.get_or_insert(now) + confirm_ms || !is_read(page));
         self.seen.extend(showing.into_iter().map(|provider| Seen { provider, missing_since: None }));
         if matches!(self.dismissal, Dismissal::Pending) && is_read(page) {
-            self.dismissal = Dismissal::Of(page.clone());
+            self.dismissal = Dismissal::Of(Box::new(page.clone()));
         }
         going
     }

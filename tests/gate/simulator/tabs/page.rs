@@ -94,6 +94,7 @@ impl Captcha {
             starts: self.starts,
             proof: self.proof,
             focused: self.focused,
+            sent: false,
             element: Some(element as u32),
         }
     }
