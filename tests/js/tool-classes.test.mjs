@@ -198,6 +198,16 @@ test("a ref is forgotten once the server reports another page", async () => {
   assert.deepEqual(targets.slice(1), [{ element: 'role=link[name="Next"s]' }, { element: "aria-ref=e5" }]);
 });
 
+test("a ref of the top document is known by its role and name, and one in a frame is not", async () => {
+  const targets = [];
+  const gate = { check: async ({ target }) => targets.push(target) && ALLOW, checkAfter: async () => ALLOW };
+  const snapshot = '- link "Next" [ref=f4e2]\n- iframe [ref=f4e3]:\n  - button "Send" [ref=f5e2]';
+  const tools = gateTools({ browser_snapshot: { execute: () => snapshot }, browser_click: { execute() {} } }, gate);
+  await tools.browser_snapshot.execute({}, {});
+  for (const target of ["f4e2", "f5e2"]) await tools.browser_click.execute({ target }, {});
+  assert.deepEqual(targets.slice(1), [{ element: 'role=link[name="Next"s]' }, { element: "aria-ref=f5e2" }]);
+});
+
 test("a gate that has only check gets none of the newer options", async () => {
   const { checks, order } = await callTool("browser_click", { target: "#a" }, { released: true });
   assert.deepEqual([checks, order], [[{ action: "act", signal: undefined }], ["check", "tool"]]);
