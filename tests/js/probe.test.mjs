@@ -156,6 +156,13 @@ test("minConfidence works in both directions on a live page", async () => {
   assert.deepEqual([judge(lone).widgets, judge(lone, { minConfidence: 0.8 }).widgets], [["recaptcha"], []]);
 });
 
+test("a site's search box does not turn its wall into a form, whatever it is named", async () => {
+  for (const named of ['name="search_query"', 'name="wd"', 'id="keywords"']) {
+    const wall = `<form><input ${named}></form><p>Sorry to interrupt.<form action="/captcha">${recaptcha("")}</form>`;
+    assert.equal(judge(await (await show(wall)).probe()).kind, "challenge", named);
+  }
+});
+
 test("saved walls are walls when rendered", { skip: noSavedPages }, async () => {
   const offline = await browser.newPage({ javaScriptEnabled: false });
   const missed = [];
@@ -164,5 +171,6 @@ test("saved walls are walls when rendered", { skip: noSavedPages }, async () => 
     await showOffline(offline, input.html.replace(/(http-equiv="refresh" content=")\d+/i, "$1600"));
     if (!isWall(judge(await playwrightPage(offline).probe()).kind)) missed.push(file);
   }
+  // Two of them draw their captcha only by script.
   assert.ok(missed.length <= 2, missed.join(", "));
 });

@@ -16,8 +16,12 @@ export const holdsLittle = (shape: { textLength: number; fields: number }, plan:
 export const isSearchBox = ({ type, name }: HTMLInputElement): boolean =>
   type === "search" || /^(q|s|search|query)$/i.test(name);
 
+/** As wide as the rule for markup, so that both count the same fields. */
+const SEARCH_NAME = /^(k|wd|kw) |search|query|keyword/i;
+
 /** Buttons, tick boxes and a site's search box are on walls too. */
-const isFilledIn = (field: HTMLInputElement) => !NOT_FILLED_IN.test(field.type) && !isSearchBox(field);
+const isFilledIn = (field: HTMLInputElement) =>
+  !NOT_FILLED_IN.test(field.type) && !isSearchBox(field) && !SEARCH_NAME.test(`${field.name} ${field.id}`);
 
 /** Counts what is visible. Links and fields matter only on a page that is not content. */
 export function shapeOf(root: Element | null, plan: Plan) {
