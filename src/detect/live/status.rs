@@ -18,7 +18,7 @@ pub fn seen(widget: &Widget) -> SeenWidget {
         starts: starts(widget),
         proof: proof(widget),
         focused: answer.is_some_and(|field| field.focused),
-        sent: widget.sent,
+        sent: answer.map_or(widget.sent, |field| field.sent),
         element: widget.core.last().copied(),
     }
 }
