@@ -33,7 +33,7 @@ const MIN_HOLD_MS = 5000;
 /** A check that took longer than this has waited for something, which may have changed the page in place. */
 const QUICK_CHECK_MS = 200;
 /** A browser that is quitting loses its tabs first, and its connection within this time. */
-const QUITTING_MS = 2000;
+const QUITTING_MS = 5000;
 
 /** The core's messages can't name a tool, so this adds the name where that tool is the next step. */
 function newsOf({ message, reasonCode }: Verdict): string | undefined {
@@ -101,7 +101,8 @@ export class GatedTools implements Tools {
 
     const hadTab = this.browser.currentTab !== undefined;
     const result = await this.#runTool(call);
-    const couldOpenNoTab = result.isError && !hadTab && !this.browser.currentTab;
+    const lacksTab = !this.browser.currentTab && (!hadTab || JSON.stringify(result).includes("Target.createTarget"));
+    const couldOpenNoTab = result.isError && lacksTab;
     if (couldOpenNoTab && mayRetry && (await this.browser.closesWithin(context, QUITTING_MS))) {
       return this.#route(call, false);
     }
