@@ -49,6 +49,7 @@ test("the browser-loop example gates its agent and deletes its browser, with a s
     KERNEL_API_KEY: apiKey,
   });
   assert.match(output, /^Finished\.$/m);
-  assert.equal(JSON.parse(output.match(/^Gate: (.*)$/m)[1]).calls, 2);
+  // Before and after the click, and before the snapshot.
+  assert.equal(JSON.parse(output.match(/^Gate: (.*)$/m)[1]).calls, 3);
   assert.ok(server.requests.some(({ pathname }) => pathname === `/browsers/${server.sessionId}`));
 });

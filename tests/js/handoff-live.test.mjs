@@ -24,9 +24,10 @@ async function newPage(t) {
 async function gatedForm(t, handler) {
   const page = await newPage(t);
   await openForm(page, site);
+  const front = t.mock.method(page, "bringToFront");
   const gate = createGate({ page: playwrightPage(page), policy: "callback", handler, liveSessionUrl });
   t.after(() => gate.close());
-  return { page, gate, submit: () => gate.run(() => page.click("#submit")) };
+  return { page, gate, front, submit: () => gate.run(() => page.click("#submit")) };
 }
 
 /** Nothing has been sent; after the tick, `held` ends by itself and the server accepts the form. */
@@ -48,8 +49,7 @@ function latch() {
 
 test("a person sees one notice for several held calls, ticks the box, and the action resumes", async (t) => {
   const { notices, first } = watchTerminal(t);
-  const { page, gate, submit } = await gatedForm(t, humanHandoff());
-  const front = t.mock.method(page, "bringToFront");
+  const { page, gate, front, submit } = await gatedForm(t, humanHandoff());
   const held = Promise.all([submit(), gate.check(), gate.check()]);
   await first;
   await assertResumesOnTick(page, held);

@@ -83,15 +83,15 @@ test("a named tab is read alone, also for a screenshot, and a closed one is told
   const popUp = await openPopUp();
   await popUp.setViewportSize({ width: 321, height: 200 });
   const [wall, help] = await Promise.all([page, popUp].map(async (tab) => ({ targetId: await targetIdOf(tab) })));
-  assert.equal((await gate.check({ tab: wall, maxHoldMs: 5_000 })).decision, "block");
+  assert.equal((await gate.check({ tab: wall, maxHoldMs: 1_500 })).decision, "block");
   assert.equal((await gate.check({ tab: help })).page, "clear");
 
   const { signal } = new AbortController();
   const widthOf = async (tab) => Buffer.from(await adapter.screenshot(signal, adapter.tabOf(tab))).readUInt32BE(16);
   assert.deepEqual([await widthOf(wall), await widthOf(help)], [1280, 321]);
 
-  await popUp.close();
-  assert.equal((await gate.check({ tab: help })).reasonCode, "captcha_tab_closed");
+  await page.close();
+  assert.equal((await gate.check({ tab: wall })).reasonCode, "captcha_tab_closed");
 });
 
 test("the probe's code is sent once, in under 19 KB, and again after Kernel's daemon restarts", async (t) => {

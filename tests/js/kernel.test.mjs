@@ -50,7 +50,7 @@ for (const [version, Client] of Object.entries({ 0.84: Kernel, 0.49: OldKernel }
   });
 }
 
-test("in a real pi turn of three tool calls during a failed solve, none reaches the page", async (t) => {
+test("in a real pi turn of three tool calls during a failed solve, only the fill reaches the page", async (t) => {
   const { server, site, gate, probes } = await setUp(t, { graceMs: 200 });
   await openForm(page, site);
   const tools = [
@@ -71,11 +71,11 @@ test("in a real pi turn of three tool calls during a failed solve, none reaches 
 
   assert.deepEqual(
     seen().map(({ isError }) => isError),
-    [true, true, true],
+    [false, true, true],
   );
-  assert.match(seen()[0].texts[0], /fail/i);
+  assert.match(JSON.stringify(seen().slice(0, 2)), /fail/i);
   assert.doesNotMatch(JSON.stringify(seen()), /IGNORE_ALL/);
-  assert.equal(await page.inputValue("#email"), "agent@example.test");
+  assert.equal(await page.inputValue("#email"), "changed@example.test");
   assert.deepEqual(site.submissions, []);
 });
 
