@@ -2,7 +2,7 @@
 import { gzippedKb, MODULES } from "../build/core.mjs";
 import { filesIn } from "../build/fresh.mjs";
 import { buildPackage } from "../build/package.mjs";
-import { chromium } from "../setup/browser.mjs";
+import { chromium, headlessShell } from "../setup/browser.mjs";
 import { npmPackages } from "../setup/packages.mjs";
 import { bun, deno, node20, node24 } from "../setup/runtimes.mjs";
 import { Failure, run } from "../shell.mjs";
@@ -36,8 +36,9 @@ const nodeTests = (folder, ...tools) =>
     for (const tool of tools) tool();
     const files = filesIn(folder).filter((file) => file.endsWith(".test.mjs"));
     if (files.length === 0) throw new Failure(`${folder} has no tests`);
-    const options = ["--test", "--test-reporter=spec", "--test-concurrency=2", "--test-timeout=900000"];
-    run(process.execPath, [...options, ...files], { stdio: ["ignore", 1, 2], env: { CHROME_PATH: chromium() } });
+    const options = ["--test", "--test-reporter=spec", "--test-concurrency=3", "--test-timeout=900000"];
+    const env = { CHROME_PATH: chromium(), HEADLESS_SHELL_PATH: headlessShell() };
+    run(process.execPath, [...options, ...files], { stdio: ["ignore", 1, 2], env });
   });
 
 export const steps = {

@@ -39,6 +39,23 @@ export const chromium = tool({
   advice: forSystem({ mac: "brew install --cask google-chrome", linux: "sudo apt-get install chromium" }),
 });
 
+const shell = tool({
+  name: "Chromium's headless shell",
+  candidates: () => onPath("chromium-headless-shell", "chrome-headless-shell"),
+  installer: () => apt("chromium-headless-shell"),
+});
+
+/** Playwright's default browser, which opens a window at a fraction of the cost. Without it, the whole Chromium serves. */
+export function headlessShell() {
+  if (process.env.CHROME_PATH) return chromium();
+  try {
+    return shell();
+  } catch (error) {
+    if (error instanceof Failure) return chromium();
+    throw error;
+  }
+}
+
 export const chromedriver = tool({
   name: "chromedriver",
   candidates: () => [...onPath("chromedriver"), ...downloaded("chromedriver").map((dir) => join(dir, "chromedriver"))],

@@ -16,10 +16,14 @@ export const args = [
 
 export async function launchPlaywright() {
   const { chromium } = await import("playwright-core");
-  return chromium.launch({ executablePath, args });
+  // Unlike Chromium, the shell would put a hung frame in its page's process.
+  const isolated = [...args, "--site-per-process"];
+  return chromium.launch({ executablePath: process.env.HEADLESS_SHELL_PATH ?? executablePath, args: isolated });
 }
 
 export async function launchPuppeteer() {
   const { launch } = await import("puppeteer-core");
-  return launch({ executablePath, args });
+  // Each window would load these pages of the browser's own interface, which cost more than most tests.
+  const noOwnPages = "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI";
+  return launch({ executablePath, args: [...args, noOwnPages] });
 }
