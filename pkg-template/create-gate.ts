@@ -1,7 +1,7 @@
 import type { Core } from "#bindings/gate";
 import { CaptchaError } from "./captcha-error.js";
 import type { PageReport } from "./contracts.js";
-import { checkRules } from "./detect/detect.js";
+import { checkRules } from "./detect/check-rules.js";
 import type { CheckOptions, Gate, GateOptions, WaitOptions } from "./gate.js";
 import type { Snapshot } from "./generated/Snapshot.js";
 import type { Stats } from "./generated/Stats.js";

@@ -2,8 +2,9 @@ import type { Gate } from "../gate.js";
 import { playwright } from "../gate-page/drivers.js";
 import { wrapPage } from "../gate-page/index.js";
 import { unwrap } from "../probe/driver.js";
-import { isPage, type LivePageAdapter, localAdapter } from "../probe/local.js";
-import { followTabs, type LocalPage } from "../probe/tab.js";
+import { isPage, localAdapter } from "../probe/local.js";
+import type { LivePageAdapter, LocalPage } from "../probe/public-types.js";
+import { followTabs } from "../probe/tab.js";
 
 /** The part of Playwright's `Page` that the gate uses. */
 export interface PlaywrightPage extends LocalPage {

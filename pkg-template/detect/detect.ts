@@ -97,5 +97,3 @@ export function detectStart(input: DetectInput, hasMore: boolean, options: Detec
     throw typeof fault === "string" ? new TypeError(fault) : fault;
   }
 }
-
-export { checkRules };

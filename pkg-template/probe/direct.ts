@@ -3,7 +3,8 @@
 
 import type { Box } from "../contracts.js";
 import type { FrameAccess } from "./access.js";
-import type { DriverFrame, Handle } from "./driver.js";
+import type { Handle } from "./driver.js";
+import type { DriverFrame } from "./public-types.js";
 
 /** For a handle that the driver can't pass to a script. */
 export async function keepByBox(access: FrameAccess<DriverFrame>, frame: DriverFrame, handle: Handle): Promise<number> {

@@ -2,19 +2,8 @@
 
 import type { Found, FrameAccess } from "./access.js";
 import type { documentOf, keepByBox } from "./direct.js";
+import type { DriverFrame, DriverPage } from "./public-types.js";
 import { probeKey } from "./report.js";
-
-export interface DriverFrame {
-  url(): string;
-  childFrames(): DriverFrame[];
-  evaluate(script: never, argument?: never): Promise<unknown>;
-  frameElement(): Promise<{ dispose(): Promise<void> } | null>;
-}
-
-export interface DriverPage {
-  mainFrame(): DriverFrame;
-  isClosed(): boolean;
-}
 
 /** What is used of either driver's handles, beyond what a user's types must show. */
 export interface Handle {

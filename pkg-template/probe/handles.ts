@@ -1,7 +1,8 @@
 // Turns the driver's locators and handles into handles, without waiting for an element to appear.
 
 import { sleep, withTimeout } from "../common/abort.js";
-import type { DriverPage, Handle } from "./driver.js";
+import type { Handle } from "./driver.js";
+import type { DriverPage } from "./public-types.js";
 
 /** What is used of either driver's locators and handles. */
 interface Driven extends Handle {

@@ -1,18 +1,10 @@
 // The page adapter for a browser that Playwright or Puppeteer drives.
 
-import type { PageAdapter, ProbeRequest } from "../contracts.js";
 import { builtInPlan } from "../generated/builtInPlan.js";
-import type { ProbeFacts } from "../generated/ProbeFacts.js";
-import type { ProbeTarget } from "../target.js";
 import { unwrap } from "./driver.js";
+import type { LivePageAdapter, LocalPage } from "./public-types.js";
 import { emptyFacts } from "./report.js";
-import { type FollowedTabs, type LocalPage, Tab } from "./tab.js";
-
-export interface LivePageAdapter extends Required<PageAdapter> {
-  /** With no plan, it collects for the built-in rules. With no request, a closed page is an error. */
-  probe(signal?: AbortSignal, plan?: string, request?: ProbeRequest): Promise<ProbeFacts>;
-  restoreTarget(target: ProbeTarget, tab?: string): Promise<void>;
-}
+import { type FollowedTabs, Tab } from "./tab.js";
 
 /** Where a frame, a locator or a handle keeps what it belongs to. Playwright's handles say so only in private. */
 interface Owned {

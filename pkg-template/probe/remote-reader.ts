@@ -2,9 +2,10 @@
 
 import type { ProbeFacts } from "../generated/ProbeFacts.js";
 import type { ProbeTarget } from "../target.js";
-import { type DriverFrame, type DriverPage, driverAccess } from "./driver.js";
+import { driverAccess } from "./driver.js";
 import { FrameReader } from "./frames.js";
 import { numberInside } from "./merge.js";
+import type { DriverFrame, DriverPage } from "./public-types.js";
 import { toReport } from "./report.js";
 import { Targets } from "./targets.js";
 

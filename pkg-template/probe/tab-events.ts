@@ -1,6 +1,5 @@
 // Follows what a tab is doing, where reading it would hang or mislead: a navigation, a dialog, a crash.
 
-import type { DriverPage } from "./driver.js";
 import {
   DeniedRequests,
   type DriverRequest,
@@ -9,6 +8,7 @@ import {
   servedBy,
   withoutFragment,
 } from "./network.js";
+import type { DriverPage } from "./public-types.js";
 
 interface Session {
   on(event: string, listener: (payload: never) => void): unknown;

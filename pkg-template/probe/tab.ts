@@ -1,14 +1,9 @@
 // The tabs that a page adapter has met. Each has one set of listeners, however many gates come and go.
 
 import { TabTracker, tabId } from "../common/tabs.js";
-import type { DriverPage } from "./driver.js";
+import type { LocalPage } from "./public-types.js";
 import { TabEvents } from "./tab-events.js";
 import { TabReader } from "./tab-reader.js";
-
-export interface LocalPage extends DriverPage {
-  screenshot(): Promise<Uint8Array>;
-  bringToFront(): Promise<void>;
-}
 
 const byPage = new WeakMap<object, Tab>();
 const byId = new Map<string, Tab>();

@@ -2,7 +2,7 @@
 
 import type { PageReport } from "../contracts.js";
 import type { ProbeFacts } from "../generated/ProbeFacts.js";
-import type { DriverPage } from "../probe/driver.js";
+import type { DriverPage } from "../probe/public-types.js";
 import type { RemoteReader, RemoteTarget } from "../probe/remote-reader.js";
 
 interface RemotePage extends DriverPage {
