@@ -2,6 +2,8 @@
 import { findChromium } from "../../scripts/setup/browser.mjs";
 
 export const executablePath = findChromium();
+/** The headless shell, where `npm test` has found one. */
+export const shellPath = process.env.HEADLESS_SHELL_PATH ?? executablePath;
 
 export const args = [
   "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
@@ -11,14 +13,14 @@ export const args = [
   "--disable-quic",
   "--disable-gpu",
   "--no-first-run",
+  // Unlike Chromium, the shell would put a hung frame in its page's process.
+  "--site-per-process",
   ...(process.getuid?.() === 0 ? ["--no-sandbox"] : []),
 ];
 
 export async function launchPlaywright() {
   const { chromium } = await import("playwright-core");
-  // Unlike Chromium, the shell would put a hung frame in its page's process.
-  const isolated = [...args, "--site-per-process"];
-  return chromium.launch({ executablePath: process.env.HEADLESS_SHELL_PATH ?? executablePath, args: isolated });
+  return chromium.launch({ executablePath: shellPath, args });
 }
 
 export async function launchPuppeteer() {

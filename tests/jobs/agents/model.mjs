@@ -1,4 +1,5 @@
 // A scripted model that works through an MCP server, with the real client and a browser that the server launches.
+import { shellPath } from "../../support/browser.mjs";
 import { socketTo } from "../../support/desk.mjs";
 import { GATED, launch, PLAIN, textOf } from "../../support/mcp-client.mjs";
 
@@ -15,7 +16,8 @@ class Servers {
 
   async take({ options, after }) {
     const flags = Object.entries(this.command === GATED ? options : {}).flatMap(([name, ms]) => [FLAGS[name], `${ms}`]);
-    const start = (owner) => launch(owner, ["--caps", "vision", ...flags], { command: this.command });
+    const start = (owner) =>
+      launch(owner, ["--caps", "vision", ...flags], { command: this.command, browserPath: shellPath });
     if (flags.length > 0) return start({ after });
     const server = this.#idle.pop() ?? (await start({ after: (cleanUp) => this.#cleanUps.push(cleanUp) }));
     after(async (isRight) => {
