@@ -69,7 +69,9 @@ async function touchToPicture(phone, touch) {
 
 /** Runs in the agent's tab. Covers the widget with a pad that changes its colour at each click, and at nothing else. */
 function addPad(widget) {
-  const { x, y, width, height } = widget.firstElementChild.getBoundingClientRect();
+  const { x, y, height } = widget.firstElementChild.getBoundingClientRect();
+  // The element is as wide as the page, and the viewer zooms to the part that is drawn.
+  const width = 200;
   const pad = document.body.appendChild(document.createElement("div"));
   pad.style = `position: fixed; left: ${x}px; top: ${y}px; width: ${width}px; height: ${height}px; user-select: none`;
   pad.style.zIndex = 9;
@@ -114,14 +116,10 @@ async function measureViewer(view, browser, site) {
   handoff.gate.close();
 
   printTable("The viewer on an emulated phone, of a 1280 by 720 tab", [
-    ["measure", "result", "target"],
-    [`"Take over" to the first picture, median ms of ${TAKE_OVERS}`, cell(firstPictures), "under 1,000"],
-    [`touch to changed picture, median ms of ${TAPS}`, cell(taps), "under 100"],
-    [
-      `a still page with a caret, message bytes a second over ${STILL_SECONDS} s`,
-      stillBytes.toFixed(1),
-      "next to none",
-    ],
+    ["measure", "result"],
+    [`"Take over" to the first picture, median ms of ${TAKE_OVERS}`, cell(firstPictures)],
+    [`touch to changed picture, median ms of ${TAPS}`, cell(taps)],
+    [`a still page with a caret, message bytes a second over ${STILL_SECONDS} s`, stillBytes.toFixed(1)],
   ]);
 }
 
