@@ -72,9 +72,13 @@ impl Jobs {
     /// Matches what can be matched, and gives the new matches of handlers.
     pub fn match_up(&mut self) -> Vec<Match> {
         let mut matches = Vec::new();
+        // Two probes that name no tab may run at once.
+        let mut taken: Vec<Job> = self.replayed.iter().filter_map(|open| open.partner).collect();
         for open in self.replayed.iter_mut().filter(|open| open.partner.is_none()) {
-            let fits = |recorded: &&mut Recorded| recorded.role == open.role && !recorded.is_matched;
+            let is_free = |recorded: &Recorded| !recorded.is_matched && !taken.contains(&recorded.job);
+            let fits = |recorded: &&mut Recorded| recorded.role == open.role && is_free(recorded);
             let Some(recorded) = self.recorded.iter_mut().find(fits) else { continue };
+            taken.push(recorded.job);
             open.partner = Some(recorded.job);
             // A recorded probe also answers the next probe, if the first one is cancelled.
             recorded.is_matched = is_handler(&open.role);
