@@ -114,7 +114,7 @@ fn damage_trace(text: &str) {
     let intact: Vec<J> = text.lines().take(90).map(|line| serde_json::from_str(line).unwrap()).collect();
     let verdicts = |trace: &[J], overrides: &J| -> Result<Vec<_>, String> {
         let calls = replay(trace, overrides)?.runs.into_iter().flat_map(|run| run.calls);
-        Ok(calls.map(|call| call.verdict).collect())
+        Ok(calls.map(|call| (call.call, call.verdict)).collect())
     };
     let expected = verdicts(&intact, &J::Null).unwrap();
     check((damages(), any::<bool>()), 60, |(damages, what_if)| {
@@ -125,8 +125,11 @@ fn damage_trace(text: &str) {
             Ok(_) if what_if => {}
             Ok(replayed) => {
                 let before_damage = lines.iter().zip(&intact).take_while(|(line, original)| line == original);
-                let kept = before_damage.filter(|(line, _)| line["type"] == "verdict").count();
-                assert_eq!(replayed.get(..kept), expected.get(..kept), "damage changed an earlier verdict");
+                for (line, _) in before_damage.filter(|(line, _)| line["type"] == "verdict") {
+                    let [now, before] = [&replayed, &expected]
+                        .map(|calls| calls.iter().find(|(call, _)| line["data"]["call"] == *call));
+                    assert_eq!(now, before, "damage changed an earlier verdict");
+                }
             }
             Err(cause) => {
                 assert_ne!(lines, intact, "a whole trace was refused: {cause}");
