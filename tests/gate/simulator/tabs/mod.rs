@@ -11,9 +11,11 @@ use super::check;
 use crate::json::FUNCTION;
 use crate::traces::replay;
 use browser::{Browser, Logged};
+use captcha_gate::{CallKind, Ms, ReasonCode};
+use page::{Content, Target};
 use referee::Referee;
-use scenario::scenario;
-use serde_json::Value as J;
+use scenario::{Call, Move, scenario};
+use serde_json::{Value as J, json};
 
 #[test]
 fn the_rules_hold_on_every_tab() {
@@ -36,12 +38,38 @@ fn closing_ends_every_call_and_job() {
 
 #[test]
 fn every_trace_replays_to_the_same_verdicts() {
-    check(scenario(), 30, |(mut options, moves)| {
-        options["onTrace"] = FUNCTION.into();
-        let browser = Browser::new(options).play(&moves).run_out();
-        let runs = replay(&browser.trace, &J::Null).unwrap().runs;
-        let calls: Vec<_> = runs.into_iter().flat_map(|run| run.calls).filter(|call| call.verdict.is_some()).collect();
-        assert!(calls.iter().all(|call| !call.differs));
-        assert_eq!(calls.len(), browser.log.iter().filter(|(_, entry)| matches!(entry, Logged::Answered(..))).count());
+    check(scenario(), 30, |(options, moves)| assert_replays(options, &moves));
+}
+
+fn assert_replays(mut options: J, moves: &[(Ms, Move)]) {
+    options["onTrace"] = FUNCTION.into();
+    let browser = Browser::new(options).play(moves).run_out();
+    let runs = replay(&browser.trace, &J::Null).unwrap().runs;
+    let calls: Vec<_> = runs.into_iter().flat_map(|run| run.calls).filter(|call| call.verdict.is_some()).collect();
+    assert!(calls.iter().all(|call| !call.differs));
+    assert_eq!(calls.len(), browser.log.iter().filter(|(_, entry)| matches!(entry, Logged::Answered(..))).count());
+}
+
+fn act(tab: Option<usize>, by_model: bool) -> Move {
+    Move::Call(Call { kind: CallKind::Act, tab, target: Target::None, by_model, max_hold_ms: None })
+}
+
+#[test]
+fn two_probes_that_name_no_tab_replay_each_to_its_own_call() {
+    let [untabbed, in_first] = [None, Some(0)].map(|tab| act(tab, false));
+    let moves = [Move::BringToFront(1), untabbed.clone(), untabbed.clone(), in_first, untabbed];
+    assert_replays(json!({}), &[0, 0, 250, 0, 0].into_iter().zip(moves).collect::<Vec<_>>());
+}
+
+#[test]
+fn an_act_that_joins_a_hold_knows_its_document_before_the_next_reading() {
+    let load = || Move::Load(0, Content::Plain, Vec::new());
+    let moves = [Move::Show(0, Content::Wall), act(None, false), act(Some(0), true), load(), load()];
+    let moves: Vec<_> = [0, 0, 250, 0, 0].into_iter().zip(moves).collect();
+    let browser = Browser::new(json!({ "handler": FUNCTION })).play(&moves).run_out();
+    let reason = browser.log.iter().find_map(|(_, entry)| match entry {
+        Logged::Answered(2, verdict) => verdict.reason_code,
+        _ => None,
     });
+    assert_eq!(reason, Some(ReasonCode::PageChanged));
 }
