@@ -182,7 +182,7 @@ impl Tab {
                 let entry = HoldEntry { call: call.id, cause, episode: self.tracker.open_episode(), task };
                 call.hold(entry, cx.now, cx.outbox);
                 // A tab that already holds is being watched, so its last reading is of the call's document.
-                if self.held_for.or(self.handoff_cause()).is_some() {
+                if !may_move && self.held_for.or(self.handoff_cause()).is_some() {
                     call.note_document(self.tracker.page().document());
                 }
                 self.tracker.note_interruption();

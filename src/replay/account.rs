@@ -40,7 +40,8 @@ impl Account {
                 let (kind, tab) = (request.kind, request.tab);
                 let lane =
                     CallLane { call, name, kind, action: kind.action(), tab, from: self.now, ..CallLane::default() };
-                self.calls.insert(call, lane);
+                // Only a damaged line repeats a call's number.
+                self.calls.entry(call).or_insert(lane);
             }
             Some(Input::Cancel(call)) => {
                 if let Some(lane) = self.calls.get_mut(&call).filter(|lane| lane.to.is_none()) {
@@ -59,6 +60,7 @@ impl Account {
         let now = self.now;
         match note {
             Note::Hold(entry) => self.add_hold(&entry),
+            Note::Verdict(entry) if self.calls.get(&entry.call).is_some_and(|lane| lane.verdict.is_some()) => {}
             Note::Verdict(entry) => self.add_verdict(*entry),
             Note::Task(entry) => self.add_task(entry, event),
             Note::Page(PageEntry { tab, state, kind, provider, blind, host }) => {
