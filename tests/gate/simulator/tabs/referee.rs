@@ -23,6 +23,9 @@ pub struct Referee<'a> {
     /// Another tab than the first has been used.
     uses_tabs: bool,
     has_report: bool,
+    was_restarted: bool,
+    /// A call named its tab before any report did, so the gate may have taken two tabs for one.
+    may_confuse_tabs: bool,
     /// A person who is at work gets more time, and a next handler keeps its share.
     person_has_until: Ms,
 }
@@ -30,8 +33,18 @@ pub struct Referee<'a> {
 impl<'a> Referee<'a> {
     pub fn judge(log: &[(Ms, Logged)], settings: &'a Settings) {
         let (tabs, waiting, asked) = Default::default();
-        let mut referee =
-            Self { settings, now: 0, tabs, waiting, asked, uses_tabs: false, has_report: false, person_has_until: 0 };
+        let mut referee = Self {
+            settings,
+            now: 0,
+            tabs,
+            waiting,
+            asked,
+            uses_tabs: false,
+            has_report: false,
+            was_restarted: false,
+            may_confuse_tabs: false,
+            person_has_until: 0,
+        };
         for (now, entry) in log {
             referee.now = *now;
             referee.read(entry);
@@ -68,6 +81,7 @@ impl<'a> Referee<'a> {
             }
             Logged::SolverEnded(named) => named.into_iter().for_each(|tab| self.tabs[tab].solves.clear()),
             Logged::Restarted => {
+                self.was_restarted = true;
                 self.waiting.clear();
                 // Another process may have other ids for the tabs, so a restored solve is taken to be on any.
                 let had_solver = self.tabs.iter().any(|tab| tab.had_solver);
@@ -83,6 +97,7 @@ impl<'a> Referee<'a> {
     fn on_call(&mut self, id: u64, call: Call, tab: usize) {
         // Until a report names a tab, the gate takes the first id that it hears for that of the agent's tab.
         if call.tab.is_some() && !self.has_report {
+            self.may_confuse_tabs = true;
             self.lose_calls(|call| call.call.tab.is_none());
             self.tabs.iter_mut().for_each(|tab| tab.is_asking = false);
         }
@@ -202,7 +217,9 @@ impl<'a> Referee<'a> {
         }
         require(call.own_looks > 0 || (call.call.target == Target::None && call.was_probed), "an act ran unchecked")?;
         require(!content.is_some_and(Content::stops_acts), "an act ran at a wall")?;
-        require(tab.solves.iter().all(|until| self.now >= *until), "an act ran in mid-solve")?;
+        // A restored solve names no tab, so a captcha that goes from any tab may end it.
+        let may_have_ended = self.was_restarted && self.tabs.iter().any(|tab| tab.has_shown_captcha);
+        require(may_have_ended || tab.solves.iter().all(|until| self.now >= *until), "an act ran in mid-solve")?;
 
         let faces = call.faces(tab, self.now, self.settings);
         let policy_applies = call.has_known_target() || self.settings.policy != Policy::Wait;
@@ -223,13 +240,15 @@ impl<'a> Referee<'a> {
     fn stopped(&self, call: &CallAccount, verdict: &Verdict) -> Ruled {
         let tab = &self.tabs[call.tab];
         let content = tab.known.content();
+        let has_heard =
+            |says| tab.has_heard(says) || self.may_confuse_tabs && self.tabs.iter().any(|tab| tab.has_heard(says));
         let is_true = match verdict.reason_code.unwrap() {
             ReasonCode::PageChanged => call.call.by_model && call.call.kind == CallKind::Act,
             ReasonCode::TabClosed => self.tabs.iter().any(|tab| tab.known.is_closed()),
             ReasonCode::AlreadyAnswered => matches!(call.call.target, Target::At(_, Relation::Widget)),
             ReasonCode::NoHandler => call.call.kind == CallKind::Help && self.settings.policy != Policy::Callback,
-            ReasonCode::Declined => tab.has_heard(Says::Decline) && self.has_cause(call),
-            ReasonCode::HandlerError => tab.has_heard(Says::Error) && self.has_cause(call),
+            ReasonCode::Declined => has_heard(Says::Decline) && self.has_cause(call),
+            ReasonCode::HandlerError => has_heard(Says::Error) && self.has_cause(call),
             ReasonCode::Loop => tab.asks > 0 && self.has_cause(call),
             ReasonCode::RateLimited => content == Some(Content::RateLimit),
             ReasonCode::SiteBlocked => content == Some(Content::Refusal),
