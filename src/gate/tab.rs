@@ -199,6 +199,10 @@ impl Tab {
         }
     }
 
+    pub fn has_targeted_call(&self) -> bool {
+        self.calls.iter().any(Call::has_target)
+    }
+
     pub fn take_calls_seeking_tab(&mut self, now: Ms) -> Vec<Call> {
         self.prober.read_by(now);
         self.calls.take_those_seeking_tab()

@@ -82,8 +82,10 @@ impl Tabs {
             let calls = origin.take_calls_seeking_tab(now);
             index = self.select(named);
             let Some(tab) = self.get_mut(index) else { return Route::Superseded };
-            tab.add_calls(calls, tab.is_probing(), now);
-            if tab.is_probing() {
+            // This probe did not look for the targets of the calls that wait there.
+            let needs_own_probe = tab.is_probing() || tab.has_targeted_call();
+            tab.add_calls(calls, needs_own_probe, now);
+            if needs_own_probe {
                 return Route::Superseded;
             }
         }

@@ -11,8 +11,9 @@ use super::check;
 use crate::json::FUNCTION;
 use crate::traces::replay;
 use browser::{Browser, Logged};
+use captcha_gate::detect::{Proof, Relation, Starts, WidgetState};
 use captcha_gate::{CallKind, Ms, ReasonCode};
-use page::{Content, Target};
+use page::{Captcha, Content, Target, Touch};
 use referee::Referee;
 use scenario::{Call, Move, scenario};
 use serde_json::{Value as J, json};
@@ -72,4 +73,29 @@ fn an_act_that_joins_a_hold_knows_its_document_before_the_next_reading() {
         _ => None,
     });
     assert_eq!(reason, Some(ReasonCode::PageChanged));
+}
+
+#[test]
+fn a_submit_is_not_ruled_on_by_a_reading_that_did_not_look_for_its_target() {
+    let picture = Captcha {
+        starts: Starts::Manual,
+        proof: Proof::Typed,
+        state: WidgetState::Unsolved,
+        in_view: false,
+        hidden: false,
+        focused: false,
+        mark: 0,
+    };
+    let target = Target::At(0, Relation::Sends);
+    let moves = [
+        (0, Move::Load(0, Content::Wall, vec![picture])),
+        (0, Move::Call(Call { kind: CallKind::Act, tab: None, target, by_model: false, max_hold_ms: None })),
+        (250, act(Some(1), false)),
+        (0, Move::Touch(0, 0, Touch::Solve)),
+        (0, Move::Show(0, Content::Plain)),
+        (0, act(None, false)),
+    ];
+    let browser = Browser::new(json!({ "handler": FUNCTION })).play(&moves).run_out();
+    let answered_at = browser.log.iter().find(|(_, entry)| matches!(entry, Logged::Answered(1, _))).unwrap().0;
+    assert_eq!(answered_at, 3_250, "it waits until the typing has paused");
 }
