@@ -24,8 +24,8 @@ pub struct Referee<'a> {
     uses_tabs: bool,
     has_report: bool,
     was_restarted: bool,
-    /// A call named its tab before any report did, so the gate may have taken two tabs for one.
-    may_confuse_tabs: bool,
+    /// The tabs of the calls that named none, while no report had named one either.
+    unnamed_tabs: BTreeSet<usize>,
     /// A person who is at work gets more time, and a next handler keeps its share.
     person_has_until: Ms,
 }
@@ -42,13 +42,25 @@ impl<'a> Referee<'a> {
             uses_tabs: false,
             has_report: false,
             was_restarted: false,
-            may_confuse_tabs: false,
+            unnamed_tabs: BTreeSet::new(),
             person_has_until: 0,
         };
         for (now, entry) in log {
+            if referee.confuses_tabs(entry) {
+                return;
+            }
             referee.now = *now;
             referee.read(entry);
         }
+    }
+
+    /// A limit that docs/reliability.md states. From here on, the gate takes two tabs for one.
+    fn confuses_tabs(&mut self, entry: &Logged) -> bool {
+        let (Logged::Called { call, tab, .. }, false) = (entry, self.has_report) else { return false };
+        if call.tab.is_none() {
+            self.unnamed_tabs.insert(*tab);
+        }
+        call.tab.is_some() && self.unnamed_tabs.iter().any(|other| other != tab)
     }
 
     fn read(&mut self, entry: &Logged) {
@@ -97,7 +109,6 @@ impl<'a> Referee<'a> {
     fn on_call(&mut self, id: u64, call: Call, tab: usize) {
         // Until a report names a tab, the gate takes the first id that it hears for that of the agent's tab.
         if call.tab.is_some() && !self.has_report {
-            self.may_confuse_tabs = true;
             self.lose_calls(|call| call.call.tab.is_none());
             self.tabs.iter_mut().for_each(|tab| tab.is_asking = false);
         }
@@ -240,15 +251,13 @@ impl<'a> Referee<'a> {
     fn stopped(&self, call: &CallAccount, verdict: &Verdict) -> Ruled {
         let tab = &self.tabs[call.tab];
         let content = tab.known.content();
-        let has_heard =
-            |says| tab.has_heard(says) || self.may_confuse_tabs && self.tabs.iter().any(|tab| tab.has_heard(says));
         let is_true = match verdict.reason_code.unwrap() {
             ReasonCode::PageChanged => call.call.by_model && call.call.kind == CallKind::Act,
             ReasonCode::TabClosed => self.tabs.iter().any(|tab| tab.known.is_closed()),
             ReasonCode::AlreadyAnswered => matches!(call.call.target, Target::At(_, Relation::Widget)),
             ReasonCode::NoHandler => call.call.kind == CallKind::Help && self.settings.policy != Policy::Callback,
-            ReasonCode::Declined => has_heard(Says::Decline) && self.has_cause(call),
-            ReasonCode::HandlerError => has_heard(Says::Error) && self.has_cause(call),
+            ReasonCode::Declined => tab.has_heard(Says::Decline) && self.has_cause(call),
+            ReasonCode::HandlerError => tab.has_heard(Says::Error) && self.has_cause(call),
             ReasonCode::Loop => tab.asks > 0 && self.has_cause(call),
             ReasonCode::RateLimited => content == Some(Content::RateLimit),
             ReasonCode::SiteBlocked => content == Some(Content::Refusal),
