@@ -36,7 +36,7 @@ impl TabAccount {
             self.solves.clear();
         }
         self.may_have_failed = false;
-        self.known.read(look.page.as_ref(), now);
+        self.known.read(look.page.as_ref(), look.began, now);
         self.has_shown_captcha |= self.known.shows_captcha();
         match self.known.content() {
             Some(content) if content.is_wall() => _ = self.wall_since.get_or_insert(look.began),
@@ -45,10 +45,10 @@ impl TabAccount {
         }
     }
 
-    pub fn hear(&mut self, says: Says) {
+    pub fn hear(&mut self, says: Says, now: Ms) {
         self.said.push(says);
         if says == Says::Done {
-            self.known.hear_done();
+            self.known.hear_done(now);
         }
     }
 

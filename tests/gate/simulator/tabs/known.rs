@@ -43,12 +43,12 @@ pub struct Known {
     was_replaced: bool,
     /// This document has shown its widgets before.
     had_widgets: bool,
-    /// The person has said Done, perhaps of widgets that the gate has yet to see.
-    has_unanswered_done: bool,
+    /// When the person said Done, perhaps of widgets that only a probe that begins later will see.
+    unanswered_done: Option<Ms>,
 }
 
 impl Known {
-    pub fn read(&mut self, page: Option<&Page>, now: Ms) {
+    pub fn read(&mut self, page: Option<&Page>, began: Ms, now: Ms) {
         self.failed = page.is_none();
         let Some(page) = page else { return };
         let is_same = self.page.as_ref().is_some_and(|last| last.document == page.document);
@@ -66,14 +66,16 @@ impl Known {
                 has_returned: before.map_or(self.had_widgets, |old| old.has_returned),
                 may_be_forgotten: false,
                 was_used: before.is_some_and(|old| old.was_used),
-                said_done: self.has_unanswered_done || before.is_some_and(|old| old.said_done),
+                said_done: self.unanswered_done.is_some() || before.is_some_and(|old| old.said_done),
                 was_only_hidden: captcha.hidden
                     && unchanged
                         .is_some_and(|old| !old.may_be_forgotten && (!old.captcha.hidden || old.was_only_hidden)),
             });
         }
         self.page = Some(page.clone());
-        self.has_unanswered_done &= !self.shows_captcha();
+        if self.shows_captcha() {
+            self.unanswered_done.take_if(|at| *at < began);
+        }
     }
 
     /// A snapshot need not keep a tab that has no episode.
@@ -89,8 +91,8 @@ impl Known {
         self.seen.get_mut(index).into_iter().for_each(|seen| seen.was_used = true);
     }
 
-    pub fn hear_done(&mut self) {
-        self.has_unanswered_done = true;
+    pub fn hear_done(&mut self, now: Ms) {
+        self.unanswered_done = Some(now);
         self.seen.iter_mut().for_each(|seen| seen.said_done = true);
     }
 

@@ -78,7 +78,7 @@ impl<'a> Referee<'a> {
             Logged::Asked { tab, ref episode, handler } => self.on_ask(tab, episode, handler),
             Logged::AskEnded { tab, why } => self.on_ask_ended(tab, why),
             Logged::Said(tab, says) => {
-                self.tabs[tab].hear(says);
+                self.tabs[tab].hear(says, now);
                 if says == Says::Working {
                     self.person_has_until = self.person_has_until.max(now + settings.timeout_ms) + WORKING_MS;
                 }
