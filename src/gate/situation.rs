@@ -63,8 +63,10 @@ impl Situation<'_> {
 
     /// A wall with an answer in its box ends only when that is sent, which the person may leave to the agent.
     fn may_send_typed_answer(&self, call: &Call) -> bool {
+        if !matches!(self.status, PageStatus::Wall(_)) {
+            return false;
+        }
         match call.kind {
-            _ if !matches!(self.status, PageStatus::Wall(_)) => false,
             CallKind::After | CallKind::Help => self.page.has_unsent_answer(self.cx.now),
             _ => !call.is_outdated(self.page) && call.sends().iter().any(|id| self.page.has_typed_answer(id)),
         }

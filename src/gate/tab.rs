@@ -171,7 +171,8 @@ impl Tab {
         }
         // A running task holds whatever the page shows, so the call is held before the probe answers.
         let solving = cx.holds().is_running().then_some(HoldCause::Solver);
-        if let Some(cause) = self.held_for.or(self.handoff_cause()).or(solving) {
+        let own_hold = self.held_for.or(self.handoff_cause());
+        if let Some(cause) = own_hold.or(solving) {
             let is_observe = call.kind == CallKind::Observe;
             if is_observe && !call.waits_for(cause) {
                 return self.answer_early(vec![call], cx);
@@ -182,7 +183,7 @@ impl Tab {
                 let entry = HoldEntry { call: call.id, cause, episode: self.tracker.open_episode(), task };
                 call.hold(entry, cx.now, cx.outbox);
                 // A tab that already holds is being watched, so its last reading is of the call's document.
-                if !may_move && self.held_for.or(self.handoff_cause()).is_some() {
+                if !may_move && own_hold.is_some() {
                     call.note_document(self.tracker.page().document());
                 }
                 self.tracker.note_interruption();

@@ -31,6 +31,21 @@ function secondTryByFetch(what, then) {
   };
 }
 
+function sentByPerson(how, send) {
+  return {
+    name: `the person sends the form with ${how}, and it is not sent twice`,
+    asks: 1,
+    log: [SENT],
+    async steps({ site, agent, person }) {
+      const widget = picture({ keyMs: 50 });
+      site.page("/", "Contact", site.form("contact", { widget })() + sendByFetch());
+      person.whenAsked((page) => widget.solve(page).then(() => send(page)));
+      await attempt(sendContactForm(agent));
+      await sleep(500);
+    },
+  };
+}
+
 const NEW_PICTURE = 'document.images[0].src = "/captcha.svg?" + Date.now();';
 
 export const ANSWER_JOBS = [
@@ -71,30 +86,8 @@ export const ANSWER_JOBS = [
       await sendContactForm(agent);
     },
   },
-  {
-    name: "the person sends the form with Enter, and it is not sent twice",
-    asks: 1,
-    log: [SENT],
-    async steps({ site, agent, person }) {
-      const widget = picture({ keyMs: 50 });
-      site.page("/", "Contact", site.form("contact", { widget })() + sendByFetch());
-      person.whenAsked((page) => widget.solve(page).then(() => page.keyboard.press("Enter")));
-      await attempt(sendContactForm(agent));
-      await sleep(500);
-    },
-  },
-  {
-    name: "the person sends the form with a slow press on its button, and it is not sent twice",
-    asks: 1,
-    log: [SENT],
-    async steps({ site, agent, person }) {
-      const widget = picture({ keyMs: 50 });
-      site.page("/", "Contact", site.form("contact", { widget })() + sendByFetch());
-      person.whenAsked((page) => widget.solve(page).then(() => page.click("#contact-send", { delay: 400 })));
-      await attempt(sendContactForm(agent));
-      await sleep(500);
-    },
-  },
+  sentByPerson("Enter", (page) => page.keyboard.press("Enter")),
+  sentByPerson("a slow press on its button", (page) => page.click("#contact-send", { delay: 400 })),
   {
     name: "a form that sends itself by fetch once its captcha is done is not sent twice",
     asks: 1,

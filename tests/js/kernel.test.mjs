@@ -73,7 +73,7 @@ test("in a real pi turn of three tool calls during a failed solve, only the fill
     seen().map(({ isError }) => isError),
     [false, true, true],
   );
-  assert.match(JSON.stringify(seen().slice(0, 2)), /fail/i);
+  assert.match(seen()[0].texts.join("\n"), /fail/i);
   assert.doesNotMatch(JSON.stringify(seen()), /IGNORE_ALL/);
   assert.equal(await page.inputValue("#email"), "changed@example.test");
   assert.deepEqual(site.submissions, []);
