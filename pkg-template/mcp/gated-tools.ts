@@ -101,9 +101,10 @@ export class GatedTools implements Tools {
 
     const hadTab = this.browser.currentTab !== undefined;
     const result = await this.#runTool(call);
-    const lacksTab = !this.browser.currentTab && (!hadTab || JSON.stringify(result).includes("Target.createTarget"));
-    const couldOpenNoTab = result.isError && lacksTab;
-    if (couldOpenNoTab && mayRetry && (await this.browser.closesWithin(context, QUITTING_MS))) {
+    if (!result.isError || this.browser.currentTab) return result;
+    // An action on a tab may have reached its site before the browser went.
+    const isSafeToRepeat = !hadTab || classifyTool(name, call.params.arguments) !== "act";
+    if (isSafeToRepeat && mayRetry && (await this.browser.closesWithin(context, QUITTING_MS))) {
       return this.#route(call, false);
     }
     return result;
