@@ -80,6 +80,8 @@ interface Note {
   picture?: number;
   /** The value that its form was last submitted with. */
   sent?: string;
+  /** What its widget's script said, if the probe is in a world where it can't ask for itself. */
+  asked?: { words: string[]; token?: string };
 }
 
 /** Keeps a note on each element, under `key`, where no listing of properties shows it. */

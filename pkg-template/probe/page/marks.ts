@@ -3,20 +3,9 @@
 import type { Mark } from "../../generated/Mark.js";
 import type { Plan } from "../../generated/Plan.js";
 import { patternsIn } from "../patterns.js";
-import {
-  ancestorsOf,
-  call,
-  formOf,
-  get,
-  hash,
-  isDisplayed,
-  matches,
-  type Notes,
-  type Root,
-  select,
-  windowOf,
-} from "./dom.js";
+import { ancestorsOf, call, formOf, get, hash, isDisplayed, matches, type Notes, type Root, select } from "./dom.js";
 import { coveringText, isPlaceholder, shownOf } from "./layout.js";
+import askWidget from "./own-world.js";
 import { isSearchBox } from "./shape.js";
 
 export type Match = [element: Element, patterns: string[]];
@@ -80,31 +69,6 @@ export function findMatches(roots: Root[], plan: Plan, listed: Match[], isShort:
   return { hasCaptcha, found: found.sort(([one], [other]) => (precedes(one, other) ? -1 : 1)) };
 }
 
-interface Vendors {
-  turnstile?: { getResponse?(container: Element): unknown };
-  getConfiguration?(): { auto?: string };
-  frcWidget?: { startMode: string; getResponse(): string };
-}
-
-/** Asks a widget's own script for what its markup doesn't show. Each call only reads. */
-function askWidget(element: Element): { words: string[]; token?: string } {
-  try {
-    if (matches(element, "altcha-widget")) {
-      const auto = (element as Vendors).getConfiguration?.().auto;
-      return { words: [`${auto}`] };
-    }
-    const friendly = matches(element, "iframe") && (element.parentElement as Vendors | null)?.frcWidget;
-    if (friendly) return { words: [`start ${friendly.startMode}`, "has token getter"], token: friendly.getResponse() };
-    const { turnstile } = windowOf(element) as Vendors;
-    if (turnstile?.getResponse && matches(element, ".cf-turnstile") && !select(element, "input")[0]) {
-      return { words: ["has token getter"], token: `${turnstile.getResponse(element) ?? ""}` };
-    }
-  } catch {
-    // The widget is not ready.
-  }
-  return { words: [] };
-}
-
 export const holdsValue = ([, patterns]: Match, plan: Plan): boolean =>
   patterns.some((pattern) => pattern === "beside picture" || plan.tokens.includes(pattern));
 
@@ -153,7 +117,7 @@ export function describeMatch(match: Match, plan: Plan, notes: Notes): Mark {
   const [element, patterns] = match;
   const shown = shownOf(element, plan);
   const form = formOf(element);
-  const asked = askWidget(element);
+  const asked = notes.of(element).asked ?? askWidget(element);
   const isField = holdsValue(match, plan);
   const isAnswerBox = isField && shown !== "hidden" && matches(element, TEXT_FIELD);
   const token = isField && !isAnswerBox ? fieldValue(element) : (asked.token ?? "");
