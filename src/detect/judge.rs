@@ -1,19 +1,13 @@
 //! Weighs the readings of a page against each other.
 
-use super::facts::{CONTENT_TEXT, MAX_MARKS};
-use super::hits::{Case, Hit, Hits};
-use super::providers::FALLBACKS;
-use super::sign::{Cue, Meaning, NO_VENDOR, Place};
-use super::widgets::{self, Widget};
-use super::{Detection, DetectionKind, Reason, Shown, data, general};
-
-/// In hundredths, so that sums are exact.
-pub mod weight {
-    pub const DECISIVE: u32 = 70;
-    pub const CONTAINER: u32 = 50;
-    pub const KEYWORD: u32 = 30;
-    pub const SUPPORT: u32 = 20;
-}
+use crate::detect::detection::{Detection, DetectionKind, Reason};
+use crate::detect::evidence::{Case, Hit, Hits, weight};
+use crate::detect::facts::Shown;
+use crate::detect::general;
+use crate::detect::limits::{CONTENT_TEXT, MAX_MARKS};
+use crate::detect::table::FALLBACKS;
+use crate::detect::table::sign::{Cue, Meaning, NO_VENDOR, Place};
+use crate::detect::widgets::{self, Widget};
 
 fn confidence(case: &Case) -> f64 {
     f64::from(case.score.min(100)) / 100.0
@@ -50,7 +44,7 @@ pub fn weigh<'a>(hits: &Hits<'a>, min_confidence: f64) -> Judgement<'a> {
         (DetectionKind::Blocked, vendor_case(hits, &|hit| hit.means(Meaning::Refusal) && !hit.is_hidden())),
         (DetectionKind::Challenge, vendor_case(hits, &|hit| is_wall(hits, hit))),
         (DetectionKind::Challenge, vendor_case(hits, &|hit| is_open_puzzle(hits, hit))),
-        (DetectionKind::Challenge, data::captcha_demand(hits)),
+        (DetectionKind::Challenge, general::captcha_demand(hits)),
         (DetectionKind::Challenge, general::wall(hits, leading)),
         (DetectionKind::Challenge, general::overlay(hits, leading)),
         (DetectionKind::Challenge, general::queue(hits)),

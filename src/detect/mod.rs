@@ -1,87 +1,41 @@
 //! Judges a page by the rule table. The live probe and the HTML reader collect the same facts, and one judge weighs them.
+//!
+//! A module imports only from the rows below its own. `tests/layers.rs` checks that.
+//!
+//! | Modules | Hold |
+//! |---|---|
+//! | `rules` | The table with a user's additions, and the ways to apply it |
+//! | `live` | What the gate needs to know of a live page |
+//! | `answer` | The judge of bodies that are never drawn |
+//! | `judge` | The readings of a page, weighed against each other |
+//! | `general` | The rules for walls and refusals of no known vendor |
+//! | `widgets` | Marks, sorted into widgets |
+//! | `evidence`, `html` | Facts joined to signs, and their weights; facts from markup |
+//! | `table` | The signs, the words and the live probe's plan |
+//! | `facts` | What is collected from a page |
+//! | `detection`, `limits`, `state` | Results and numbers |
 
-mod custom;
-mod data;
+mod answer;
+mod detection;
+mod evidence;
 mod facts;
 mod general;
-mod hits;
 mod html;
 mod judge;
+mod limits;
 mod live;
-mod plan;
-mod providers;
-mod retry_after;
 mod rules;
-mod scan;
-mod selector;
-mod sign;
+mod state;
+mod table;
 #[cfg(test)]
 mod tests;
 mod widgets;
-mod wording;
 
-pub use custom::CustomRule;
+pub use detection::{Detection, DetectionKind, Evidence, Reason};
+pub use evidence::Envelope;
 pub use facts::{Mark, ProbeFacts, Shown};
-pub use hits::Envelope;
-pub use html::MAX_HTML;
-pub use live::{Proof, Readiness, RefusedRequest, Relation, SeenWidget, Sighting, Starts, WidgetState};
+pub use limits::MAX_HTML;
+pub use live::{Readiness, RefusedRequest, Relation, SeenWidget, Sighting};
 pub use rules::Rules;
-use serde::{Deserialize, Serialize};
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(export))]
-#[serde(rename_all = "snake_case")]
-pub enum DetectionKind {
-    /// A wall in place of the content; it can be cleared.
-    Challenge,
-    /// A refusal; there is nothing to clear.
-    Blocked,
-    /// An ordinary page with a captcha in a form.
-    Widget,
-    /// Only invisible or background checks.
-    Passive,
-    #[default]
-    None,
-}
-
-/// Why a page keeps a visitor out, when no captcha is the cause.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(export))]
-#[serde(rename_all = "snake_case")]
-pub enum Reason {
-    /// Too many requests. The kind is `blocked`.
-    RateLimit,
-    /// A waiting room. The kind is `challenge`.
-    Queue,
-}
-
-/// Names of the rules that hit. It holds no text from the page, so it may go into a trace.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(export))]
-#[serde(default, rename_all = "camelCase")]
-pub struct Evidence {
-    pub text_hits: Vec<String>,
-    pub selector_hits: Vec<String>,
-    pub iframe_src_hits: Vec<String>,
-    pub url_hits: Vec<String>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(export, optional_fields))]
-pub struct Detection {
-    pub kind: DetectionKind,
-    /// True for `challenge`, `blocked` and `widget`.
-    pub detected: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub provider: Option<String>,
-    pub confidence: f64,
-    pub evidence: Evidence,
-    /// Part of the page was not read: it was past a limit, or had not loaded.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub partial: Option<bool>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub reason: Option<Reason>,
-    /// How long the site asks a visitor to wait, from `Retry-After`.
-    #[serde(rename = "retryAfterMs", skip_serializing_if = "Option::is_none")]
-    pub retry_after_ms: Option<u32>,
-}
+pub use state::{Proof, Starts, WidgetState};
+pub use table::CustomRule;

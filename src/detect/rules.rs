@@ -3,10 +3,13 @@
 use std::rc::Rc;
 use std::sync::OnceLock;
 
-use super::hits::{Envelope, Hits};
-use super::providers::built_in;
-use super::sign::{NO_VENDOR, Sign};
-use super::{CustomRule, Detection, ProbeFacts, Sighting, data, html, judge, live, plan};
+use crate::detect::detection::Detection;
+use crate::detect::evidence::{Envelope, Hits, json};
+use crate::detect::facts::ProbeFacts;
+use crate::detect::live::{self, Sighting};
+use crate::detect::table::sign::{NO_VENDOR, Sign};
+use crate::detect::table::{CustomRule, built_in, plan};
+use crate::detect::{answer, html, judge};
 
 /// Bytes of JSON that are read. Any that is longer is content.
 const MAX_JSON: usize = 32_768;
@@ -31,8 +34,8 @@ fn built_in_signs() -> Vec<Sign<'static>> {
 
 pub(super) fn detect_by(signs: &[Sign], html: &[u8], envelope: &Envelope, min_confidence: f64) -> Detection {
     let start = String::from_utf8_lossy(html.get(..MAX_JSON).unwrap_or(html));
-    if data::is_json(&start) {
-        return data::judge_answer(signs, &start, envelope, min_confidence);
+    if json::is_json(&start) {
+        return answer::judge_answer(signs, &start, envelope, min_confidence);
     }
     judge::weigh(&Hits::find(signs, &html::read(html, signs, envelope.is_cut), envelope), min_confidence).detection
 }

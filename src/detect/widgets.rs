@@ -1,13 +1,12 @@
 //! Sorts marks into widgets, and gives each token to the widget that it belongs to.
 
-use super::facts::MAX_MARKS;
-use super::hits::{Case, Hit, Hits};
-use super::judge::weight;
-use super::live::path::{is_same, is_within, shared_levels};
-use super::live::signals::{self, Signal};
-use super::plan::is_widget;
-use super::sign::{Meaning, NO_VENDOR, PICTURE, Place};
-use super::{Mark, Shown, WidgetState};
+use crate::detect::evidence::{Case, Hit, Hits, weight};
+use crate::detect::facts::path::{is_same, is_within, shared_levels};
+use crate::detect::facts::{Mark, Shown};
+use crate::detect::limits::MAX_MARKS;
+use crate::detect::state::WidgetState;
+use crate::detect::table::sign::{Meaning, NO_VENDOR, PICTURE, Place};
+use crate::detect::table::signals::{self, Signal};
 
 /// A field further than this many levels above a widget's outermost part is not its own.
 const FIELD_REACH: usize = 3;
@@ -69,7 +68,7 @@ pub fn find<'a>(hits: &Hits<'a>) -> Vec<Widget<'a>> {
 
 /// The innermost parts. A wrapper around two widgets is a part of both.
 fn cores<'a, 'b>(hits: &'b Hits<'a>) -> Vec<&'b Hit<'a>> {
-    let parts = || hits.all.iter().filter(|hit| hit.mark.is_some() && is_widget(&hit.sign));
+    let parts = || hits.all.iter().filter(|hit| hit.mark.is_some() && hit.sign.is_widget());
     let drawn: Vec<&[u32]> = parts().filter(|part| part.means(Meaning::Widget)).map(Hit::path).collect();
     let mut cores: Vec<&Hit> = Vec::new();
     for part in parts() {
@@ -129,7 +128,7 @@ fn owner<'a>(field: &Hit, cores: &[&Hit<'a>]) -> Option<&'a [u32]> {
 fn assemble<'a>(hits: &Hits<'a>, core: &'a [u32], fields: &[(&Hit<'a>, &[u32])]) -> Widget<'a> {
     let related = |hit: &&Hit| hit.mark.is_some() && (is_within(core, place(hit)) || is_within(hit.path(), core));
     let members: Vec<&Hit> = hits.all.iter().filter(related).collect();
-    let parts = || members.iter().copied().filter(|hit| is_widget(&hit.sign));
+    let parts = || members.iter().copied().filter(|hit| hit.sign.is_widget());
 
     let outermost = parts().map(|part| place(part).len()).min().unwrap_or_default();
     let nearness = |field: &Hit| shared_levels(core, field.path());
@@ -219,7 +218,7 @@ fn weigh<'a>(hits: &Hits<'a>, provider: &'a str, members: &[&Hit<'a>], fields: &
 fn shown(hits: &Hits, members: &[&Hit], provider: &str) -> Shown {
     let invisible: Vec<&[u32]> =
         members.iter().filter(|hit| hit.means(Meaning::Invisible)).map(|hit| hit.path()).collect();
-    let parts = || members.iter().filter(|hit| is_widget(&hit.sign));
+    let parts = || members.iter().filter(|hit| hit.sign.is_widget());
     let shown_of = |hit: &&Hit| {
         hit.mark
             .filter(|_| !invisible.iter().any(|path| is_same(path, hit.path())))

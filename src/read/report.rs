@@ -69,7 +69,7 @@ fn from_facts(facts: &ProbeFacts, rules: &Rules, min_confidence: f64) -> Reading
 }
 
 fn widget(seen: SeenWidget, hidden: bool) -> Widget {
-    let SeenWidget { provider, solved, in_view, token_mark, state, starts, proof, focused, sent, element } = seen;
+    let SeenWidget { provider, solved, in_view, token_mark, state, starts, proof, focused, sent, element, .. } = seen;
     Widget {
         provider: provider.into(),
         solved,
@@ -81,7 +81,7 @@ fn widget(seen: SeenWidget, hidden: bool) -> Widget {
         proof,
         focused,
         sent,
-        element,
+        element: seen.puzzle.or(element),
     }
 }
 

@@ -103,7 +103,7 @@ for (const driver of Object.keys(DRIVERS)) {
       const targets = [click(page.frames().at(-1).locator("button")), click("#send")];
       await page.evaluate(() => window.frames[1].postMessage(1, "*"));
       const tab = suite.adapter.tabOf(page);
-      await until(async () => (await suite.glance({ tab })).unsettled);
+      await until(async () => (await suite.glance({ tab })).readiness !== "read");
       assert.deepEqual((await suite.glance({ tab, targets })).targets, [null, ["sends"]]);
     });
 

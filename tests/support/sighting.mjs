@@ -13,10 +13,11 @@ export function sighting(facts, { minConfidence } = {}) {
 
 /** The same in short: `{ kind, provider, widgets, unsettled }`. */
 export function judge(facts, options) {
-  const { detection, widgets, unsettled } = sighting(facts, options);
+  const { detection, widgets, readiness } = sighting(facts, options);
   const words = ({ provider, solved, inView }) =>
     `${provider}${solved ? " solved" : ""}${inView ? "" : " out of view"}`;
-  return { kind: detection.kind, provider: detection.provider, widgets: widgets.map(words), unsettled };
+  const { kind, provider } = detection;
+  return { kind, provider, widgets: widgets.map(words), unsettled: readiness !== "read" };
 }
 
 export async function until(condition, maxTries = 3000) {

@@ -1,93 +1,14 @@
 //! The rules for walls and refusals of no known vendor. Each needs a page with next to nothing on it, a cue that
 //! says what the page is for, and more that agrees.
 
+mod demand;
 mod refusal;
 mod script_check;
+mod shape;
 mod wall;
 mod words;
 
+pub use demand::captcha_demand;
 pub use refusal::{by_status, refusal};
+pub use shape::{add_status, is_bare};
 pub use wall::{overlay, queue, wall};
-
-use super::ProbeFacts;
-use super::facts::{BARE_TEXT, CONTENT_TEXT};
-use super::hits::{Case, Hits};
-use super::judge::weight::KEYWORD;
-use super::sign::{Cue, Meaning};
-
-/// A wall may keep its site's header and footer.
-const BARE_LINKS: u32 = 40;
-/// Names, an address, a reason, and a trap or two for bots.
-const APPEAL_FIELDS: u32 = 6;
-const FEW_LINKS: u32 = 10;
-/// A layer over the page, or the middle of a page, holds little if it has less text than this.
-pub const LITTLE_TEXT: u32 = 600;
-/// A page that only runs a check says no more than this.
-const BRIEF_TEXT: u32 = 400;
-/// A heading, and a sentence or two.
-const TERSE_TEXT: u32 = 200;
-
-fn is_small(facts: &ProbeFacts) -> bool {
-    facts.text_length < BARE_TEXT && facts.links <= BARE_LINKS
-}
-
-pub fn is_bare(facts: &ProbeFacts) -> bool {
-    is_small(facts) && facts.fields == 0
-}
-
-/// Characters of text outside the site's header, navigation and footer.
-fn main_text(facts: &ProbeFacts) -> u32 {
-    facts.text_length.saturating_sub(facts.landmarks.text_length)
-}
-
-fn main_links(facts: &ProbeFacts) -> u32 {
-    facts.links.saturating_sub(facts.landmarks.links)
-}
-
-/// The page has a site's whole header and footer, and next to nothing between them.
-fn has_bare_middle(facts: &ProbeFacts) -> bool {
-    facts.text_length < CONTENT_TEXT
-        && main_text(facts) < LITTLE_TEXT
-        && main_links(facts) <= FEW_LINKS
-        && facts.fields <= facts.landmarks.fields
-}
-
-/// The page makes no effort to be found, and leads hardly anywhere.
-fn is_plain(hits: &Hits) -> bool {
-    main_links(hits.facts) <= FEW_LINKS && !hits.has(&[Cue::OwnContent, Cue::Described])
-}
-
-/// It is plain, and has a few sentences at most.
-fn is_notice(hits: &Hits) -> bool {
-    // A site's wall may keep the site's description.
-    let is_unlisted = hits.has(&[Cue::NoIndex, Cue::BarsTheWay]) && !hits.has(&[Cue::OwnContent]);
-    main_text(hits.facts) < BRIEF_TEXT && (is_plain(hits) || is_unlisted && main_links(hits.facts) <= FEW_LINKS)
-}
-
-/// A page that blames its visitor and names the incident may be long, keep its site's menus, or have a form for appeals.
-fn is_incident_report(hits: &Hits) -> bool {
-    let is_titled = hits.has(&[Cue::RefusalTitle, Cue::WallTitle, Cue::BlamingTitle]);
-    let has_appeal_form = hits.facts.fields <= APPEAL_FIELDS && hits.showing(Cue::Password).is_none();
-    is_titled
-        && has_appeal_form
-        && hits.has(&[Cue::BlamesAutomation])
-        && hits.has(&[Cue::Reference, Cue::Bans, Cue::Advises])
-        && hits.has(&[Cue::RefusedThing, Cue::AsksForProof])
-        && !hits.has(&[Cue::OwnContent, Cue::Described, Cue::OneTimeCode])
-}
-
-/// Vendors' background scripts are named like checks, and are on ordinary pages and refusals as well.
-fn has_vendors_script(hits: &Hits) -> bool {
-    hits.all.iter().any(|hit| hit.means(Meaning::Present) || hit.means(Meaning::Backing) && hit.mark.is_none())
-}
-
-pub fn is_denied(hits: &Hits) -> bool {
-    matches!(hits.status, Some(403 | 406 | 418 | 429 | 999))
-}
-
-/// Adds the status, if walls are served with it.
-pub fn add_status(case: &mut Case, hits: &Hits) {
-    if matches!(hits.status, Some(202 | 403 | 405 | 412 | 418 | 429 | 498 | 503 | 521 | 999)) {
-        case.add_status(KEYWORD);
-    }
-}

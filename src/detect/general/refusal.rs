@@ -1,12 +1,11 @@
 //! Refusals, which leave nothing to clear.
 
-use super::{BRIEF_TEXT, FEW_LINKS, TERSE_TEXT};
-use super::{has_bare_middle, is_bare, is_denied, is_incident_report, is_plain, main_links, main_text};
-use crate::detect::facts::CONTENT_TEXT;
-use crate::detect::hits::{Case, Hit, Hits};
-use crate::detect::judge::weight::{CONTAINER, DECISIVE, KEYWORD, SUPPORT};
-use crate::detect::sign::Cue::*;
-use crate::detect::sign::Meaning;
+use super::shape::*;
+use crate::detect::evidence::weight::{CONTAINER, DECISIVE, KEYWORD, SUPPORT};
+use crate::detect::evidence::{Case, Hit, Hits};
+use crate::detect::limits::{CONTENT_TEXT, FEW_LINKS};
+use crate::detect::table::sign::Cue::*;
+use crate::detect::table::sign::Meaning;
 
 /// An article may use a refusal's words. A refusal of that length names the incident, or says what to do about it.
 fn is_article(hits: &Hits) -> bool {

@@ -1,10 +1,11 @@
 //! A check that is only a script: it does some work, and then loads the page again.
 
+use super::shape::*;
 use super::words::{is_other_check, names_a_check};
-use super::{BRIEF_TEXT, FEW_LINKS, has_vendors_script, is_denied, is_plain};
-use crate::detect::hits::{Case, Hits};
-use crate::detect::judge::weight::{CONTAINER, KEYWORD, SUPPORT};
-use crate::detect::sign::Cue::*;
+use crate::detect::evidence::weight::{CONTAINER, KEYWORD, SUPPORT};
+use crate::detect::evidence::{Case, Hits};
+use crate::detect::limits::FEW_LINKS;
+use crate::detect::table::sign::Cue::*;
 
 const FEW_SCRIPTS: u32 = 3;
 

@@ -1,16 +1,15 @@
 //! Walls that can be cleared: a captcha alone on its page, a check, a layer over the page, and a queue.
 
 use super::script_check::script_check;
+use super::shape::*;
 use super::words::{by_wording, is_other_check, names_a_check};
-use super::{BRIEF_TEXT, FEW_LINKS, has_vendors_script, is_incident_report, is_notice};
-use super::{add_status, has_bare_middle, is_bare, is_denied, is_plain, is_small, main_links, main_text};
-use crate::detect::Shown;
-use crate::detect::facts::CONTENT_TEXT;
-use crate::detect::hits::{Case, Hit, Hits};
-use crate::detect::judge::weight::{CONTAINER, DECISIVE, KEYWORD, SUPPORT};
-use crate::detect::live::path::is_within;
-use crate::detect::sign::Cue::*;
-use crate::detect::sign::{Meaning, PICTURE};
+use crate::detect::evidence::weight::{CONTAINER, DECISIVE, KEYWORD, SUPPORT};
+use crate::detect::evidence::{Case, Hit, Hits};
+use crate::detect::facts::Shown;
+use crate::detect::facts::path::is_within;
+use crate::detect::limits::{CONTENT_TEXT, FEW_LINKS};
+use crate::detect::table::sign::Cue::*;
+use crate::detect::table::sign::{Meaning, PICTURE};
 use crate::detect::widgets::Widget;
 
 /// In bytes, which evens out scripts that say more with each character.

@@ -1,10 +1,11 @@
 //! Walls that are known only by what they say.
 
-use super::{BRIEF_TEXT, FEW_LINKS, TERSE_TEXT, is_notice, main_text};
-use crate::detect::hits::{Case, Hit, Hits};
-use crate::detect::judge::weight::{KEYWORD, SUPPORT};
-use crate::detect::sign::Cue::*;
-use crate::detect::sign::Meaning;
+use super::shape::*;
+use crate::detect::evidence::weight::{KEYWORD, SUPPORT};
+use crate::detect::evidence::{Case, Hit, Hits};
+use crate::detect::limits::FEW_LINKS;
+use crate::detect::table::sign::Cue::*;
+use crate::detect::table::sign::Meaning;
 
 pub fn by_wording<'a>(hits: &Hits<'a>) -> Case<'a> {
     // A check may carry the text that it shows on failure. A refusal sets no task.

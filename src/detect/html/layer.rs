@@ -1,8 +1,8 @@
 //! A layer over the page, such as a modal dialog, and how much it holds.
 
 use super::tag::push_up_to;
-use crate::detect::general::LITTLE_TEXT;
-use crate::detect::{ProbeFacts, Shown};
+use crate::detect::facts::{ProbeFacts, Shown};
+use crate::detect::limits::LITTLE_TEXT;
 
 /// Enough for `LITTLE_TEXT` characters of any script.
 const MAX_TEXT: usize = 4 * LITTLE_TEXT as usize;

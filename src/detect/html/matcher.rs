@@ -1,10 +1,9 @@
 //! Finds the selectors that a tag matches, without trying each in turn.
 
 use super::tag::Tag;
-use crate::detect::facts::MAX_ALIKE;
-use crate::detect::plan::matters_on_content;
-use crate::detect::selector::{Operator, Selector};
-use crate::detect::sign::{Meaning, Place, Sign};
+use crate::detect::limits::MAX_ALIKE;
+use crate::detect::table::selector::{Operator, Selector};
+use crate::detect::table::sign::{Meaning, Place, Sign};
 
 const BUCKETS: usize = 1024;
 const MAX_CLASSES: usize = 128;
@@ -47,7 +46,7 @@ impl<'a> Matcher<'a> {
             let Some(selector) = Selector::parse(sign.pattern) else { continue };
             let Some(head) = matcher.buckets.get_mut(bucket(key(&selector).as_bytes())) else { continue };
             let next = head.replace(matcher.entries.len() as u32);
-            let allowance = (!matters_on_content(&sign)).then_some(MAX_ALIKE);
+            let allowance = (!sign.matters_on_content()).then_some(MAX_ALIKE);
             matcher.entries.push(Entry { sign, selector, allowance, next });
         }
         matcher

@@ -8,11 +8,9 @@ mod scope;
 mod tag;
 mod tokens;
 
-use super::ProbeFacts;
-use super::sign::Sign;
-
-/// Bytes of markup that are read.
-pub const MAX_HTML: usize = 4 << 20;
+use crate::detect::facts::ProbeFacts;
+use crate::detect::limits::MAX_HTML;
+use crate::detect::table::sign::Sign;
 
 pub fn read(html: &[u8], signs: &[Sign], is_cut: bool) -> ProbeFacts {
     let mut page = page::Page::new(signs);

@@ -6,10 +6,10 @@ use super::layer::Layer;
 use super::matcher::Matcher;
 use super::scope::{Scope, is_block, is_filled_in, is_icon, is_void, name_hash};
 use super::tag::{Tag, push_up_to};
-use crate::detect::facts::{CONTENT_TEXT, MAX_DEPTH, MAX_MARKS, MAX_SCRIPT};
-use crate::detect::scan::{Haystack, contains};
-use crate::detect::sign::{Meaning, Place, Sign};
-use crate::detect::{Mark, ProbeFacts, Shown};
+use crate::detect::facts::{Mark, ProbeFacts, Shown};
+use crate::detect::limits::{CONTENT_TEXT, MAX_DEPTH, MAX_MARKS, MAX_SCRIPT};
+use crate::detect::table::scan::{Haystack, contains};
+use crate::detect::table::sign::{Meaning, Place, Sign};
 
 const MAX_TITLE: usize = 1024;
 /// Of a header, navigation and footer. More than this is menus, which a style sheet hides.

@@ -1,8 +1,7 @@
 //! What an element's own tag says about it and about all that is inside it.
 
 use super::tag::Tag;
-
-const MIN_PICTURE_WIDTH: u32 = 50;
+use crate::detect::limits::MIN_PICTURE_WIDTH;
 
 #[derive(Clone, Copy, Default)]
 pub struct Scope {

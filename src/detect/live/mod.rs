@@ -1,27 +1,23 @@
 //! Turns the facts of a live page into what the gate needs: widgets and their states, targets, and readiness.
 
-mod facts;
-pub mod path;
 mod relation;
 mod sighting;
-pub mod signals;
 mod status;
 
-pub use facts::{Container, DeniedRequest, ResponseFacts, TargetFacts};
 use relation::Position;
-pub use sighting::{Proof, Readiness, RefusedRequest, Relation, SeenWidget, Sighting, Starts, WidgetState};
+pub use sighting::{Readiness, RefusedRequest, Relation, SeenWidget, Sighting};
 
-use super::data::judge_answer;
-use super::facts::{CONTENT_TEXT, FORMAT, MAX_MARKS};
-use super::hits::{Envelope, Hit, Hits};
-use super::judge::{self, Judgement};
-use super::sign::{Cue, PICTURE, Sign};
-use super::widgets::Widget;
-use super::{Detection, DetectionKind, Mark, ProbeFacts, Shown};
+use crate::detect::answer::judge_answer;
+use crate::detect::detection::{Detection, DetectionKind};
+use crate::detect::evidence::{Envelope, Hit, Hits};
+use crate::detect::facts::{FORMAT, Mark, ProbeFacts, Shown};
+use crate::detect::judge::{self, Judgement};
+use crate::detect::limits::{CONTENT_TEXT, FEW_LINKS, MAX_MARKS};
+use crate::detect::table::sign::{Cue, PICTURE, Sign};
+use crate::detect::widgets::Widget;
 
 /// No adapter reports more tabs, requests or targets than this, and a report may come from anywhere.
 const MAX_ITEMS: usize = 64;
-const FEW_LINKS: u32 = 10;
 
 pub fn judge(signs: &[Sign], facts: &ProbeFacts, min_confidence: f64) -> Sighting {
     let hits = hits(signs, facts);
@@ -46,7 +42,6 @@ pub fn judge(signs: &[Sign], facts: &ProbeFacts, min_confidence: f64) -> Sightin
     if has_unread_frame(facts) {
         detection.partial = Some(true);
     }
-    let readiness = readiness(facts);
     let targets = facts.targets.iter().take(MAX_ITEMS);
     Sighting {
         interactive: detection.kind == DetectionKind::Challenge && is_interactive(&hits, &seen, &puzzles),
@@ -57,8 +52,7 @@ pub fn judge(signs: &[Sign], facts: &ProbeFacts, min_confidence: f64) -> Sightin
         tab: facts.tab.clone(),
         document: facts.document.clone(),
         closed: facts.closed,
-        unsettled: readiness != Readiness::Read,
-        readiness,
+        readiness: readiness(facts),
         blank: is_blank(facts),
         wall_in_other_tab: facts.others.iter().take(MAX_ITEMS).find_map(|tab| wall(signs, tab, min_confidence)),
         refused_request: refused_request(signs, facts, min_confidence),

@@ -1,8 +1,8 @@
 //! Decides what an action does to a widget: nothing, fills in its form, sends its form, or operates it.
 
-use super::Relation;
-use super::facts::{Container, Control, KeyKind, Label, TargetElement, TargetFacts, TargetGesture};
-use super::path::{is_same, is_within, shared_levels};
+use super::sighting::Relation;
+use crate::detect::facts::path::{is_same, is_within, shared_levels};
+use crate::detect::facts::{Container, Control, KeyKind, Label, TargetElement, TargetFacts, TargetGesture};
 
 /// `<html>` and `<body>`.
 const PAGE_LEVELS: usize = 2;

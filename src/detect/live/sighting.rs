@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::detect::Detection;
+use crate::detect::detection::Detection;
+use crate::detect::state::{Proof, Starts, WidgetState};
 
 /// The judgement of one live probe.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -19,8 +20,6 @@ pub struct Sighting {
     pub document: Option<String>,
     /// The tab is closed, or the browser is gone.
     pub closed: bool,
-    /// `readiness` is not `Read`. Such a page is no evidence that a captcha has gone.
-    pub unsettled: bool,
     pub readiness: Readiness,
     /// The document shows nothing, whether or not it is still loading.
     pub blank: bool,
@@ -80,47 +79,12 @@ pub struct SeenWidget {
     /// Names it within its document, for the page adapter's `showCaptcha`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub element: Option<u32>,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum WidgetState {
-    #[default]
-    Unsolved,
-    /// Its container is there, and nothing is drawn in it yet.
-    Loading,
-    /// It is working out its own answer.
-    Working,
-    Solved,
-    Expired,
-    Failed,
-    /// Its answer box is not empty.
-    Typed,
-}
-
-/// What sets a widget to work.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Starts {
-    /// A person.
-    #[default]
-    Manual,
-    OnLoad,
-    OnFocus,
-    OnSubmit,
-}
-
-/// How the page shows that a widget is done.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Proof {
-    /// By a token, or by the widget's own state.
-    #[default]
-    Token,
-    /// By an answer in a box, which may be wrong.
-    Typed,
-    /// It cannot.
-    None,
+    /// Its puzzle is open, and this is the puzzle's element.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub puzzle: Option<u32>,
+    /// The element that its answer is typed in.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub answer_box: Option<u32>,
 }
 
 /// What an action does to a widget or its form.

@@ -1,10 +1,11 @@
 //! Says how each widget is doing.
 
-use super::signals::Signal;
-use super::{Proof, SeenWidget, Starts, WidgetState};
-use crate::detect::Shown;
-use crate::detect::hits::Hit;
-use crate::detect::sign::NO_VENDOR;
+use super::sighting::SeenWidget;
+use crate::detect::evidence::Hit;
+use crate::detect::facts::Shown;
+use crate::detect::state::{Proof, Starts, WidgetState};
+use crate::detect::table::sign::NO_VENDOR;
+use crate::detect::table::signals::Signal;
 use crate::detect::widgets::Widget;
 
 pub fn seen(widget: &Widget) -> SeenWidget {
@@ -20,6 +21,8 @@ pub fn seen(widget: &Widget) -> SeenWidget {
         focused: answer.is_some_and(|field| field.focused),
         sent: answer.map_or(widget.sent, |field| field.sent),
         element: widget.core.last().copied(),
+        puzzle: None,
+        answer_box: answer.and_then(|field| field.path.last().copied()),
     }
 }
 
@@ -62,7 +65,8 @@ pub fn reopen(widget: &mut SeenWidget, puzzle: &Hit) {
     widget.starts = Starts::Manual;
     widget.proof = Proof::Token;
     widget.in_view |= puzzle.mark.is_some_and(|mark| mark.shown == Shown::InView);
-    widget.element = puzzle.path().last().copied();
+    widget.puzzle = puzzle.path().last().copied();
+    widget.element = widget.element.or(widget.puzzle);
 }
 
 /// Whether it will get no further without a person.

@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};
 
-use crate::detect::sign::Place;
+use crate::detect::table::sign::Place;
 use crate::detect::{CustomRule, Detection, DetectionKind, Envelope, Mark, ProbeFacts, Rules, Shown};
 
 /// What a page may say and a detection never repeats.

@@ -3,9 +3,9 @@
 use super::{article, assert_kind, detect, in_form};
 use crate::detect::DetectionKind::{Challenge, None, Passive, Widget};
 use crate::detect::MAX_HTML;
-use crate::detect::providers::built_in;
-use crate::detect::selector::Selector;
-use crate::detect::sign::{Meaning, Place};
+use crate::detect::table::built_in;
+use crate::detect::table::selector::Selector;
+use crate::detect::table::sign::{Meaning, Place};
 
 const WIDGET: &str = "<altcha-widget></altcha-widget>";
 
@@ -84,7 +84,7 @@ fn the_table_holds_only_patterns_that_can_match() {
         for pattern in patterns.split('|') {
             let is_usable = match place {
                 Place::Element => meaning == Meaning::Token || Selector::parse(pattern).is_some(),
-                _ => crate::detect::wording::fold(pattern).trim() == pattern.trim(),
+                _ => crate::detect::table::wording::fold(pattern).trim() == pattern.trim(),
             };
             assert!(is_usable && !pattern.is_empty(), "{pattern}");
         }

@@ -1,6 +1,7 @@
 mod any_input;
 mod custom;
 mod general;
+mod layers;
 mod markup;
 mod providers;
 mod saved_pages;

@@ -2,7 +2,7 @@
 
 use super::{article, detect, in_form, respond};
 use crate::detect::DetectionKind::{self, Blocked, Challenge, Passive, Widget};
-use crate::detect::providers::vendors;
+use crate::detect::table::vendors;
 
 /// A wall or a refusal is the whole page. A widget is put in a form, and a passive check in an article.
 #[rustfmt::skip]

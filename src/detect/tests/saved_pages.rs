@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde_json::Value;
 
 use crate::detect::rules::detect_by;
-use crate::detect::sign::Meaning;
+use crate::detect::table::sign::Meaning;
 use crate::detect::{DetectionKind, Envelope, Rules};
 
 /// Each line of each manifest, with its folder.

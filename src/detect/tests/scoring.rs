@@ -1,5 +1,5 @@
 use super::{article, detect};
-use crate::detect::{DetectionKind, Envelope, Evidence, ProbeFacts, Rules};
+use crate::detect::{DetectionKind, Envelope, Evidence, ProbeFacts, Readiness, Rules};
 
 const CONTAINER: &str = "<input name=email><div class=g-recaptcha></div>";
 const FRAME: &str = "<iframe src='https://www.google.com/recaptcha/api2/anchor?k=secret'></iframe>";
@@ -45,6 +45,6 @@ fn evidence_names_rules_and_quotes_nothing() {
 
 #[test]
 fn facts_of_another_version_are_no_evidence_of_a_clear_page() {
-    let unsettled = |probe| Rules::default().judge(&ProbeFacts { probe, ..ProbeFacts::default() }, 0.7).unsettled;
-    assert_eq!([unsettled(1), unsettled(2)], [false, true]);
+    let readiness = |probe| Rules::default().judge(&ProbeFacts { probe, ..ProbeFacts::default() }, 0.7).readiness;
+    assert_eq!([readiness(1), readiness(2)], [Readiness::Read, Readiness::Partial]);
 }

@@ -1,8 +1,8 @@
 //! Vendors of captcha widgets.
 
-use crate::detect::sign::Meaning::*;
-use crate::detect::sign::Place::*;
-use crate::detect::sign::Provider;
+use super::sign::Meaning::*;
+use super::sign::Place::*;
+use super::sign::Provider;
 
 #[rustfmt::skip]
 pub static CAPTCHAS: &[Provider] = &[

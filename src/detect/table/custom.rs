@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::DetectionKind;
 use super::selector::Selector;
 use super::sign::{Meaning, Place, Sign};
+use crate::detect::detection::DetectionKind;
 
 /// A user's own entry for the rule table. Any one marker is enough. Except in selectors, markers are substrings in
 /// any letter case, and `*` skips any text.
@@ -37,7 +37,7 @@ const MAX_NAME: usize = 40;
 
 impl CustomRule {
     /// The rule as the table holds it, or what is wrong with it.
-    pub(super) fn checked(&self) -> Result<Self, String> {
+    pub(in crate::detect) fn checked(&self) -> Result<Self, String> {
         let in_id = |byte: u8| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'_');
         if !(1..=MAX_NAME).contains(&self.provider.len()) || !self.provider.bytes().all(in_id) {
             return Err("provider takes 1 to 40 lower-case letters, digits, - and _".into());
@@ -75,7 +75,7 @@ impl CustomRule {
         Ok(rule)
     }
 
-    pub(super) fn add_signs<'a>(&'a self, signs: &mut Vec<Sign<'a>>) {
+    pub(in crate::detect) fn add_signs<'a>(&'a self, signs: &mut Vec<Sign<'a>>) {
         let provider = self.provider.as_str();
         let lists = [
             (Place::Element, &self.selectors),

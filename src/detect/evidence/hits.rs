@@ -1,10 +1,12 @@
 //! Joins the facts of a page to the signs of the table.
 
-use super::facts::{CONTENT_TEXT, MAX_DEPTH, MAX_MARKS};
+use super::json;
 use super::retry_after::retry_after_ms;
-use super::scan::{Haystack, contains};
-use super::sign::{Cue, Meaning, Place, Sign};
-use super::{Evidence, Mark, ProbeFacts, Shown, data, wording};
+use crate::detect::facts::{Mark, ProbeFacts, Shown};
+use crate::detect::limits::{CONTENT_TEXT, MAX_MARKS};
+use crate::detect::table::scan::{Haystack, contains};
+use crate::detect::table::sign::{Cue, Meaning, Place, Sign};
+use crate::detect::table::wording;
 
 /// What came with the page.
 #[derive(Clone, Copy, Debug, Default)]
@@ -34,7 +36,7 @@ impl<'a> Hit<'a> {
     }
 
     pub fn path(&self) -> &'a [u32] {
-        self.mark.map_or(&[], |mark| mark.path.get(..=MAX_DEPTH).unwrap_or(&mark.path))
+        self.mark.map_or(&[], Mark::levels)
     }
 }
 
@@ -46,11 +48,6 @@ pub struct Hits<'a> {
     pub retry_after_ms: Option<u32>,
     /// The page's text is JSON.
     pub is_json: bool,
-}
-
-/// No real element matches more patterns, and a report may come from anywhere.
-fn first_matches(mark: &Mark) -> &[String] {
-    mark.matched.get(..24).unwrap_or(&mark.matched)
 }
 
 impl<'a> Hits<'a> {
@@ -66,8 +63,8 @@ impl<'a> Hits<'a> {
         let title_parts = wording::title_parts(&title);
         let overlay = wording::fold(&facts.overlay_text);
         let (title, text, overlay) = (Haystack::new(&title), Haystack::new(&text), Haystack::new(&overlay));
-        let is_json = data::is_json(&facts.text);
-        let json = if is_short && is_json { data::compact(&facts.text) } else { String::new() };
+        let is_json = json::is_json(&facts.text);
+        let json = if is_short && is_json { json::compact(&facts.text) } else { String::new() };
         let url = envelope.url.and_then(|url| url.split(['?', '#']).next()).unwrap_or_default().to_ascii_lowercase();
         let headers = envelope.headers.to_ascii_lowercase();
 
@@ -76,7 +73,7 @@ impl<'a> Hits<'a> {
             let listed = |patterns: &[String]| patterns.iter().any(|pattern| pattern == sign.pattern);
             let found = match sign.place {
                 Place::Element | Place::Frame => {
-                    let marks = facts.marks.iter().take(MAX_MARKS).filter(|mark| listed(first_matches(mark)));
+                    let marks = facts.marks.iter().take(MAX_MARKS).filter(|mark| listed(mark.matches()));
                     all.extend(marks.map(|mark| Hit { sign, mark: Some(mark) }));
                     false
                 }
@@ -124,65 +121,5 @@ impl<'a> Hits<'a> {
     /// A sign of the provider's that is not an element: its script, say.
     pub fn on_page(&self, provider: &str, meaning: Meaning) -> Option<&Hit<'a>> {
         self.all.iter().find(|hit| hit.mark.is_none() && hit.means(meaning) && hit.sign.provider == provider)
-    }
-}
-
-/// The case for one reading of the page: its score in hundredths, and the rules behind it.
-#[derive(Clone, Default)]
-pub struct Case<'a> {
-    pub provider: Option<&'a str>,
-    pub score: u32,
-    pub evidence: Evidence,
-}
-
-const MAX_EVIDENCE: usize = 8;
-
-fn note(list: &mut Vec<String>, name: String) {
-    if list.len() < MAX_EVIDENCE && !list.contains(&name) {
-        list.push(name);
-    }
-}
-
-impl<'a> Case<'a> {
-    pub fn about(provider: &'a str) -> Self {
-        Self { provider: Some(provider), ..Self::default() }
-    }
-
-    /// Adds the weight if there is a hit.
-    pub fn add(&mut self, weight: u32, hit: Option<&Hit>) {
-        let Some(Hit { sign, .. }) = hit else { return };
-        // A phrase is the page's own text, so it is named by what it means.
-        let rule = match (sign.meaning, sign.place) {
-            (Meaning::Cue(cue), _) => cue.name(),
-            (_, Place::Text | Place::Title | Place::TitlePart | Place::OverlayText | Place::Json) => "wording",
-            // Nor may anything in a trace look like a query string.
-            _ => sign.pattern.split('?').next().unwrap_or_default(),
-        };
-        let owner = if matches!(sign.meaning, Meaning::Cue(_) | Meaning::Overlay) { "general" } else { sign.provider };
-        let list = match sign.place {
-            Place::Text | Place::Title | Place::TitlePart | Place::OverlayText | Place::Json => {
-                &mut self.evidence.text_hits
-            }
-            Place::Element | Place::Script => &mut self.evidence.selector_hits,
-            Place::Frame | Place::Resource => &mut self.evidence.iframe_src_hits,
-            Place::Header | Place::Url => &mut self.evidence.url_hits,
-        };
-        note(list, [owner, ":", rule].concat());
-        self.score = self.score.saturating_add(weight);
-    }
-
-    pub fn add_structure(&mut self, weight: u32, name: &str) {
-        note(&mut self.evidence.selector_hits, ["general:", name].concat());
-        self.score += weight;
-    }
-
-    pub fn add_status(&mut self, weight: u32) {
-        note(&mut self.evidence.url_hits, "general:status".into());
-        self.score += weight;
-    }
-
-    /// Keeps the stronger case, and the earlier of two equals.
-    pub fn or_stronger(self, other: Self) -> Self {
-        if other.score > self.score { other } else { self }
     }
 }

@@ -247,3 +247,14 @@ pub struct Sign<'a> {
     pub place: Place,
     pub pattern: &'a str,
 }
+
+impl Sign<'_> {
+    /// Whether it can matter on a page that is content. The rest are not looked for there, which saves time.
+    pub fn matters_on_content(&self) -> bool {
+        !matches!(self.meaning, Meaning::Wall | Meaning::BareWall | Meaning::ErrorPage | Meaning::Cue(_))
+    }
+
+    pub fn is_widget(&self) -> bool {
+        matches!(self.meaning, Meaning::Widget | Meaning::Container | Meaning::Picture)
+    }
+}

@@ -1,7 +1,7 @@
 //! What a live widget shows of its state. The rule table finds a widget, and this table says how it is doing.
 
-use super::{Starts, WidgetState};
-use crate::detect::Mark;
+use crate::detect::facts::Mark;
+use crate::detect::state::{Starts, WidgetState};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Signal {

@@ -1,23 +1,15 @@
 //! What is collected from a page. Nothing here is a judgement.
 
+mod live;
+pub mod path;
+
+pub use live::*;
 use serde::Deserialize;
 
-use super::live::{Container, DeniedRequest, ResponseFacts, TargetFacts};
+use crate::detect::limits::MAX_DEPTH;
 
 /// The version of `ProbeFacts`. A report in another is no evidence of a clear page.
 pub const FORMAT: u32 = 1;
-/// A page with this many characters of visible text is content. Its text and inline scripts are not collected.
-pub const CONTENT_TEXT: u32 = 5000;
-/// With this many, a page is no longer bare, and its links and fields need not be counted.
-pub const BARE_TEXT: u32 = 2000;
-/// Marks past this many are dropped, and the page counts as not fully read.
-pub const MAX_MARKS: usize = 256;
-/// A selector that matters only on a short page marks this many elements at most.
-pub const MAX_ALIKE: usize = 4;
-/// Levels of nesting that a mark's path records.
-pub const MAX_DEPTH: usize = 512;
-/// An inline script is searched this far.
-pub const MAX_SCRIPT: usize = 65_536;
 
 /// What the live probe collected. A report is taken as this when it has the key `probe`.
 #[derive(Clone, Debug, Default, Deserialize)]

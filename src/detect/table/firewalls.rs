@@ -1,9 +1,9 @@
 //! Vendors of walls, refusals and waiting rooms.
 
-use crate::detect::sign::Cue::InQueue;
-use crate::detect::sign::Meaning::*;
-use crate::detect::sign::Place::*;
-use crate::detect::sign::Provider;
+use super::sign::Cue::InQueue;
+use super::sign::Meaning::*;
+use super::sign::Place::*;
+use super::sign::Provider;
 
 #[rustfmt::skip]
 pub static FIREWALLS: &[Provider] = &[

@@ -1,7 +1,7 @@
 //! What walls and refusals say. No phrase decides alone. Phrases are written as `fold` leaves them, and a space
 //! at either end stands for the edge of a word. `~` skips a few words within a sentence.
 
-use super::facts::CONTENT_TEXT;
+use crate::detect::limits::CONTENT_TEXT;
 
 // One string a list, split at `|`, is far smaller in the binary than an array of strings.
 

@@ -2,9 +2,9 @@
 
 use serde::Serialize;
 
-use super::facts::{CONTENT_TEXT, MAX_ALIKE, MAX_DEPTH, MAX_MARKS, MAX_SCRIPT};
-use super::live::signals::{self, Signal};
 use super::sign::{Meaning, PICTURE, Place, Sign};
+use super::signals::{self, Signal};
+use crate::detect::limits::{LIMITS, Limits};
 
 /// The labels of buttons that send a form, in lower case.
 const SENDING_LABELS: &str = "send|submit|sign in|sign up|log in|login|register|subscribe|create account|place order|\
@@ -46,79 +46,6 @@ pub struct Plan<'a> {
     limits: Limits,
 }
 
-/// The live probe's thresholds. Sizes are in CSS pixels, and lengths of text in characters.
-#[derive(Clone, Copy, Debug, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(export))]
-#[serde(rename_all = "camelCase")]
-pub struct Limits {
-    /// A page with this much visible text is content.
-    content_text: u32,
-    /// A layer with less text than this holds little else than its captcha.
-    little_text: u32,
-    max_marks: u32,
-    /// How many elements each selector for a short page may mark.
-    max_alike: u32,
-    max_depth: u32,
-    max_script: u32,
-    max_frames: u32,
-    /// How many controls are counted to find which of them belong together.
-    max_controls: u32,
-    /// How much is kept of the answer to a request that was turned down.
-    max_body: u32,
-    /// Anything smaller does not show.
-    min_size: u32,
-    /// An empty line of text is not as tall as this, and every widget is.
-    min_widget_height: u32,
-    /// Narrower than this, it is the icon beside a picture captcha.
-    min_picture_width: u32,
-    /// A layer covers the page if it has this share of its width and height, and a form is page-wide with this
-    /// share of its elements.
-    covering_percent: u32,
-    /// How long a frame has to answer.
-    frame_timeout_ms: u32,
-    /// The same, once the document around it has shown a captcha.
-    short_frame_timeout_ms: u32,
-    /// A document with no captcha that reports no change is read afresh after this long, since styles report none.
-    reuse_ms: u32,
-    /// The same for a frame, whose reading costs a round trip.
-    frame_reuse_ms: u32,
-    /// While a call is held, this many changes in a row are each looked at without delay.
-    watch_burst: u32,
-    /// After those, the least time between two looks.
-    watch_interval_ms: u32,
-}
-
-const LIMITS: Limits = Limits {
-    content_text: CONTENT_TEXT,
-    little_text: 600,
-    max_marks: MAX_MARKS as u32,
-    max_alike: MAX_ALIKE as u32,
-    max_depth: MAX_DEPTH as u32,
-    max_script: MAX_SCRIPT as u32,
-    max_frames: 200,
-    max_controls: 2000,
-    max_body: 8192,
-    min_size: 8,
-    min_widget_height: 40,
-    min_picture_width: 50,
-    covering_percent: 80,
-    frame_timeout_ms: 1500,
-    short_frame_timeout_ms: 400,
-    reuse_ms: 500,
-    frame_reuse_ms: 5000,
-    watch_burst: 12,
-    watch_interval_ms: 25,
-};
-
-/// Whether the sign can matter on a page that is content. The rest are not looked for there, which saves time.
-pub fn matters_on_content(sign: &Sign) -> bool {
-    !matches!(sign.meaning, Meaning::Wall | Meaning::BareWall | Meaning::ErrorPage | Meaning::Cue(_))
-}
-
-pub fn is_widget(sign: &Sign) -> bool {
-    matches!(sign.meaning, Meaning::Widget | Meaning::Container | Meaning::Picture)
-}
-
 /// Says something only about a widget that another sign has found. An answer box is a widget by itself.
 fn is_detail(sign: &Sign) -> bool {
     match sign.meaning {
@@ -150,9 +77,9 @@ impl<'a> Plan<'a> {
             }
         }
         Self {
-            elements: selectors(|sign| matters_on_content(sign) && !is_detail(sign)),
+            elements: selectors(|sign| sign.matters_on_content() && !is_detail(sign)),
             details,
-            short_page_elements: selectors(|sign| !matters_on_content(sign)),
+            short_page_elements: selectors(|sign| !sign.matters_on_content()),
             widgets: selectors(|sign| sign.meaning == Meaning::Widget),
             tokens,
             pictures: selectors(|sign| sign.meaning == Meaning::Picture),

@@ -1,10 +1,10 @@
 //! Home-made captchas, and the cues of the general rules.
 
-use crate::detect::sign::Cue::*;
-use crate::detect::sign::Meaning::*;
-use crate::detect::sign::Place::*;
-use crate::detect::sign::{NO_VENDOR, PICTURE, Provider};
-use crate::detect::wording;
+use super::sign::Cue::*;
+use super::sign::Meaning::*;
+use super::sign::Place::*;
+use super::sign::{NO_VENDOR, PICTURE, Provider};
+use super::wording;
 
 #[rustfmt::skip]
 pub static FALLBACKS: &[Provider] = &[
