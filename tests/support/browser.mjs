@@ -18,14 +18,14 @@ export const args = [
   ...(process.getuid?.() === 0 ? ["--no-sandbox"] : []),
 ];
 
-export async function launchPlaywright() {
+export async function launchPlaywright(moreArgs = []) {
   const { chromium } = await import("playwright-core");
-  return chromium.launch({ executablePath: shellPath, args });
+  return chromium.launch({ executablePath: shellPath, args: [...args, ...moreArgs] });
 }
 
-export async function launchPuppeteer() {
+export async function launchPuppeteer(moreArgs = []) {
   const { launch } = await import("puppeteer-core");
   // Each window would load these pages of the browser's own interface, which cost more than most tests.
   const noOwnPages = "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI";
-  return launch({ executablePath, args: [...args, noOwnPages] });
+  return launch({ executablePath, args: [...args, noOwnPages, ...moreArgs] });
 }

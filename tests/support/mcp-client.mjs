@@ -72,10 +72,13 @@ export async function connect(t, flags, { command = GATED, folder = tempFolder()
 }
 
 /** A server with a headless browser of its own. `server.tab(url)` gives the person's view of the tab at `url`. */
-export async function launch(t, flags = [], { browserPath = executablePath, ...options } = {}) {
+export async function launch(t, flags = [], { browserPath = executablePath, browserArgs = [], ...options } = {}) {
   const folder = tempFolder();
   const [profile, config] = [join(folder, "profile"), join(folder, "config.json")];
-  const browser = { userDataDir: profile, launchOptions: { executablePath: browserPath, args: debuggable } };
+  const browser = {
+    userDataDir: profile,
+    launchOptions: { executablePath: browserPath, args: [...debuggable, ...browserArgs] },
+  };
   writeFileSync(config, JSON.stringify({ browser, timeouts: { settle: 50 } }));
   const server = await connect(t, ["--headless", "--no-sandbox", "--config", config, ...flags], { ...options, folder });
   let person;

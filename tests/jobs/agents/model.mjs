@@ -10,14 +10,19 @@ class Servers {
   #idle = [];
   #cleanUps = [];
 
-  constructor(command) {
+  constructor(command, browserArgs) {
     this.command = command;
+    this.browserArgs = browserArgs;
   }
 
   async take({ options, after }) {
     const flags = Object.entries(this.command === GATED ? options : {}).flatMap(([name, ms]) => [FLAGS[name], `${ms}`]);
     const start = (owner) =>
-      launch(owner, ["--caps", "vision", ...flags], { command: this.command, browserPath: shellPath });
+      launch(owner, ["--caps", "vision", ...flags], {
+        command: this.command,
+        browserPath: shellPath,
+        browserArgs: this.browserArgs,
+      });
     if (flags.length > 0) return start({ after });
     const server = this.#idle.pop() ?? (await start({ after: (cleanUp) => this.#cleanUps.push(cleanUp) }));
     after(async (isRight) => {
@@ -34,8 +39,8 @@ class Servers {
   }
 }
 
-export const gatedServers = () => new Servers(GATED);
-export const plainServers = () => new Servers(PLAIN);
+export const gatedServers = (browserArgs) => new Servers(GATED, browserArgs);
+export const plainServers = (browserArgs) => new Servers(PLAIN, browserArgs);
 
 export const model = (servers) => async (job) => modelOn(await servers.take(job), job);
 
@@ -70,6 +75,7 @@ function modelOn(server, { origin, onNotice, signal, after }) {
     goto: (path) => call("navigate", { url: origin + path }),
     back: () => call("navigate_back"),
     requestHelp: () => call("request_help"),
+    evaluate: (script) => call("evaluate", { function: String(script) }),
     read: () => call("snapshot"),
     fill: (selector, text, frame) => call("type", { target: within(frame, selector), text }),
     enter: (selector, text) => call("type", { target: selector, text, submit: true }),
@@ -89,12 +95,13 @@ function modelOn(server, { origin, onNotice, signal, after }) {
       while (!/^- 1:/m.test(await call("tabs", { action: "list" })));
       return agent.switchTab(1);
     },
-    /** The person presses a button of the desk, at the link in their notice. */
+    /** The person presses a button of the desk, at the link in their notice, and leaves, so that they get the next notice. */
     async personSays(type, notice) {
       const viewer = socketTo(/\S+\/view#\S+/.exec(notice)[0]);
       after(() => viewer.socket.terminate());
       await viewer.takeOver();
       viewer.send({ type });
+      viewer.socket.close();
     },
     personsTab: (url) => server.tab(url),
   };
