@@ -25,7 +25,8 @@ await main(async () => {
   if (unknown) throw new Failure(`There is no step "${unknown}".\n\n${usage}`);
 
   const results = [];
-  for (const name of names.length > 0 ? names : Object.keys(steps)) results.push(await attempt(name));
+  const usual = Object.keys(steps).filter((name) => !steps[name].byNameOnly);
+  for (const name of names.length > 0 ? names : usual) results.push(await attempt(name));
 
   console.log();
   for (const { name, passed, seconds, note } of results) {

@@ -2,6 +2,7 @@
 import { EventEmitter, once } from "node:events";
 import express from "express";
 import { serve } from "../support/server.mjs";
+import { Log } from "./log.mjs";
 import { cookieOf } from "./widgets/common.mjs";
 
 export const html = (title, body = "", head = "") =>
@@ -10,15 +11,14 @@ export const html = (title, body = "", head = "") =>
 
 export const field = (name, label) => `<p><label>${label} <input id="${name}" name="${name}"></label></p>`;
 
-class Site {
+class Site extends Log {
   app = express().disable("etag").use(express.urlencoded(), express.json());
-  /** What happened, such as `contact email=a@example.test` or `rejected contact`. */
-  log = [];
   #changes = new EventEmitter();
   #passed = false;
   #cued = once(this.#changes, "cue");
 
   constructor() {
+    super();
     // For what happens inside a page: `fetch("/note/ticked")`.
     this.app.all("/note/:what", ({ params }, response) => {
       this.note(params.what);
@@ -34,16 +34,6 @@ class Site {
 
   cue() {
     this.#changes.emit("cue");
-  }
-
-  note(entry) {
-    this.log.push(entry);
-    this.#changes.emit("note");
-  }
-
-  /** Resolves once the log has `count` entries. */
-  async logged(count, signal) {
-    while (this.log.length < count) await once(this.#changes, "note", { signal });
   }
 
   /** `body` may be a function of the request. */

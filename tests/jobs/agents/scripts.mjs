@@ -8,7 +8,7 @@ function remembering(steps) {
   const agent = { isModel: false, history: [] };
   for (const [name, step] of Object.entries(steps)) {
     agent[name] = async (...args) => {
-      agent.history.push(`${name} ${JSON.stringify(args)}`);
+      if (!name.startsWith("person")) agent.history.push(`${name} ${JSON.stringify(args)}`);
       try {
         return await step(...args);
       } catch (error) {
@@ -45,6 +45,7 @@ function commonSteps(tab, rawContext, origin) {
       if (decision !== "allow") throw new Error(message);
     },
     read: () => tab.page.evaluate(() => document.body.textContent),
+    evaluate: (script) => tab.page.evaluate(script),
     hover: (selector) => tab.page.hover(selector),
     press: (key) => tab.page.keyboard.press(key),
     clickAt: (x, y) => tab.page.mouse.click(x, y),
@@ -90,11 +91,13 @@ export function playwrightScript(browser, { gate = true } = {}) {
   };
 }
 
-export function puppeteerScript(browser) {
+export function puppeteerScript(browser, { gate = true } = {}) {
   return async (job) => {
     const context = await browser.createBrowserContext();
     job.after(() => context.close());
-    const tab = gated(await context.newPage(), puppeteer.puppeteerPage, puppeteer.gatePage, job);
+    const raw = await context.newPage();
+    if (!gate) raw.setDefaultTimeout(5000);
+    const tab = gate ? gated(raw, puppeteer.puppeteerPage, puppeteer.gatePage, job) : { page: raw };
     const within = async (frame) => (frame ? (await tab.page.$(frame)).contentFrame() : tab.page);
     return remembering({
       ...commonSteps(tab, context, job.origin),
