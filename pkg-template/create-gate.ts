@@ -3,6 +3,7 @@ import { CaptchaError } from "./captcha-error.js";
 import type { PageReport } from "./contracts.js";
 import { checkRules } from "./detect/check-rules.js";
 import type { CheckOptions, Gate, GateOptions, WaitOptions } from "./gate.js";
+import { check } from "./gate-options.js";
 import type { Snapshot } from "./generated/Snapshot.js";
 import type { Stats } from "./generated/Stats.js";
 import type { Verdict } from "./generated/Verdict.js";
@@ -74,6 +75,7 @@ class Facade {
   }
 
   async #call(method: string, options?: CheckOptions): Promise<Verdict> {
+    if (!this.#closed) (method === "check" ? check.call : check.wait)(options);
     const { targets } = this.#host;
     const aim = this.#closed ? {} : this.#host.aim(options);
     if (this.#closed) return gateWasm().Core.closedVerdict();
@@ -112,6 +114,7 @@ class Facade {
   }
 
   beginStep(step?: { id?: string; index?: number }): void {
+    check.step(step);
     this.#use((core) => core.beginStep(step));
   }
 
@@ -144,17 +147,9 @@ class Facade {
   }
 }
 
-/** Options that can't be read are the core's to name. */
-function rulesOf(options?: GateOptions): unknown {
-  try {
-    return options?.rules;
-  } catch {
-    return undefined;
-  }
-}
-
 /** Synchronous; starts the sources and no timer. A wrong or unknown option throws, naming it. */
 export function createGate(options?: GateOptions): Gate {
-  checkRules(rulesOf(options) ?? []);
+  check.gate(options);
+  checkRules(options?.rules ?? []);
   return new Facade(options ?? {});
 }

@@ -4,6 +4,7 @@ import { type Aim, CallTargets, canMove } from "./call-targets.js";
 import { onAbort, withTimeout } from "./common/abort.js";
 import type { PageReport, Source } from "./contracts.js";
 import type { CheckOptions, GateOptions, Session } from "./gate.js";
+import { check } from "./gate-options.js";
 import type { HandoffFacts } from "./generated/HandoffFacts.js";
 import type { TraceEvent } from "./generated/TraceEvent.js";
 import type { Handler, Resolution } from "./handlers/contract.js";
@@ -46,7 +47,6 @@ export class Host {
     return typeof page === "function" ? undefined : page;
   }
 
-  /** A `tab` of the wrong type is passed on, for the core to name. */
   aim(options?: CheckOptions): Aim {
     const { tab, target: given } = options ?? {};
     const target = given === undefined || given === null ? undefined : readTarget(given);
@@ -87,7 +87,7 @@ export class Host {
     const { tab } = facts;
     const showCaptcha = async () => (await adapter?.showCaptcha?.(this.#inlet.plan(), tab, widget))?.box;
     const tell: Inlet["tell"] = (...words) => (signal.aborted ? 0 : this.#inlet.tell(...words));
-    return handler({
+    const resolution = await handler({
       ...facts,
       liveSessionUrl: typeof liveSessionUrl === "function" ? await liveSessionUrl(signal) : liveSessionUrl,
       configuredTimeoutMs: this.#options.timeoutMs,
@@ -106,6 +106,8 @@ export class Host {
       working: () => tell(job, "working"),
       fail: (error) => void tell(job, "fail", error),
     });
+    check.resolution(resolution);
+    return resolution;
   }
 
   /** Either the turn ends, or the core says that the captcha is still showing. */
@@ -142,6 +144,7 @@ export class Host {
       sources: changes.sources ?? sources,
       liveSessionUrl: changes.liveSessionUrl ?? liveSessionUrl,
     };
+    check.session(this.#nextSession);
     return this.#nextSession;
   }
 

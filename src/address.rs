@@ -24,9 +24,3 @@ pub fn host(address: &str) -> Option<&str> {
 pub fn host_matches(pattern: &str, host: &str) -> bool {
     pattern.strip_prefix('*').map_or(pattern == host, |suffix| host.ends_with(suffix))
 }
-
-pub fn is_host_pattern(pattern: &str) -> bool {
-    let name = pattern.strip_prefix("*.").unwrap_or(pattern);
-    let is_ipv6 = name.starts_with('[') && name.ends_with(']');
-    is_ipv6 || (!name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b".-_".contains(&byte)))
-}

@@ -7,8 +7,7 @@
 #![forbid(unsafe_code)]
 
 mod address;
-mod data;
-mod decode;
+pub mod data;
 pub mod detect;
 mod formats;
 mod gate;
@@ -20,7 +19,6 @@ pub mod read;
 pub mod replay;
 mod text;
 
-pub use data::{Data, MAX_TEXT, Value};
 pub use formats::snapshot::Snapshot;
 pub use formats::trace::JobKind;
 pub use gate::{Config, Effect, Gate, Input, Step, Work};

@@ -2,11 +2,10 @@
 // Playwright drops them, so its users give the CDP URL, and we listen on a connection of our own.
 
 import { onAbort, sleep } from "../common/abort.js";
-import { checkArgument, checkOptions, type OptionRule } from "../common/options.js";
+import { anInterval, checkArgument, checkOptions, type OptionRule } from "../common/options.js";
 import { field, hasMethod, numberOf, parseJson, textOf } from "../common/values.js";
 import type { Source, SourceSink } from "../contracts.js";
 import { CdpSolves, openSession } from "../sources/cdp-events.js";
-import { anInterval } from "../sources/option-rules.js";
 import { type Connection, stayConnected } from "../sources/reconnect.js";
 import { type Emitter, followTabs, listen, type Tabs } from "../sources/tabs.js";
 

@@ -1,6 +1,6 @@
 // Kernel's hosted browsers, through the user's own `@onkernel/sdk` client.
 
-import { checkArgument, checkOptions } from "../common/options.js";
+import { anInterval, checkArgument, checkOptions, checkSessionId } from "../common/options.js";
 import { field, hasMethod, textOf } from "../common/values.js";
 import type { PageAdapter, PageReport, Source } from "../contracts.js";
 import type { RemoteTarget } from "../probe/remote-reader.js";
@@ -8,7 +8,6 @@ import { type KernelClient, openStream } from "../sources/kernel-client.js";
 import { shortTabId } from "../sources/kernel-remote.js";
 import { KernelScript } from "../sources/kernel-script.js";
 import { readEvents, SeenEvents } from "../sources/kernel-stream.js";
-import { anInterval, checkSessionId } from "../sources/option-rules.js";
 import { stayConnected } from "../sources/reconnect.js";
 import type { ProbeTarget } from "../target.js";
 

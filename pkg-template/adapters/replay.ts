@@ -1,6 +1,7 @@
 // Runs a recorded trace, or a scripted timeline, through the real core on a virtual clock.
 
 import type { PageReport } from "../contracts.js";
+import { check } from "../gate-options.js";
 import type { Action } from "../generated/Action.js";
 import type { Run } from "../generated/Run.js";
 import type { Settings } from "../generated/Settings.js";
@@ -73,5 +74,6 @@ export function report(trace: string): Report {
 
 /** Plays a timeline to a gate whose page answers at once. Under `callback`, the handler only waits. */
 export function simulate(timeline: readonly TimelineEntry[], options?: Partial<Settings>): Run {
+  check.settings(options);
   return replayWasm().simulate(timeline, options);
 }

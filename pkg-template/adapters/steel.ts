@@ -1,9 +1,8 @@
 // Steel has no event stream, so its captcha status is polled through the user's own `steel-sdk` client.
 
-import { checkArgument, checkOptions } from "../common/options.js";
+import { anInterval, checkArgument, checkOptions, checkSessionId } from "../common/options.js";
 import { hasMethod } from "../common/values.js";
 import type { Source, SourceSink } from "../contracts.js";
-import { anInterval, checkSessionId } from "../sources/option-rules.js";
 import { type Poll, Poller } from "../sources/poller.js";
 import { serverTime } from "../sources/responses.js";
 import { SteelSolves } from "../sources/steel-status.js";

@@ -1,15 +1,13 @@
 // The options that every ready-made handler takes.
 
-import { aDuration, aString, type OptionRule } from "../common/options.js";
-import type { HandledBy, Resolution } from "./contract.js";
+import { aDuration, aString, type OptionRule, oneOf } from "../common/options.js";
+import type { Resolution } from "./contract.js";
 
 export type HandlerOptions = Pick<Resolution, "message" | "handledBy" | "timeoutMs" | "pollMs">;
 
-const HANDLED_BY: readonly unknown[] = ["human", "customer_system", "unknown"] satisfies HandledBy[];
-
 export const HANDLER_RULES: Record<keyof HandlerOptions, OptionRule> = {
   message: aString,
-  handledBy: ['"human", "customer_system" or "unknown"', (value) => HANDLED_BY.includes(value)],
+  handledBy: oneOf("human", "customer_system", "unknown"),
   timeoutMs: aDuration,
   pollMs: aDuration,
 };

@@ -2,6 +2,7 @@
 
 import code from "inline:replay";
 import { isRecord, parseJson } from "../common/values.js";
+import { check } from "../gate-options.js";
 import type { Run } from "../generated/Run.js";
 import type { RunPart } from "../generated/RunPart.js";
 import type { Settings } from "../generated/Settings.js";
@@ -36,6 +37,7 @@ export class TraceReader {
   #hasRuns = false;
 
   constructor(options: ReaderOptions) {
+    check.settings(options.overrides);
     this.#options = options;
     this.#core = new (replayWasm().Replayer)(options.overrides, options.asRecorded ?? false);
     if (options.overrides?.minConfidence !== undefined) {
@@ -112,6 +114,8 @@ export class TraceReader {
         continue;
       }
       this.#hasRuns = true;
+      const given = Object.keys(this.#options.overrides ?? {});
+      part.run.whatIf.sort((one, other) => given.indexOf(one.option) - given.indexOf(other.option));
       this.#options.onPart(part.run, part.index);
     }
   }

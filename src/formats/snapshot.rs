@@ -1,7 +1,7 @@
 //! A snapshot's envelope, and the checks before its state is trusted.
 
 use super::state::{State, Tab};
-use crate::data::{Data, Value};
+use crate::data::Data;
 use crate::model::{MAX_SAFE_INTEGER, Ms};
 use serde::{Deserialize, Serialize};
 
@@ -46,13 +46,13 @@ impl Snapshot {
     }
 
     pub fn read(data: &impl Data) -> Result<Self, SnapshotError> {
-        if data.text("format").as_deref() != Some(FORMAT) {
+        if data.loose("format").text() != Some(FORMAT) {
             return Err(SnapshotError::NotASnapshot);
         }
         let damaged = |cause: &str| SnapshotError::Damaged(cause.into());
-        match data.field("version") {
-            Value::Number(version) if version == 1.0 || version == f64::from(VERSION) => {}
-            Value::Number(version) if version > f64::from(VERSION) => return Err(SnapshotError::Newer(version as u64)),
+        match data.loose("version").number() {
+            Some(version) if version == 1.0 || version == f64::from(VERSION) => {}
+            Some(version) if version > f64::from(VERSION) => return Err(SnapshotError::Newer(version as u64)),
             _ => return Err(damaged("it has no valid format version")),
         }
         let mut snapshot: Self = data.decode().map_err(|cause| damaged(&cause.to_string()))?;

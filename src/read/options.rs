@@ -1,120 +1,115 @@
-//! Reads the options of a gate and of a call, and what a handler returns.
+//! Reads the options of a gate and of a call, and what a handler returns. pkg-template/gate-options.ts has checked
+//! them. A trace's settings come here unchecked, so every number is brought into its range.
 
-use super::fields::{
-    OptionError, choice, count, duration, interval, number, only_keys, optional, present, text, wrong,
-};
-use crate::address::is_host_pattern;
-use crate::data::{Data, Value};
+use crate::data::{Data, DecodeError, Loose};
 use crate::detect::{CustomRule, Rules};
 use crate::gate::Config;
 use crate::model::{
-    Action, Answer, CallKind, HandledBy, HandlerAction, Handlers, Look, Policy, Request, Session, Settings, TabId,
-    TargetKind, whole,
+    Action, Answer, CallKind, HandledBy, HandlerAction, Handlers, Look, MAX_WAIT_MS, Ms, Policy, Request, Session,
+    Settings, TabId, TargetKind,
 };
 use crate::text::scrub;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
 
-const SETTINGS: &str = "look policy taskTimeoutMs graceMs timeoutMs pollMs maxHoldMs probeTimeoutMs minConfidence \
-    maxRetriesNewSession allowedHosts maxHandoffsPerHour";
-const HOST_OPTIONS: &str = "page sources handler resetSession onTrace runId liveSessionUrl meta rules restore";
-const MAX_SOURCES: usize = 32;
-const MAX_HANDLERS: usize = 16;
-const MAX_HOSTS: usize = 10_000;
+const MAX_LIST: usize = 32;
+const MAX_COUNT: i64 = 100_000;
 
-/// `base`, with those in `data` in their place.
-pub fn settings(base: Settings, data: &impl Data) -> Result<Settings, OptionError> {
-    let policies = [Policy::Wait, Policy::Abort, Policy::Callback];
-    let confidence = number(data, "minConfidence", "a number from 0 to 1", &|n| (0.0..=1.0).contains(&n))?;
-    Ok(Settings {
-        look: choice(data, "look", "always on-signal", &[Look::Always, Look::OnSignal])?.unwrap_or(base.look),
-        policy: choice(data, "policy", "wait abort callback", &policies)?.unwrap_or(base.policy),
-        task_timeout_ms: duration(data, "taskTimeoutMs")?.unwrap_or(base.task_timeout_ms),
-        grace_ms: duration(data, "graceMs")?.unwrap_or(base.grace_ms),
-        timeout_ms: duration(data, "timeoutMs")?.unwrap_or(base.timeout_ms),
-        poll_ms: interval(data, "pollMs")?.unwrap_or(base.poll_ms),
-        max_hold_ms: duration(data, "maxHoldMs")?.or(base.max_hold_ms),
-        probe_timeout_ms: interval(data, "probeTimeoutMs")?.unwrap_or(base.probe_timeout_ms),
-        min_confidence: confidence.unwrap_or(base.min_confidence),
-        max_retries_new_session: count(data, "maxRetriesNewSession")?.unwrap_or(base.max_retries_new_session),
-        allowed_hosts: hosts(&data.get("allowedHosts"))?.or(base.allowed_hosts),
-        max_handoffs_per_hour: count(data, "maxHandoffsPerHour")?.or(base.max_handoffs_per_hour),
-    })
+/// The settings that were given.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Overrides {
+    pub look: Option<Look>,
+    pub policy: Option<Policy>,
+    pub task_timeout_ms: Option<f64>,
+    pub grace_ms: Option<f64>,
+    pub timeout_ms: Option<f64>,
+    pub poll_ms: Option<f64>,
+    pub max_hold_ms: Option<f64>,
+    pub probe_timeout_ms: Option<f64>,
+    pub min_confidence: Option<f64>,
+    pub max_retries_new_session: Option<i64>,
+    #[serde(skip)]
+    pub allowed_hosts: Option<Vec<String>>,
+    pub max_handoffs_per_hour: Option<i64>,
 }
 
-/// As `settings`, for an object that may hold nothing but settings.
-pub fn only_settings(base: Settings, data: &impl Data) -> Result<Settings, OptionError> {
-    only_keys(data, &[SETTINGS])?;
-    settings(base, data)
+impl Overrides {
+    pub fn read(data: &impl Data) -> Result<Self, DecodeError> {
+        let hosts: Option<Vec<String>> = data.get("allowedHosts").decode()?;
+        let normal = |host: &String| host.trim_end_matches('.').to_ascii_lowercase();
+        let allowed_hosts = hosts.map(|hosts| hosts.iter().map(normal).collect());
+        Ok(Self { allowed_hosts, ..data.fields::<Option<Self>>()?.unwrap_or_default() })
+    }
+
+    pub fn over(&self, base: Settings) -> Settings {
+        Settings {
+            look: self.look.unwrap_or(base.look),
+            policy: self.policy.unwrap_or(base.policy),
+            task_timeout_ms: self.task_timeout_ms.map_or(base.task_timeout_ms, duration),
+            grace_ms: self.grace_ms.map_or(base.grace_ms, duration),
+            timeout_ms: self.timeout_ms.map_or(base.timeout_ms, duration),
+            poll_ms: self.poll_ms.map_or(base.poll_ms, interval),
+            max_hold_ms: self.max_hold_ms.map(duration).or(base.max_hold_ms),
+            probe_timeout_ms: self.probe_timeout_ms.map_or(base.probe_timeout_ms, interval),
+            min_confidence: self.min_confidence.unwrap_or(base.min_confidence),
+            max_retries_new_session: self.max_retries_new_session.map_or(base.max_retries_new_session, count),
+            allowed_hosts: self.allowed_hosts.clone().or(base.allowed_hosts),
+            max_handoffs_per_hour: self.max_handoffs_per_hour.map(count).or(base.max_handoffs_per_hour),
+        }
+    }
 }
 
-fn hosts<D: Data>(list: &D) -> Result<Option<Vec<String>>, OptionError> {
-    let pattern = |item: &D| match item.value() {
-        Value::Text(host) if is_host_pattern(&host) => Some(host.trim_end_matches('.').to_ascii_lowercase()),
-        _ => None,
-    };
-    let takes = "a list of host names such as \"example.com\" or \"*.example.com\", with no scheme, port or path";
-    optional(list.value(), "allowedHosts", takes, |_| list.items(MAX_HOSTS)?.iter().map(pattern).collect())
+fn duration(ms: f64) -> Ms {
+    (ms.ceil() as Ms).clamp(0, MAX_WAIT_MS)
+}
+
+fn interval(ms: f64) -> Ms {
+    duration(ms).max(1)
+}
+
+fn count(count: i64) -> i64 {
+    count.clamp(0, MAX_COUNT)
+}
+
+fn has(data: &impl Data, key: &str) -> bool {
+    !data.get(key).is_missing()
 }
 
 /// With `has_task_timeout`, the user has set one, and those of the sources are left out.
-pub fn session<D: Data>(data: &D, has_task_timeout: bool) -> Result<Session, OptionError> {
-    let page = data.get("page");
-    let is_page = |value| (value == Value::Function || page.field("probe") == Value::Function).then_some(());
-    let takes = "a page adapter such as playwrightPage(page), or a function that resolves to a page report";
-    let has_page = optional(page.value(), "page", takes, is_page)?.is_some();
-
-    let list = data.get("sources");
-    let name = |source: &D| source.text("name").filter(|_| source.field("start") == Value::Function);
-    let names = |_| list.items(MAX_SOURCES)?.iter().map(name).collect();
-    let takes = "a list of at most 32 sources, each with a name and a start function";
-    let sources = optional(list.value(), "sources", takes, names)?.unwrap_or_default();
-    let items = list.items(MAX_SOURCES).unwrap_or_default();
-    let mut task_timeouts_ms = Vec::new();
-    for source in items.iter().filter(|_| !has_task_timeout) {
-        task_timeouts_ms.push(duration(source, "taskTimeoutMs")?);
-    }
-    let can_refresh = items.iter().any(|source| source.field("refresh") == Value::Function);
-
-    let is_url = |value| matches!(value, Value::Text(_) | Value::Function).then_some(());
-    let takes = "a string of at most 8192 characters, or a function that gives one";
-    optional(data.field("liveSessionUrl"), "liveSessionUrl", takes, is_url)?;
-    Ok(Session { has_page, sources, task_timeouts_ms, can_refresh })
-}
-
-fn handlers<D: Data>(data: &D) -> Result<Handlers, OptionError> {
-    let can_reset = present(data, "resetSession", Value::Function, "a function")?;
-    let handler = data.get("handler");
-    let chain = |value| {
-        if value == Value::Function {
-            return Some((1, false));
+pub fn session(data: &impl Data, has_task_timeout: bool) -> Result<Session, DecodeError> {
+    let mut session = Session { has_page: has(data, "page"), ..Session::default() };
+    for source in data.get("sources").items(MAX_LIST).unwrap_or_default() {
+        session.sources.push(source.get("name").fields()?);
+        session.can_refresh |= has(&source, "refresh");
+        if !has_task_timeout {
+            session.task_timeouts_ms.push(source.get("taskTimeoutMs").fields::<Option<f64>>()?.map(duration));
         }
-        let mut links: Vec<Value> = handler.items(MAX_HANDLERS)?.iter().map(D::value).collect();
-        let then_abort = links.pop_if(|last| matches!(last, Value::Text(word) if word == "abort")).is_some();
-        let all_functions = !links.is_empty() && links.iter().all(|link| *link == Value::Function);
-        all_functions.then_some((links.len() as u32, then_abort))
-    };
-    let takes = "a function, or a list of at most 16 functions that may end in \"abort\"";
-    let (count, then_abort) = optional(handler.value(), "handler", takes, chain)?.unwrap_or_default();
-    Ok(Handlers { count, then_abort, can_reset })
+    }
+    Ok(session)
 }
 
-pub fn config(data: &impl Data) -> Result<Config, OptionError> {
-    only_keys(data, &[SETTINGS, HOST_OPTIONS])?;
-    let mut settings = settings(Settings::default(), data)?;
-    let handlers = handlers(data)?;
-    if handlers.count > 0 && data.field("policy") == Value::Missing {
-        settings.policy = Policy::Callback;
-    }
+fn handlers(data: &impl Data) -> Handlers {
+    let can_reset = has(data, "resetSession");
+    let Some(chain) = data.get("handler").items(MAX_LIST) else {
+        return Handlers { count: has(data, "handler").into(), then_abort: false, can_reset };
+    };
+    let then_abort = chain.last().is_some_and(|last| last.fields::<String>().is_ok_and(|word| word == "abort"));
+    Handlers { count: chain.len() as u32 - u32::from(then_abort), then_abort, can_reset }
+}
+
+pub fn config(data: &impl Data) -> Result<Config, String> {
+    let overrides = Overrides::read(data)?;
+    let handlers = handlers(data);
+    let policy = if handlers.count > 0 { Policy::Callback } else { Policy::Wait };
+    let settings = overrides.over(Settings { policy, ..Settings::default() });
     if settings.policy == Policy::Callback && handlers.count == 0 {
-        return Err(OptionError::NoHandler);
+        return Err("policy \"callback\" needs the option \"handler\"".into());
     }
-    let wrong_rules = |cause: String| wrong("rules", &format!("a list of detection rules: {cause}"));
-    let custom_rules = data
-        .get("rules")
-        .decode::<Option<Vec<CustomRule>>>()
-        .map_err(|cause| wrong_rules(cause.to_string()))?
-        .unwrap_or_default();
-    present(data, "meta", Value::Object, "an object")?;
-    let has_task_timeout = data.field("taskTimeoutMs") != Value::Missing;
+    let wrong_rules = |cause: String| format!("option \"rules\" takes a list of detection rules: {cause}");
+    let custom_rules = data.get("rules").decode::<Option<Vec<CustomRule>>>();
+    let custom_rules = custom_rules.map_err(|cause| wrong_rules(cause.into()))?.unwrap_or_default();
+    let has_task_timeout = overrides.task_timeout_ms.is_some();
     Ok(Config {
         settings,
         has_task_timeout,
@@ -122,67 +117,70 @@ pub fn config(data: &impl Data) -> Result<Config, OptionError> {
         session: session(data, has_task_timeout)?,
         rules: Rules::new(&custom_rules).map_err(wrong_rules)?,
         custom_rules,
-        run_id: text(data, "runId")?,
-        tracing: present(data, "onTrace", Value::Function, "a function")?,
+        run_id: data.get("runId").fields()?,
+        tracing: has(data, "onTrace"),
     })
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct CallOptions {
+    action: Action,
+    max_hold_ms: Option<f64>,
+    caller: Loose,
+}
+
+#[derive(Deserialize)]
+struct Target {
+    gesture: Option<String>,
+    key: Option<String>,
 }
 
 /// The options of `check`, or with `kind` those of `checkAfter` or `requestHelp`. `aim` has the call's `tab` as an
 /// id and its `target` in one form, which only the host can work out.
-pub fn call<D: Data>(data: &D, aim: &D, kind: Option<CallKind>) -> Result<Request, OptionError> {
-    only_keys(
-        data,
-        &[if kind.is_some() { "signal maxHoldMs tab" } else { "action signal maxHoldMs target tab caller" }],
-    )?;
-    let signal = data.get("signal");
-    let is_signal = |_| (signal.field("addEventListener") == Value::Function).then_some(());
-    optional(signal.value(), "signal", "an AbortSignal", is_signal)?;
-    let action = choice(data, "action", "act navigate observe", &[Action::Act, Action::Navigate, Action::Observe])?;
-    let tab_id = |value| match value {
-        Value::Text(id) if id.len() <= TabId::MAX_LENGTH => Some(TabId::new(&id)),
-        _ => None,
+pub fn call<D: Data>(data: &D, aim: &D, kind: Option<CallKind>) -> Result<Request, DecodeError> {
+    let options = data.fields::<Option<CallOptions>>()?.unwrap_or_default();
+    let target = match aim.get("target").fields::<Option<Target>>()? {
+        None => TargetKind::None,
+        Some(Target { gesture: Some(gesture), key: None }) if gesture == "fill" || gesture == "hover" => {
+            TargetKind::Fill
+        }
+        Some(_) => TargetKind::Other,
     };
     Ok(Request {
-        kind: kind.unwrap_or(action.unwrap_or_default().into()),
-        max_hold_ms: duration(data, "maxHoldMs")?,
-        tab: optional(aim.field("tab"), "tab", "the driver's page, or a tab's id of at most 256 characters", tab_id)?,
-        target: target_kind(&aim.get("target")),
-        by_model: choice(data, "caller", "script model", &[false, true])?.unwrap_or(false),
+        kind: kind.unwrap_or(options.action.into()),
+        max_hold_ms: options.max_hold_ms.map(duration),
+        tab: aim.get("tab").fields::<Option<String>>()?.as_deref().map(TabId::new),
+        target,
+        by_model: options.caller.text() == Some("model"),
     })
 }
 
-fn target_kind(target: &impl Data) -> TargetKind {
-    if target.value() == Value::Missing {
-        return TargetKind::None;
-    }
-    let only_fills =
-        matches!(target.text("gesture").as_deref(), Some("fill" | "hover")) && target.text("key").is_none();
-    if only_fills { TargetKind::Fill } else { TargetKind::Other }
+/// The `id` and `index` of a step.
+pub fn step(data: &impl Data) -> Result<(Option<String>, Option<i64>), DecodeError> {
+    Ok((data.get("id").fields()?, data.get("index").fields()?))
 }
 
-/// The `id` and `index` of a step.
-pub fn step(data: &impl Data) -> Result<(Option<String>, Option<i64>), OptionError> {
-    only_keys(data, &["id index"])?;
-    let fits = |index: f64| index.fract() == 0.0 && whole(index).is_some();
-    Ok((text(data, "id")?, number(data, "index", "a whole number, 0 or more", &fits)?.and_then(whole)))
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Resolution {
+    action: HandlerAction,
+    message: Option<String>,
+    handled_by: Option<HandledBy>,
+    timeout_ms: Option<f64>,
+    poll_ms: Option<f64>,
+    verify: Option<IgnoredAny>,
 }
 
 /// Reads what a handler returned. Nothing means "wait until cleared".
-pub fn answer(data: &impl Data) -> Result<Answer, OptionError> {
-    use HandlerAction::{Abort, RetryNewSession, WaitUntilCleared};
-    let read = || -> Result<Answer, OptionError> {
-        only_keys(data, &["action message handledBy timeoutMs pollMs verify"])?;
-        let actions = [WaitUntilCleared, RetryNewSession, Abort];
-        let parties = [HandledBy::Human, HandledBy::CustomerSystem, HandledBy::Unknown];
-        Ok(Answer {
-            action: choice(data, "action", "wait_until_cleared retry_new_session abort", &actions)?
-                .unwrap_or(WaitUntilCleared),
-            message: text(data, "message")?.map(|message| scrub(&message)),
-            handled_by: choice(data, "handledBy", "human customer_system unknown", &parties)?,
-            timeout_ms: duration(data, "timeoutMs")?,
-            poll_ms: interval(data, "pollMs")?,
-            verifies: present(data, "verify", Value::Function, "a function")?,
-        })
-    };
-    read().map_err(|cause| OptionError::Resolution(Box::new(cause)))
+pub fn answer(data: &impl Data) -> Result<Answer, DecodeError> {
+    let resolution = data.fields::<Option<Resolution>>()?.unwrap_or_default();
+    Ok(Answer {
+        action: resolution.action,
+        message: resolution.message.as_deref().map(scrub),
+        handled_by: resolution.handled_by,
+        timeout_ms: resolution.timeout_ms.map(duration),
+        poll_ms: resolution.poll_ms.map(interval),
+        verifies: resolution.verify.is_some(),
+    })
 }

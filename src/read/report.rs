@@ -1,8 +1,7 @@
 //! Reads a page report: our own probe's facts, or a host's list of widgets.
 
 use crate::address::without_secrets;
-use crate::data::{Data, Value};
-use crate::decode::DecodeError;
+use crate::data::{Data, DecodeError, Loose};
 use crate::detect::{Detection, DetectionKind, ProbeFacts, Readiness, Rules, SeenWidget};
 use crate::model::TabId;
 use crate::page::{Reading, Widget};
@@ -22,19 +21,19 @@ pub enum ReportError {
 
 /// The reading's targets are numbered by their place in the report, until `Reading::for_calls` names them.
 pub fn report(data: &impl Data, rules: &Rules, min_confidence: f64) -> Result<Reading, ReportError> {
-    let mut reading = match data.field("probe") {
-        Value::Missing => from_widgets(data).ok_or(ReportError::Widgets)?,
-        _ => from_facts(&data.decode()?, rules, min_confidence),
+    let mut reading = match data.get("probe").is_missing() {
+        true => from_widgets(data).ok_or(ReportError::Widgets)?,
+        false => from_facts(&data.decode()?, rules, min_confidence),
     };
     reading.address = reading.url.as_deref().and_then(without_secrets);
-    reading.tab = match data.field("tab") {
-        Value::Text(tab) if tab.len() <= TabId::MAX_LENGTH => Some(TabId::new(&tab)),
-        Value::Text(_) | Value::TooLong => return Err(ReportError::Tab),
+    reading.tab = match data.loose("tab") {
+        Loose::Text(tab) if tab.len() > TabId::MAX_LENGTH => return Err(ReportError::Tab),
+        Loose::Text(tab) => Some(TabId::new(&tab)),
         _ => None,
     };
     // A host may use the page's URL for this, so only its hash is kept.
-    reading.document = data.text("document").map(|document| hash(&[document.as_bytes()]) as u32);
-    reading.closed = data.flag("closed");
+    reading.document = data.loose("document").text().map(|document| hash(&[document.as_bytes()]) as u32);
+    reading.closed = data.loose("closed").is_true();
     Ok(reading)
 }
 
@@ -87,21 +86,21 @@ fn widget(seen: SeenWidget, hidden: bool) -> Widget {
 
 fn from_widgets<D: Data>(report: &D) -> Option<Reading> {
     let items = report.get("widgets").items(MAX_WIDGETS)?;
-    let has_token = report.flag("tokenPresent");
+    let has_token = report.loose("tokenPresent").is_true();
     let widget = |item: &D| {
-        let (provider, solved) = match item.value() {
-            Value::Text(provider) => (provider, has_token),
-            _ => (item.text("provider")?, item.flag("solved")),
+        let (provider, solved) = match item.loose("provider").text() {
+            Some(provider) => (provider.into(), item.loose("solved").is_true()),
+            None => (item.fields::<String>().ok()?, has_token),
         };
         Some(Widget { provider: provider.into(), solved, in_view: true, ..Widget::default() })
     };
     let widgets: Vec<Widget> = items.iter().map(widget).collect::<Option<_>>()?;
 
     let blind_to = report.get("blindTo");
-    let name = |item: &D| if let Value::Text(name) = item.value() { Some(name.into()) } else { None };
-    let blind_to = match blind_to.value() {
-        Value::Missing => Vec::new(),
-        _ => blind_to.items(MAX_WIDGETS)?.iter().map(name).collect::<Option<_>>()?,
+    let name = |item: &D| Some(item.fields::<String>().ok()?.into());
+    let blind_to = match blind_to.is_missing() {
+        true => Vec::new(),
+        false => blind_to.items(MAX_WIDGETS)?.iter().map(name).collect::<Option<_>>()?,
     };
     let first = widgets.iter().find(|widget| !widget.solved).or(widgets.first());
     let detection = first.map_or_else(Detection::default, |widget| Detection {
@@ -111,5 +110,11 @@ fn from_widgets<D: Data>(report: &D) -> Option<Reading> {
         confidence: 1.0,
         ..Detection::default()
     });
-    Some(Reading { detection, widgets, blind_to, url: report.text("url"), ..Reading::default() })
+    Some(Reading {
+        detection,
+        widgets,
+        blind_to,
+        url: report.loose("url").text().map(String::from),
+        ..Reading::default()
+    })
 }

@@ -1,8 +1,7 @@
 //! One input of a gate and what followed from it, whether a trace recorded it or a gate has just done it.
 
 use super::lanes::Doubt;
-use crate::data::Data;
-use crate::decode::DecodeError;
+use crate::data::{Data, DecodeError};
 use crate::formats::trace::{
     Entry, EpisodeEntry, HoldEntry, JobEndEntry, JobEntry, JobKind, PageEntry, TaskEntry, VerdictEntry,
 };

@@ -3,7 +3,7 @@
 use super::account::Account;
 use super::lanes::Run;
 use super::moment::{Moment, Note, Role};
-use crate::data::{Data, Value};
+use crate::data::Data;
 use crate::gate::{Config, Gate, Input};
 use crate::model::{Action, Handlers, Ms, Policy, Session, Settings, whole};
 use crate::page::Reading;
@@ -29,7 +29,7 @@ pub struct Script {
 impl Script {
     /// Runs entries of `{ at, page?, event?, call?, action? }`.
     pub fn simulate<D: Data>(timeline: &D, options: &D) -> Result<Run, String> {
-        let settings = read::only_settings(Settings::default(), options).map_err(|cause| cause.to_string())?;
+        let settings = read::Overrides::read(options)?.over(Settings::default());
         let handlers = Handlers { count: (settings.policy == Policy::Callback).into(), ..Handlers::default() };
         let config = Config {
             settings,
@@ -42,18 +42,18 @@ impl Script {
         for (index, entry) in
             timeline.items(MAX_ENTRIES).ok_or("a timeline is a list of at most 100000 entries")?.into_iter().enumerate()
         {
-            let at = entry.number("at").and_then(whole);
+            let at = entry.loose("at").number().and_then(whole);
             let at = at.ok_or_else(|| format!("timeline entry {index} needs \"at\": milliseconds, 0 or more"))?;
             entries.insert(entries.partition_point(|(earlier, _)| *earlier <= at), (at, entry));
         }
         let (mut script, mut names) = (Self::default(), Vec::new());
         for (at, entry) in entries {
             let mut cue = |cue| script.cues.push((at, cue));
-            if entry.field("page") != Value::Missing {
+            if !entry.get("page").is_missing() {
                 let view = read::report(&entry.get("page"), &config.rules, config.settings.min_confidence).ok();
                 cue(Cue::Page(view));
             }
-            if entry.field("event") != Value::Missing {
+            if !entry.get("event").is_missing() {
                 let event = read::event(&entry.get("event"));
                 cue(Cue::Input(event.map_or_else(Input::Junk, |event| Input::Event {
                     event,
@@ -61,7 +61,7 @@ impl Script {
                     source: None,
                 })));
             }
-            if let Some(name) = entry.text("call") {
+            if let Some(name) = entry.loose("call").text().map(String::from) {
                 let action = entry.get("action").decode::<Option<Action>>();
                 let action = action.map_err(|cause| format!("the action of call {name}: {cause}"))?.unwrap_or_default();
                 names.push(name);

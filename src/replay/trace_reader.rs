@@ -4,16 +4,16 @@ use super::lanes::Run;
 use super::moment::{Moment, Note};
 use super::playback::{Playback, Start};
 use super::what_if::WhatIf;
-use crate::data::{Data, Value};
+use crate::data::{Data, Loose};
 use crate::detect::{CustomRule, Rules};
 use crate::formats::snapshot::Snapshot;
 use crate::formats::trace::TRACE_VERSION;
 use crate::formats::trace_input;
 use crate::gate::{Config, Input};
 use crate::model::{Ms, Settings, whole};
-use crate::read;
+use crate::read::Overrides;
 use crate::text::hash;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use std::collections::{HashMap, HashSet, VecDeque};
 
 /// Past this many gates, the one that has been silent longest is finished.
@@ -37,6 +37,19 @@ pub struct RunPart {
     /// The run's place in the order of starts.
     pub index: usize,
     pub run: Run,
+}
+
+/// What every event of a trace has, beside its `data`.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Head {
+    gate_id: Loose,
+    run_id: Loose,
+    v: Loose,
+    seq: Loose,
+    t: Loose,
+    ts: Loose,
+    r#type: Loose,
 }
 
 /// One gate's lines.
@@ -87,8 +100,8 @@ impl OpenGate {
     }
 }
 
-pub struct TraceReader<D> {
-    overrides: D,
+pub struct TraceReader {
+    overrides: Overrides,
     prefers_recording: bool,
     gates: HashMap<String, OpenGate>,
     closed: VecDeque<(String, usize)>,
@@ -99,12 +112,11 @@ pub struct TraceReader<D> {
     events: u64,
 }
 
-impl<D: Data> TraceReader<D> {
+impl TraceReader {
     /// With `overrides`, the runs are played to a gate with those options.
-    pub fn new(overrides: D) -> Result<Self, String> {
-        read::only_settings(Settings::default(), &overrides).map_err(|cause| cause.to_string())?;
+    pub fn new(overrides: impl Data) -> Result<Self, String> {
         Ok(Self {
-            overrides,
+            overrides: Overrides::read(&overrides)?,
             prefers_recording: false,
             gates: HashMap::new(),
             closed: VecDeque::new(),
@@ -123,19 +135,20 @@ impl<D: Data> TraceReader<D> {
     }
 
     /// An error is a warning about this line: reading may go on. Other tools' events are passed over.
-    pub fn read(&mut self, event: &D) -> Result<(), String> {
-        let Some(id) = event.text("gate_id") else { return Ok(()) };
-        let number = |key| {
-            let number = event.number(key).and_then(whole);
+    pub fn read(&mut self, event: &impl Data) -> Result<(), String> {
+        let head: Head = event.fields().unwrap_or_default();
+        let Some(id) = head.gate_id.text().map(String::from) else { return Ok(()) };
+        let number = |key, field: &Loose| {
+            let number = field.number().and_then(whole);
             number.ok_or_else(|| format!("\"{key}\" must be a number, so the line was left out"))
         };
-        let (version, seq, t) = (number("v")?, number("seq")?, number("t")?);
-        let kind = event.text("type").ok_or("\"type\" must be a string, so the line was left out")?;
+        let (version, seq, t) = (number("v", &head.v)?, number("seq", &head.seq)?, number("t", &head.t)?);
+        let kind = head.r#type.text().ok_or("\"type\" must be a string, so the line was left out")?;
         self.events += 1;
 
         let mut warning = Ok(());
         if kind == "start" || !self.gates.contains_key(&id) {
-            warning = self.open(event, &id, version, kind == "start", seq, t);
+            warning = self.open(&head, &event.get("data"), &id, version, seq, t);
         }
         let Some(gate) = self.gates.get_mut(&id) else { return warning };
         gate.last_event = self.events;
@@ -156,7 +169,7 @@ impl<D: Data> TraceReader<D> {
         }
         gate.seq = seq;
         gate.t = gate.t.max(t);
-        let is_closed = gate.add(&kind, &event.get("data"), gate.t).unwrap_or_else(|cause| {
+        let is_closed = gate.add(kind, &event.get("data"), gate.t).unwrap_or_else(|cause| {
             gate.note_gap();
             warning = Err(format!("this \"{kind}\" event can't be read ({cause}), {AFTER_GAP}"));
             false
@@ -174,8 +187,9 @@ impl<D: Data> TraceReader<D> {
     }
 
     /// Begins a run at its start, or at the first of its lines that is left.
-    fn open(&mut self, event: &D, id: &str, version: i64, is_start: bool, seq: i64, t: Ms) -> Result<(), String> {
-        let started_at = event.text("ts");
+    fn open(&mut self, head: &Head, data: &impl Data, id: &str, version: i64, seq: i64, t: Ms) -> Result<(), String> {
+        let is_start = head.r#type.text() == Some("start");
+        let (run_id, started_at) = (head.run_id.text().map(String::from), head.ts.text().map(String::from));
         if is_start && self.is_known_start(id, started_at.as_deref()) {
             if self.gates.contains_key(id) {
                 return Ok(());
@@ -191,9 +205,9 @@ impl<D: Data> TraceReader<D> {
             ));
         }
         let format_version = Some(version as u32);
-        let header = Run { run_id: event.text("run_id"), started_at, from: t, format_version, ..Run::default() };
+        let header = Run { run_id, started_at, from: t, format_version, ..Run::default() };
         let started = if is_start {
-            let started = self.start(&event.get("data"), id, header.clone());
+            let started = self.start(data, id, header.clone());
             started.map_err(|cause| format!("this gate's \"start\" event can't be read ({cause})"))
         } else {
             Err("this gate's \"start\" event is missing".into())
@@ -214,8 +228,8 @@ impl<D: Data> TraceReader<D> {
         started_at.is_some_and(|time| !self.starts.insert(hash(&[id.as_bytes(), time.as_bytes()])))
     }
 
-    fn start(&self, data: &D, id: &str, header: Run) -> Result<Playback, String> {
-        let settings = read::settings(Settings::default(), &data.get("settings")).map_err(|cause| cause.to_string())?;
+    fn start(&self, data: &impl Data, id: &str, header: Run) -> Result<Playback, String> {
+        let settings = Overrides::read(&data.get("settings"))?.over(Settings::default());
         let mut header = Run { settings: settings.clone(), recorded_settings: Some(settings.clone()), ..header };
         if self.prefers_recording && header.format_version != Some(1) {
             return Ok(Playback::as_recorded(header));
@@ -228,15 +242,15 @@ impl<D: Data> TraceReader<D> {
             rules: Rules::new(&rules)?,
             ..Config::default()
         };
-        let restored = match data.field("restored") {
-            Value::Missing => None,
-            _ => Some(Snapshot::read(&data.get("restored")).map_err(|cause| cause.to_string())?),
+        let restored = match data.get("restored").is_missing() {
+            true => None,
+            false => Some(Snapshot::read(&data.get("restored")).map_err(|cause| cause.to_string())?),
         };
         let of_sources = config.session.task_timeouts_ms.iter().flatten().max().copied();
         if let (Some(recorded), Some(timeout_ms)) = (&mut header.recorded_settings, of_sources) {
             recorded.task_timeout_ms = timeout_ms;
         }
-        let what_if = WhatIf::new(&config, &self.overrides).map_err(|cause| cause.to_string())?;
+        let what_if = WhatIf::new(&config, &self.overrides);
         Ok(Playback::replayed(header, &Start { gate_id: id.into(), config, restored }, what_if))
     }
 

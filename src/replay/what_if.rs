@@ -1,10 +1,9 @@
 //! The options of a what-if, and the recorded values that they replace.
 
 use super::moment::Moment;
-use crate::data::{Data, Value};
 use crate::gate::{Config, Input};
 use crate::model::{HandledBy, Ms, Reply, Settings};
-use crate::read::{self, OptionError};
+use crate::read::Overrides;
 
 /// What `humanHandoff` with a live view asks for, but only while the gate has no `timeoutMs` of its own.
 const VIEW_TIMEOUT_MS: Ms = 600_000;
@@ -48,39 +47,33 @@ pub struct WhatIf {
 }
 
 impl WhatIf {
-    pub fn new(recorded: &Config, overrides: &impl Data) -> Result<Self, OptionError> {
+    pub fn new(recorded: &Config, overrides: &Overrides) -> Self {
         let sources_have_timeouts = recorded.session.task_timeouts_ms.iter().any(Option::is_some);
         let had_default_timeout = recorded.settings.timeout_ms == Settings::default().timeout_ms;
-        let mut all = Variant::of(read::settings(recorded.settings.clone(), overrides)?);
-        let mut options = Vec::new();
-        for (option, _) in overrides.entries().into_iter().filter(|(_, value)| value.value() != Value::Missing) {
-            let Some(settings) = with_one(&recorded.settings, &option, &all.settings) else { continue };
-            let overrides_sources = sources_have_timeouts && option == "taskTimeoutMs";
-            let overrides_view = had_default_timeout && option == "timeoutMs";
-            all.overrides_sources |= overrides_sources;
-            all.overrides_view |= overrides_view;
-            options.push((option, Variant { settings, overrides_sources, overrides_view }));
-        }
-        Ok(Self { all, options })
+        let variant = |overrides: &Overrides| Variant {
+            settings: overrides.over(recorded.settings.clone()),
+            overrides_sources: sources_have_timeouts && overrides.task_timeout_ms.is_some(),
+            overrides_view: had_default_timeout && overrides.timeout_ms.is_some(),
+        };
+        let given = each_alone(overrides).into_iter().filter(|(_, one)| *one != Overrides::default());
+        Self { all: variant(overrides), options: given.map(|(name, one)| (name.into(), variant(&one))).collect() }
     }
 }
 
-/// `recorded`, with one option as it is in `changed`. A trace holds judged pages, so `minConfidence` gives nothing.
-fn with_one(recorded: &Settings, option: &str, changed: &Settings) -> Option<Settings> {
-    let mut settings = recorded.clone();
-    match option {
-        "look" => settings.look = changed.look,
-        "policy" => settings.policy = changed.policy,
-        "taskTimeoutMs" => settings.task_timeout_ms = changed.task_timeout_ms,
-        "graceMs" => settings.grace_ms = changed.grace_ms,
-        "timeoutMs" => settings.timeout_ms = changed.timeout_ms,
-        "pollMs" => settings.poll_ms = changed.poll_ms,
-        "maxHoldMs" => settings.max_hold_ms = changed.max_hold_ms,
-        "probeTimeoutMs" => settings.probe_timeout_ms = changed.probe_timeout_ms,
-        "maxRetriesNewSession" => settings.max_retries_new_session = changed.max_retries_new_session,
-        "allowedHosts" => settings.allowed_hosts.clone_from(&changed.allowed_hosts),
-        "maxHandoffsPerHour" => settings.max_handoffs_per_hour = changed.max_handoffs_per_hour,
-        _ => return None,
-    }
-    Some(settings)
+/// A trace holds judged pages, so `minConfidence` is not among them.
+fn each_alone(all: &Overrides) -> Vec<(&'static str, Overrides)> {
+    let none = Overrides::default;
+    vec![
+        ("look", Overrides { look: all.look, ..none() }),
+        ("policy", Overrides { policy: all.policy, ..none() }),
+        ("taskTimeoutMs", Overrides { task_timeout_ms: all.task_timeout_ms, ..none() }),
+        ("graceMs", Overrides { grace_ms: all.grace_ms, ..none() }),
+        ("timeoutMs", Overrides { timeout_ms: all.timeout_ms, ..none() }),
+        ("pollMs", Overrides { poll_ms: all.poll_ms, ..none() }),
+        ("maxHoldMs", Overrides { max_hold_ms: all.max_hold_ms, ..none() }),
+        ("probeTimeoutMs", Overrides { probe_timeout_ms: all.probe_timeout_ms, ..none() }),
+        ("maxRetriesNewSession", Overrides { max_retries_new_session: all.max_retries_new_session, ..none() }),
+        ("allowedHosts", Overrides { allowed_hosts: all.allowed_hosts.clone(), ..none() }),
+        ("maxHandoffsPerHour", Overrides { max_handoffs_per_hour: all.max_handoffs_per_hour, ..none() }),
+    ]
 }

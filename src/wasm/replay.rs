@@ -5,7 +5,7 @@ use crate::replay::{Script, TraceReader};
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen]
-pub struct Replayer(TraceReader<Js>);
+pub struct Replayer(TraceReader);
 
 #[wasm_bindgen]
 impl Replayer {

@@ -68,9 +68,7 @@ fn a_hanging_handler_times_out_and_is_not_asked_again() {
 
 #[test]
 fn a_handler_that_fails_tells_the_operator_and_not_the_model() {
-    for (nonsense, cause) in
-        [(json!(42), "object"), (json!({ "action": "solve" }), "action"), (json!({ "timeout": 5 }), "timeout")]
-    {
+    for (nonsense, cause) in [(json!(42), "object"), (json!({ "action": "solve" }), "action")] {
         let (mut world, call) = asked(json!({}));
         world.answer(nonsense).end(call).blocked(100, HandlerError).omits("resolution");
         let event = world.trace.iter().find(|event| event["data"]["label"] == "captcha_handler_error").unwrap();

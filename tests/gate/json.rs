@@ -1,6 +1,8 @@
 //! JSON as the host's values, and builders for events and page reports.
 
-use captcha_gate::{Data, MAX_TEXT, Ms, Value};
+use captcha_gate::Ms;
+use captcha_gate::data::{Data, DecodeError, deserialize};
+use serde::de::DeserializeOwned;
 use serde_json::{Value as J, json};
 
 /// Stands for a function in options.
@@ -9,34 +11,37 @@ pub const FUNCTION: &str = "<function>";
 #[derive(Clone, Copy)]
 pub struct Json<'a>(pub &'a J);
 
-impl Data for Json<'_> {
-    fn value(&self) -> Value {
-        match self.0 {
-            J::Null => Value::Missing,
-            J::Bool(flag) => Value::Bool(*flag),
-            J::Number(number) => Value::Number(number.as_f64().unwrap()),
-            J::String(text) if text == FUNCTION => Value::Function,
-            J::String(text) if text.len() > MAX_TEXT => Value::TooLong,
-            J::String(text) => Value::Text(text.clone()),
-            J::Array(items) => Value::List(items.len()),
-            J::Object(_) => Value::Object,
+/// What src/wasm/guard.js makes of a value, as far as JSON can differ from that.
+fn copy(value: &J) -> J {
+    match value {
+        J::String(text) => text.chars().take(8_192).collect::<String>().into(),
+        J::Array(items) => items.iter().map(copy).collect(),
+        J::Object(fields) => {
+            fields.iter().filter(|(_, field)| !field.is_null()).map(|(key, field)| (key, copy(field))).collect()
         }
+        _ => value.clone(),
+    }
+}
+
+impl Data for Json<'_> {
+    fn decode<T: DeserializeOwned>(&self) -> Result<T, DecodeError> {
+        deserialize(copy(self.0))
     }
 
-    fn get(&self, key: &'static str) -> Self {
+    fn fields<T: DeserializeOwned>(&self) -> Result<T, DecodeError> {
+        self.decode()
+    }
+
+    fn get(&self, key: &str) -> Self {
         Self(&self.0[key])
     }
 
-    fn item(&self, index: usize) -> Self {
-        Self(&self.0[index])
+    fn items(&self, limit: usize) -> Option<Vec<Self>> {
+        self.0.as_array().filter(|items| items.len() <= limit).map(|items| items.iter().map(Self).collect())
     }
 
-    fn entries(&self) -> Vec<(String, Self)> {
-        self.0.as_object().into_iter().flatten().map(|(key, value)| (key.clone(), Self(value))).collect()
-    }
-
-    fn start_of_text(&self) -> String {
-        self.0.as_str().unwrap().chars().take(MAX_TEXT).collect()
+    fn is_missing(&self) -> bool {
+        self.0.is_null()
     }
 }
 

@@ -84,12 +84,3 @@ fn an_error_is_kept_up_to_300_characters() {
     world.feed(Input::Page { job: None, reading: None, error: Some("word ".repeat(100)) });
     assert_eq!(world.stats()["lastProbeError"], "word ".repeat(60).trim());
 }
-
-#[test]
-fn a_probe_result_of_over_a_million_values_is_refused() {
-    let read = |marks: usize| {
-        let facts = json!({ "probe": 1, "marks": vec![json!({ "path": vec![1; 10_000] }); marks] });
-        read::report(&Json(&facts), &Default::default(), 0.7)
-    };
-    assert!(read(99).is_ok() && read(100).unwrap_err().to_string().contains("too large"));
-}

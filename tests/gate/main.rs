@@ -4,7 +4,6 @@
 mod after;
 mod blocks;
 mod deadlines;
-mod decoding;
 mod documents;
 mod events;
 mod fuzz;

@@ -50,8 +50,8 @@ fn a_damaged_or_newer_snapshot_gets_a_clear_error() {
         ("/state/now", json!(-1), "clock is out of range"),
         ("/state/now", json!(1_u64 << 52), "clock is out of range"),
         ("/state/now", json!(1.5), "\"state.now\" must be a whole number"),
-        ("/state/ledger/records/0/kind", json!("x"), "\"state.ledger.records.0.kind\" must be one of task"),
-        ("/state/ledger/records/0/key", json!(0), "\"state.ledger.records.0.key\" is out of range"),
+        ("/state/ledger/records/0/kind", json!("x"), "\"state.ledger.records[0].kind\" must be one of \"task"),
+        ("/state/ledger/records/0/key", json!(0), "\"state.ledger.records[0].key\" must be a"),
         ("/state/ledger/records", json!(vec![&stored()["state"]["ledger"]["records"][0]; 12_001]), "more tasks"),
     ] {
         let mut damaged = stored();

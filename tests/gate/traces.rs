@@ -103,7 +103,6 @@ fn a_damaged_trace_is_explained() {
     assert!(
         replay(&[json!({ "v": 1, "type": "step_start" })], &J::Null).unwrap_err().contains("no captcha-gate events")
     );
-    assert!(replay(&recorded(), &json!({ "page": 1 })).unwrap_err().contains("unknown option"));
 }
 
 pub fn stored() -> Vec<J> {

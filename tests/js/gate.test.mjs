@@ -99,7 +99,7 @@ test("a probe that throws or talks nonsense is an unknown page, with the cause i
   for (const [page, cause] of [
     [throwing, /^no tab at \[removed\]$/],
     [() => "clear", /needs "widgets"/],
-    [() => ({ probe: "1" }), /"probe" must be a number/],
+    [() => ({ probe: "1" }), /"probe" must be a whole number/],
   ]) {
     const gate = createGate({ page });
     assert.equal((await gate.check()).page, "unknown");

@@ -2,7 +2,7 @@
 
 use super::driver::Driver;
 use super::waiter::deferred;
-use crate::data::{Data, Value};
+use crate::data::Data;
 use crate::gate::{Input, Work};
 use crate::model::{EpisodeEnd, Job, Reply, Sight, TabId};
 use crate::read;
@@ -111,7 +111,7 @@ impl Driver {
         let reply = match work {
             Work::Probe { calls, .. } => return self.feed(self.reading(Some(job), calls, result)),
             Work::Refresh => Ok(Reply::Refreshed),
-            Work::Verify { .. } => result.map(|sight| Reply::Sight(read_sight(&sight))),
+            Work::Verify { .. } => result.map(|sight| Reply::Sight(sight.fields().unwrap_or(Sight::Unsure))),
             Work::Reset => {
                 let has_task_timeout = self.gate.borrow().config().has_task_timeout;
                 let read = |session| read::session(&session, has_task_timeout).map_err(|cause| cause.to_string());
@@ -133,13 +133,5 @@ impl Driver {
             Ok(reading) => Input::Page { job, reading: Some(reading.for_calls(calls)), error: None },
             Err(error) => Input::Page { job, reading: None, error: Some(error) },
         }
-    }
-}
-
-fn read_sight(sight: &Js) -> Sight {
-    match sight.value() {
-        Value::Text(word) if word == "gone" => Sight::Gone,
-        Value::Text(word) if word == "showing" => Sight::Showing,
-        _ => Sight::Unsure,
     }
 }

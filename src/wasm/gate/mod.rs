@@ -5,7 +5,7 @@ mod driver;
 mod jobs;
 mod waiter;
 
-use crate::data::{Data, Value};
+use crate::data::Data;
 use crate::formats::snapshot::Snapshot;
 use crate::gate::{Gate, Input};
 use crate::model::{CallKind, Reply, SourceState, TabId, Verdict, whole};
@@ -38,9 +38,9 @@ impl Core {
         let options = Js(options);
         let config = read::config(&options).map_err(misuse)?;
         let restore = options.get("restore");
-        let gate = match restore.value() {
-            Value::Missing => Gate::new(config, unique_id()),
-            _ => Gate::restore(config, unique_id(), Snapshot::read(&restore).map_err(misuse)?, unix_ms()),
+        let gate = match restore.is_missing() {
+            true => Gate::new(config, unique_id()),
+            false => Gate::restore(config, unique_id(), Snapshot::read(&restore).map_err(misuse)?, unix_ms()),
         };
         Ok(Self { driver: Driver::new(gate, host) })
     }
@@ -128,9 +128,9 @@ impl Core {
 
     /// `detail` is text or an error.
     pub fn health(&self, source: u32, state: JsValue, detail: JsValue) {
-        let state = Js(state).decode().unwrap_or(SourceState::Deaf);
+        let state = Js(state).fields().unwrap_or(SourceState::Deaf);
         let detail = Js(detail);
-        let detail = (detail.value() != Value::Missing).then(|| detail.cause());
+        let detail = (!detail.is_missing()).then(|| detail.cause());
         self.driver.feed(Input::Health { source, state, detail });
     }
 

@@ -70,7 +70,7 @@ impl Waiter {
 
 pub fn abort_reason(signal: Option<&AbortSignal>) -> Option<JsValue> {
     let signal = Js(signal?.into());
-    signal.flag("aborted").then(|| signal.get("reason").0)
+    signal.loose("aborted").is_true().then(|| signal.get("reason").0)
 }
 
 impl Driver {
