@@ -3,10 +3,11 @@
 import { aDuration, checkArgument, checkOptions, type OptionRule } from "../common/options.js";
 import { DeskClient } from "../desk/agent/client.js";
 import { DeskRefusal, dial } from "../desk/agent/dial.js";
+import { asBase } from "../desk/node/address.js";
+import { DeskServer } from "../desk/node/server.js";
+import { Tunnel } from "../desk/node/tunnel.js";
 import { aSecret, newSecret } from "../desk/secrets.js";
-import { asBase } from "../desk/server/address.js";
 import { DEFAULT_MAX_SESSIONS } from "../desk/server/limits.js";
-import { DeskServer } from "../desk/server/server.js";
 import { httpUrl } from "../handlers/delivery.js";
 import type { LiveView } from "../handlers/live-view.js";
 
@@ -17,6 +18,8 @@ export interface DeskOptions {
   host?: string;
   /** The address of a tunnel or a proxy in front of the desk, which links then use. It may have a path. */
   publicUrl?: string | URL;
+  /** Starts that installed program in front of the desk, uses its address for links, and stops it at `close()`. */
+  tunnel?: "cloudflared" | "tailscale";
   /** Lets agents in other processes use this desk, through `connectDesk`. */
   secret?: string;
   /** Keeps the list's address the same after a restart. Default: random. */
@@ -42,6 +45,8 @@ export interface Desk extends DeskConnection {
   readonly url: string;
   /** The port that it listens on, for a tunnel or a proxy to point at. */
   readonly port: number;
+  /** Resolves when the desk has closed: with nothing after `close()`, and with the cause if its tunnel died. */
+  readonly closed: Promise<Error | undefined>;
 }
 
 const RECONNECT_TIMEOUT_MS = 20_000;
@@ -56,6 +61,7 @@ const DESK_RULES: Record<keyof DeskOptions, OptionRule> = {
   port: wholeNumber(0, 65_535),
   host: ["a host name or an IP address", (value) => typeof value === "string" && value !== ""],
   publicUrl: ["an http or https URL", (value) => httpUrl(value) !== undefined],
+  tunnel: ['"cloudflared" or "tailscale"', (value) => value === "cloudflared" || value === "tailscale"],
   secret: aSecret,
   listSecret: aSecret,
   maxSessions: wholeNumber(1, 1_000_000),
@@ -71,6 +77,7 @@ export async function openDesk(options: DeskOptions = {}): Promise<Desk> {
     "openDesk",
     '"listSecret" must differ from "secret", or any agent could open the list',
   );
+  checkArgument(!(options.tunnel && options.publicUrl), "openDesk", 'give "tunnel" or "publicUrl", and not both');
   if (Math.min(secret.length, listSecret.length) < MIN_SECRET_LENGTH) {
     console.warn(
       `[captcha-gate] A secret of the desk is shorter than ${MIN_SECRET_LENGTH} characters, so it may be guessed. ` +
@@ -82,14 +89,37 @@ export async function openDesk(options: DeskOptions = {}): Promise<Desk> {
   const server = await DeskServer.listen({ port, host, publicUrl, agentSecret: secret, listSecret, maxSessions });
   // This process's agents connect as any other does, so there is one path to trust.
   const client = new DeskClient({ url: server.address.local, secret, reconnectTimeoutMs: RECONNECT_TIMEOUT_MS });
+  const tunnel = options.tunnel && new Tunnel(options.tunnel, server.address.local);
+  let closing: Promise<void> | undefined;
+  let onClosed: (cause?: Error) => void;
+  const closed = new Promise<Error | undefined>((resolve) => {
+    onClosed = resolve;
+  });
+  function close(cause?: Error): Promise<void> {
+    closing ??= client
+      .close(cause)
+      .then(() => server.close())
+      .then(() => tunnel?.stop())
+      .then(() => onClosed(cause));
+    return closing;
+  }
+
+  try {
+    if (tunnel) server.address.public = asBase(await tunnel.ready());
+  } catch (error) {
+    await close();
+    throw new Error(`openDesk: ${(error as Error).message}`);
+  }
+  void tunnel?.ended.then((cause) => {
+    if (!closing) console.warn("[captcha-gate] The desk closes, because %s", cause.message);
+    return close(cause);
+  });
   return {
     url: server.listUrl,
     port: server.address.port,
+    closed,
     open: (context, timeLeftMs) => client.open(context, timeLeftMs),
-    async close() {
-      await client.close();
-      await server.close();
-    },
+    close: () => close(),
   };
 }
 

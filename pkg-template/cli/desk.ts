@@ -1,5 +1,5 @@
 import { parseArgs } from "node:util";
-import { openDesk } from "../adapters/desk.js";
+import { type DeskOptions, openDesk } from "../adapters/desk.js";
 import { newSecret } from "../desk/secrets.js";
 
 const USAGE = `Usage: captcha-gate desk [options]
@@ -10,6 +10,7 @@ Agents dial out to it with connectDesk(url, { secret }).
   --port N           Default 4180
   --host ADDRESS     The address to listen on. Default 127.0.0.1
   --public-url URL   The address of a tunnel or a proxy in front of it, which links then use
+  --tunnel PROGRAM   Starts your cloudflared or tailscale, and uses its address for links
   --max-sessions N   How many sessions may wait at once. Default 2000
   --secret TEXT      The agents' secret. Other users can see a command line, so prefer the variable
 
@@ -21,6 +22,7 @@ const OPTIONS = {
   port: { type: "string", default: "4180" },
   host: { type: "string", default: "127.0.0.1" },
   "public-url": { type: "string" },
+  tunnel: { type: "string" },
   "max-sessions": { type: "string" },
   secret: { type: "string" },
   help: { type: "boolean", short: "h" },
@@ -31,6 +33,7 @@ const NAMES = new Map([
   ["port", "--port"],
   ["host", "--host"],
   ["publicUrl", "--public-url"],
+  ["tunnel", "--tunnel"],
   ["maxSessions", "--max-sessions"],
   ["secret", "the agents' secret"],
   ["listSecret", "CAPTCHA_GATE_DESK_LIST_SECRET"],
@@ -61,6 +64,7 @@ export async function run(args: string[]): Promise<number> {
     port: wholeNumber(values.port),
     host: values.host,
     publicUrl: values["public-url"],
+    tunnel: values.tunnel as DeskOptions["tunnel"],
     maxSessions: wholeNumber(values["max-sessions"]),
     secret,
     listSecret: variable("CAPTCHA_GATE_DESK_LIST_SECRET"),
@@ -79,7 +83,6 @@ export async function run(args: string[]): Promise<number> {
   }
   console.log(lines.join("\n"));
 
-  await stopped;
-  await desk.close();
-  return 0;
+  void stopped.then(() => desk.close());
+  return (await desk.closed) ? 1 : 0;
 }

@@ -3,7 +3,7 @@
 import { sleep, withTimeout } from "../common/abort.js";
 import { backoffMs, retryAfterMs } from "../common/backoff.js";
 import { aDuration, checkArgument, type OptionRule } from "../common/options.js";
-import { field, textOf } from "../common/values.js";
+import { field, numberOf, textOf } from "../common/values.js";
 
 export interface DeliveryOptions {
   /** Added to the request. */
@@ -20,6 +20,8 @@ export interface Message {
   body: string;
   /** Called for each attempt, since a signature covers the time. These win over the endpoint's headers. */
   headers(): Record<string, string> | Promise<Record<string, string>>;
+  /** For a service that says in the JSON of its 429 how long to wait. */
+  retryAfterSeconds?(answer: unknown): unknown;
 }
 
 interface Failure {
@@ -31,7 +33,17 @@ interface Failure {
 const MAX_BACKOFF_MS = 30_000;
 
 /** How long the news of a wait's end is retried. The episode's own deadline is past by then. */
-export const END_REPORT_MS = 30_000;
+const END_REPORT_MS = 30_000;
+/** A request keeps its process alive, and the program may have finished. */
+const END_ATTEMPT_MS = 2500;
+
+interface Patience {
+  budgetMs: number;
+  attemptMs: number;
+  signal: AbortSignal;
+  /** The process may end between two attempts, and an endpoint that hangs gets only one. */
+  inBackground: boolean;
+}
 
 function areHeaders(value: unknown): boolean {
   try {
@@ -63,12 +75,24 @@ export class Endpoint {
   }
 
   /** Gives up as soon as a retry can't fit in `budgetMs`, which leaves the time to the next handler. */
-  async deliver(message: Message, budgetMs: number, signal = new AbortController().signal): Promise<void> {
-    const { maxAttempts = 5, attemptTimeoutMs = 15_000, retryDelayMs = 500 } = this.#options;
-    const silence: Failure = { cause: `no answer in ${attemptTimeoutMs} ms`, retryAfterMs: 0 };
+  deliver(message: Message, budgetMs: number, signal: AbortSignal): Promise<void> {
+    const attemptMs = this.#options.attemptTimeoutMs ?? 15_000;
+    return this.#retry(message, { budgetMs, attemptMs, signal, inBackground: false });
+  }
+
+  /** For the news of a wait's end, which must not keep a finished program running. */
+  deliverEnd(message: Message): Promise<void> {
+    const attemptMs = Math.min(this.#options.attemptTimeoutMs ?? Infinity, END_ATTEMPT_MS);
+    const { signal } = new AbortController();
+    return this.#retry(message, { budgetMs: END_REPORT_MS, attemptMs, signal, inBackground: true });
+  }
+
+  async #retry(message: Message, { budgetMs, attemptMs, signal, inBackground }: Patience): Promise<void> {
+    const { maxAttempts = 5, retryDelayMs = 500 } = this.#options;
+    const silence: Failure = { cause: `no answer in ${attemptMs} ms`, retryAfterMs: inBackground ? undefined : 0 };
     const deadline = performance.now() + budgetMs;
     for (let attempt = 1; ; attempt++) {
-      const result = await withTimeout(attemptTimeoutMs, signal, (stop) => this.#post(message, stop));
+      const result = await withTimeout(attemptMs, signal, (stop) => this.#post(message, stop));
       if (result === "delivered") return;
       signal.throwIfAborted();
 
@@ -77,7 +101,7 @@ export class Endpoint {
       if (attempt >= maxAttempts || performance.now() + wait >= deadline) {
         throw new Error(`${this.#caller}: the webhook failed on attempt ${attempt}: ${failure.cause}`);
       }
-      await sleep(wait, signal);
+      await sleep(wait, signal, { unref: inBackground });
       signal.throwIfAborted();
     }
   }
@@ -89,12 +113,14 @@ export class Endpoint {
       // Following a redirect would hand the live-view link to an address that the operator never named.
       const init = { method: "POST", headers, body: message.body, redirect: "manual", signal } as const;
       const response = await fetch(this.#url.href, init);
+      const asked = response.status === 429 && message.retryAfterSeconds?.(await response.json().catch(() => {}));
       response.body?.cancel().catch(() => {});
       if (response.ok) return "delivered";
       const { status } = response;
       const cause = `HTTP ${status}`;
       const temporary = status >= 500 || status === 408 || status === 425 || status === 429;
-      return temporary ? { cause, retryAfterMs: retryAfterMs(response.headers.get("retry-after")) } : { cause };
+      const waitMs = Math.max(retryAfterMs(response.headers.get("retry-after")), (numberOf(asked) ?? 0) * 1000);
+      return temporary ? { cause, retryAfterMs: waitMs } : { cause };
     } catch (error) {
       return { cause: textOf(field(field(error, "cause"), "code")) ?? "network error", retryAfterMs: 0 };
     }

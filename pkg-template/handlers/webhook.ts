@@ -3,7 +3,7 @@
 import { onAbort } from "../common/abort.js";
 import { aBoolean, checkArgument, checkOptions } from "../common/options.js";
 import type { EpisodeEnd, HandlerContext } from "./contract.js";
-import { DELIVERY_RULES, type DeliveryOptions, END_REPORT_MS, Endpoint, type Message } from "./delivery.js";
+import { DELIVERY_RULES, type DeliveryOptions, Endpoint, type Message } from "./delivery.js";
 import { HANDLER_RULES, type HandlerOptions } from "./options.js";
 import { decodeSecret, signedHeaders, toBase64 } from "./signature.js";
 
@@ -91,7 +91,7 @@ export function webhook(address: URL, options: Partial<WebhookOptions>): (contex
     const { episodeId, runId, stepIndex, stepId, signal } = context;
     const data = { episodeId, runId, stepIndex, stepId, end: signal.reason };
     const timestamp = new Date().toISOString();
-    await endpoint.deliver(signed(context, { type: "captcha.ended", timestamp, data }), END_REPORT_MS);
+    await endpoint.deliverEnd(signed(context, { type: "captcha.ended", timestamp, data }));
   }
 
   return async (context) => {

@@ -1,8 +1,12 @@
 // The desk's limits, and what becomes of a waiting agent when the desk fails. No browser is needed.
 import assert from "node:assert/strict";
+import { once } from "node:events";
+import { connect } from "node:net";
 import { test } from "node:test";
-import { setTimeout as sleep } from "node:timers/promises";
-import { agentSocket, CLOSE, deskFor, SECRET, socketTo, waitingAgent } from "../support/desk.mjs";
+import { setImmediate, setTimeout as sleep } from "node:timers/promises";
+import { humanHandoff } from "captcha-gate";
+import { agentSocket, CLOSE, deskFor, PROTOCOL, SECRET, socketTo, waitingAgent } from "../support/desk.mjs";
+import { handlerContext } from "../support/handler-context.mjs";
 import { until } from "../support/sources.mjs";
 
 const TOO_LARGE = 1009;
@@ -112,4 +116,90 @@ test("a wait runs out unless somebody is at work, and the viewer gets the new ti
   assert.ok(summary.deadline - now > 30_000);
   busy.solve();
   assert.equal((await busy.verdict).decision, "allow");
+});
+
+test("sockets with a wrong link, and idle connections, don't keep the right link out", async (t) => {
+  const desk = await deskFor(t);
+  const link = await waitingAgent(t, desk).link();
+  const atWork = socketTo(await waitingAgent(t, desk).link());
+  await atWork.takeOver();
+  const sockets = [];
+  t.after(() => sockets.map((socket) => socket.destroy()));
+  async function connectSilently(request) {
+    const socket = connect(desk.port, "127.0.0.1").on("error", () => {});
+    sockets.push(socket);
+    socket.write(request);
+    await once(socket, request ? "data" : "connect");
+  }
+  const host = `127.0.0.1:${desk.port}`;
+  const wrongLink = [
+    `GET /socket/viewer HTTP/1.1\r\nhost: ${host}\r\norigin: http://${host}\r\nconnection: upgrade\r\nupgrade: websocket`,
+    `sec-websocket-version: 13\r\nsec-websocket-key: ${Buffer.alloc(16).toString("base64")}`,
+    `sec-websocket-protocol: ${PROTOCOL}, wrong, browser\r\n\r\n`,
+  ].join("\r\n");
+  for (const [count, request] of [
+    [280, wrongLink],
+    [2750, ""],
+  ]) {
+    for (let made = 0; made < count; made += 70) {
+      await Promise.all(Array.from({ length: 70 }, () => connectSilently(request)));
+    }
+    const viewer = socketTo(link);
+    assert.equal(await Promise.race([viewer.closed, viewer.opened.then(() => viewer.types()[0])]), "state");
+    assert.equal((await fetch(link)).status, 200);
+  }
+  await atWork.roundTrip();
+});
+
+test("a tab whose notices nobody opens sends five in five minutes, and each of its waits is listed", async (t) => {
+  const [desk, notices] = [await deskFor(t), []];
+  const list = socketTo(desk.url);
+  const handler = humanHandoff({ view: desk, notify: ({ type }) => notices.push(type) });
+  const waiting = () => list.rows().filter(({ status }) => status === "waiting");
+  async function hop(tab, during) {
+    const context = handlerContext({ runId: "run", tab, working: () => 60_000 });
+    await handler(context);
+    await until(() => waiting().length === 1);
+    await during?.();
+    context.end("left");
+    await until(() => list.rows().every(({ end }) => end));
+  }
+  for (let hops = 0; hops < 5; hops++) await hop("hopping");
+  assert.deepEqual(notices.splice(0), ["needed", "ended", "needed", "ended", "needed"]);
+  await hop("another");
+  assert.deepEqual(notices.splice(0), ["needed", "ended"]);
+
+  await hop("hopping", () => socketTo(new URL(`view#${waiting()[0].token}`, desk.url)).takeOver());
+  await hop("hopping");
+  assert.deepEqual(notices, ["needed", "ended"], "a person who has come hears of the next wait");
+});
+
+test("a notice that was held back is sent when five minutes have passed", async (t) => {
+  t.mock.timers.enable({ apis: ["setTimeout", "Date"] });
+  const notify = t.mock.fn();
+  const handler = humanHandoff({ notify });
+  for (let hops = 0; hops < 6; hops++) await handler(handlerContext({ timeLeftMs: 600_000 }));
+  await setImmediate();
+  assert.equal(notify.mock.callCount(), 5);
+  t.mock.timers.tick(300_000);
+  await setImmediate();
+  assert.equal(notify.mock.callCount(), 6);
+});
+
+test("a notifier that fails after the person has taken over does not throw them out", async (t) => {
+  const next = t.mock.fn();
+  let viewer;
+  async function notify({ liveUrl }) {
+    const opened = socketTo(liveUrl);
+    await opened.takeOver();
+    await until(() => opened.latest("state").summary.deadline - Date.now() > 30_000);
+    viewer = opened;
+    throw new Error("the chat's answer was lost");
+  }
+  const agent = waitingAgent(t, await deskFor(t), { handoff: { notify }, next: [next], timeoutMs: 20_000 });
+  await until(() => viewer);
+  await viewer.roundTrip();
+  agent.solve();
+  await until(() => viewer.latest("state").summary.end);
+  assert.deepEqual([viewer.latest("state").summary.end, next.mock.callCount()], ["cleared", 0]);
 });

@@ -11,7 +11,7 @@ import { until } from "./sources.mjs";
 export const SECRET = "the-agents-test-secret";
 
 export const CLOSE = { invalid: 4400, taken: 4403, unknown: 4404, replaced: 4409, flooded: 4429, full: 4503 };
-const PROTOCOL = "captcha-gate.1";
+export const PROTOCOL = "captcha-gate.1";
 
 export const tokenOf = (link) => new URL(link).hash.slice(1);
 

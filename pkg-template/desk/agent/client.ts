@@ -7,12 +7,11 @@ import type { ConnectionSettings } from "./connection.js";
 import { asPage } from "./driver.js";
 import { Handoff } from "./handoff.js";
 
-const CLOSED = "the desk has been closed";
-
 export class DeskClient {
   readonly #settings: ConnectionSettings;
   readonly #handoffs = new Set<Handoff>();
-  #closed = false;
+  /** Why no handoff can be opened any more. */
+  #failure: Error | undefined;
 
   constructor(settings: ConnectionSettings) {
     this.#settings = settings;
@@ -22,7 +21,7 @@ export class DeskClient {
     const page = asPage(await context.page?.());
     const { signal } = context;
     signal.throwIfAborted();
-    if (this.#closed) throw new Error(CLOSED);
+    if (this.#failure) throw this.#failure;
 
     const handoff = new Handoff(this.#settings, context, page, timeLeftMs);
     const end = (reason: string) => handoff.end(reason).then(() => this.#handoffs.delete(handoff));
@@ -37,10 +36,10 @@ export class DeskClient {
     }
   }
 
-  async close(): Promise<void> {
-    this.#closed = true;
+  async close(failure = new Error("the desk has been closed")): Promise<void> {
+    this.#failure ??= failure;
     const ended = [...this.#handoffs].map((handoff) => {
-      handoff.fail(new Error(CLOSED));
+      handoff.fail(failure);
       return handoff.end("failed");
     });
     await Promise.all(ended);

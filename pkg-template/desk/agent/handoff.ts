@@ -37,6 +37,10 @@ export class Handoff {
   #announced = false;
   #onAnnounce: (() => void) | undefined;
   #owner: string | undefined;
+  #onTaken: (() => void) | undefined;
+  readonly taken = new Promise<void>((resolve) => {
+    this.#onTaken = resolve;
+  });
   #workingAt = -Infinity;
   #tab: Promise<LiveTab | undefined> | undefined;
   /** Until the handoff ends, or the tab leaves its site. */
@@ -64,11 +68,12 @@ export class Handoff {
     const url = this.#url;
     if (typeof url !== "string") throw new Error("the desk gave no link");
     const qrCode = () => renderUnicodeCompact(url, { border: 2 });
-    if (this.#announced) return { url, qrCode };
+    const { taken } = this;
+    if (this.#announced) return { url, qrCode, taken };
     const noticeDue = new Promise<void>((resolve) => {
       this.#onAnnounce = resolve;
     });
-    return { url, qrCode, noticeDue };
+    return { url, qrCode, taken, noticeDue };
   }
 
   /** Passes the episode to the next handler. */
@@ -120,6 +125,7 @@ export class Handoff {
       case "taken":
         if (!this.#owner) this.#working();
         this.#owner = message.owner;
+        this.#onTaken?.();
         break;
       case "watch":
         if (message.watching) this.#openTab();

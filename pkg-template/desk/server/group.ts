@@ -1,6 +1,7 @@
 // The waiting tabs that share cookies and show the same site's wall. Passing one usually passes all, so one is announced.
 
 import type { Reloads } from "../protocol.js";
+import type { DeskHost, Timer } from "./host.js";
 import type { Session } from "./session.js";
 
 /** How long the rest wait for a notice of their own, after one has ended. First the person may act on them all. */
@@ -13,7 +14,12 @@ const PAUSE_MS = 4000;
 
 export class Group {
   readonly #sessions = new Set<Session>();
-  #timer: NodeJS.Timeout | undefined;
+  readonly #host: DeskHost;
+  #timer: Timer | undefined;
+
+  constructor(host: DeskHost) {
+    this.#host = host;
+  }
 
   get size(): number {
     return this.#sessions.size;
@@ -30,12 +36,12 @@ export class Group {
 
   remove(session: Session): void {
     this.#sessions.delete(session);
-    if (this.size === 0) clearTimeout(this.#timer);
+    if (this.size === 0) this.#timer?.cancel();
     else if (session.attended) this.#announceAfter(PAUSE_AFTER_END_MS.get(session.end ?? "") ?? PAUSE_MS);
   }
 
   async reload(): Promise<Reloads> {
-    clearTimeout(this.#timer);
+    this.#timer?.cancel();
     const results = await Promise.all([...this.#sessions].map((session) => session.reload()));
     this.#announceAfter(PAUSE_MS);
     const reloaded = results.filter(Boolean).length;
@@ -49,10 +55,10 @@ export class Group {
 
   /** No tab may go on waiting with nobody told. */
   #announceAfter(ms: number): void {
-    clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => {
+    this.#timer?.cancel();
+    this.#timer = this.#host.after(ms, () => {
       const [oldest] = [...this.#sessions].sort((a, b) => a.since - b.since);
       if (!this.attended) oldest?.announce();
-    }, ms).unref();
+    });
   }
 }

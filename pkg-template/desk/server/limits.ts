@@ -1,12 +1,12 @@
-// Past any of these, the desk refuses at once. docs/desk.md lists them.
+// The desk's limits. docs/desk.md lists them.
 
 export const DEFAULT_MAX_SESSIONS = 2000;
 /** Open viewers and lists, together. */
 export const MAX_BROWSERS = 200;
 /** Viewers of one link, before one of them takes over. */
 export const MAX_VIEWERS_PER_LINK = 5;
-/** Connections that are neither a session nor a viewer: page loads, and whatever is being refused. */
-export const MAX_OTHER_CONNECTIONS = 500;
+/** Connections that have shown no valid secret. Past this, the oldest of them is closed. */
+export const MAX_STRANGERS = 500;
 export const MAX_ENDED_SESSIONS = 50;
 
 export const MAX_BROWSER_MESSAGE_BYTES = 2048;

@@ -11,7 +11,7 @@ const MAX_URL = 4000;
 /** A slice alone would keep the whole of a long string in memory. */
 export function shortText(value: unknown): string | undefined {
   const text = textOf(value);
-  return text && Buffer.from(text.slice(0, MAX_TEXT)).toString();
+  return text && [...text.slice(0, MAX_TEXT)].join("");
 }
 
 export function readRegistration(value: unknown): Registration | undefined {

@@ -10,8 +10,8 @@ import {
   type Reloads,
   type Summary,
 } from "../protocol.js";
+import type { DeskHost, Peer, Received, Timer } from "./host.js";
 import { MAX_VIEWERS_PER_LINK } from "./limits.js";
-import type { Peer, Received } from "./peer.js";
 import { readLayout, shortText } from "./registration.js";
 
 export type Agent = Peer<MessageToAgent>;
@@ -33,12 +33,13 @@ const RELOAD_MS = 15_000;
 export class Session {
   readonly token: string;
   readonly since: number;
+  readonly #host: DeskHost;
   readonly #registration: Registration;
   readonly #others: Others;
   readonly #onChange: () => void;
   readonly #viewers = new Set<Viewer>();
   #agent: Agent | undefined;
-  #offlineTimer: NodeJS.Timeout | undefined;
+  #offlineTimer: Timer | undefined;
   #deadline = 0;
   #announced = false;
   /** The fingerprint of the browser that has taken over. From then on it is the only viewer. */
@@ -48,7 +49,8 @@ export class Session {
   #ended: { end: string; at: number } | undefined;
   #reload: { result: Promise<boolean>; settle(reloaded: boolean): void } | undefined;
 
-  constructor(token: string, registration: Registration, others: Others, onChange: () => void) {
+  constructor(host: DeskHost, token: string, registration: Registration, others: Others, onChange: () => void) {
+    this.#host = host;
     this.token = token;
     this.since = Date.now() - registration.waitedMs;
     this.#registration = registration;
@@ -84,7 +86,7 @@ export class Session {
   /** Also for an agent that has reconnected, whose earlier socket may not have closed yet. */
   attachAgent(agent: Agent, { timeLeftMs }: Registration, url: string, announce: boolean): void {
     this.#agent?.close(CLOSE.replaced);
-    clearTimeout(this.#offlineTimer);
+    this.#offlineTimer?.cancel();
     this.#agent = agent;
     this.#deadline = Date.now() + timeLeftMs;
     this.#announced ||= announce;
@@ -150,11 +152,11 @@ export class Session {
       resolve = given;
     });
     const settle = (reloaded: boolean) => {
-      clearTimeout(timer);
+      timer.cancel();
       this.#reload = undefined;
       resolve(reloaded);
     };
-    const timer = setTimeout(settle, RELOAD_MS, false).unref();
+    const timer = this.#host.after(RELOAD_MS, () => settle(false));
     this.#reload = { result, settle };
     this.#agent.send({ type: "reload" });
     return result;
@@ -241,14 +243,14 @@ export class Session {
     this.#agent?.send({ type: "watch", watching });
   }
 
-  #toWatcher(message: MessageToViewer | Buffer): void {
+  #toWatcher(message: MessageToViewer | Uint8Array): void {
     if (this.#watching) for (const viewer of this.#viewers) viewer.send(message);
   }
 
   #loseAgent(): void {
     this.#agent = undefined;
     if (this.#ended) return;
-    this.#offlineTimer = setTimeout(() => this.#finish("lost"), AGENT_OFFLINE_MS).unref();
+    this.#offlineTimer = this.#host.after(AGENT_OFFLINE_MS, () => this.#finish("lost"));
     this.#changed();
   }
 

@@ -4,8 +4,8 @@ import { textOf } from "../../common/values.js";
 import { CLOSE, type MessageToList, type Registration, type Reloads } from "../protocol.js";
 import { fingerprint } from "../secrets.js";
 import { Group } from "./group.js";
+import type { DeskHost, Peer } from "./host.js";
 import { MAX_ENDED_SESSIONS } from "./limits.js";
-import type { Peer } from "./peer.js";
 import { readRegistration } from "./registration.js";
 import { type Agent, type Others, Session, type Viewer } from "./session.js";
 
@@ -22,16 +22,16 @@ interface Entry {
 
 export class Sessions {
   readonly #maxSessions: number;
-  readonly #linkTo: (token: string) => string;
+  readonly #host: DeskHost;
   readonly #waiting = new Map<string, Entry>();
   readonly #ended = new Map<string, Entry>();
   readonly #groups = new Map<string, Group>();
   readonly #lists = new Set<List>();
   readonly #changedTokens = new Set<string>();
 
-  constructor(maxSessions: number, linkTo: (token: string) => string) {
+  constructor(maxSessions: number, host: DeskHost) {
     this.#maxSessions = maxSessions;
-    this.#linkTo = linkTo;
+    this.#host = host;
   }
 
   addAgent(agent: Agent): void {
@@ -71,7 +71,7 @@ export class Sessions {
 
   #register(agent: Agent, registration: Registration): void {
     const token = fingerprint(registration.key);
-    const url = this.#linkTo(token);
+    const url = this.#host.linkTo(token);
     const known = this.#waiting.get(token);
     if (known) {
       known.session.attachAgent(agent, registration, url, false);
@@ -85,9 +85,9 @@ export class Sessions {
     this.#forget(token);
 
     const name = registration.group ?? token;
-    const group = this.#groups.get(name) ?? new Group();
+    const group = this.#groups.get(name) ?? new Group(this.#host);
     this.#groups.set(name, group);
-    const session = new Session(token, registration, this.#othersIn(name), () => this.#onChange(token));
+    const session = new Session(this.#host, token, registration, this.#othersIn(name), () => this.#onChange(token));
     this.#waiting.set(token, { session, group: name });
     session.attachAgent(agent, registration, url, !registration.resumes && !group.attended);
     group.add(session);
@@ -129,7 +129,7 @@ export class Sessions {
 
   #markChanged(token: string): void {
     if (this.#lists.size === 0) return;
-    if (this.#changedTokens.size === 0) setTimeout(() => this.updateLists(), LIST_UPDATE_MS).unref();
+    if (this.#changedTokens.size === 0) this.#host.after(LIST_UPDATE_MS, () => this.updateLists());
     this.#changedTokens.add(token);
   }
 

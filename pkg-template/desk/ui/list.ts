@@ -169,5 +169,7 @@ class List {
 }
 
 export default function main(): void {
+  // The socket's address and each link are relative to this one, which may have been typed without its last slash.
+  if (!location.pathname.endsWith("/")) history.replaceState(null, "", `${location.pathname}/${location.hash}`);
   new List();
 }

@@ -1,19 +1,11 @@
 import type { WebSocket } from "ws";
 import { isRecord, parseJson } from "../../common/values.js";
 import { CLOSE } from "../protocol.js";
-import { MAX_MESSAGES_PER_SECOND, MAX_UNREAD_BYTES } from "./limits.js";
-
-export type Received = Record<string, unknown>;
-
-export interface PeerListener {
-  /** Returns false for a message that this peer may not send, which closes its socket. */
-  message(message: Received): boolean;
-  frame?(jpeg: Buffer): void;
-  closed?(): void;
-}
+import type { Peer, PeerListener } from "../server/host.js";
+import { MAX_MESSAGES_PER_SECOND, MAX_UNREAD_BYTES } from "../server/limits.js";
 
 /** A socket of the desk, with the limits that apply to all of them. */
-export class Peer<Sent> {
+export class SocketPeer implements Peer<unknown> {
   readonly #socket: WebSocket;
   #listener: PeerListener | undefined;
   #secondStart = 0;
@@ -33,13 +25,18 @@ export class Peer<Sent> {
     });
   }
 
+  /** The sessions have taken it, and not refused it. */
+  get isAdmitted(): boolean {
+    return this.#listener !== undefined;
+  }
+
   listen(listener: PeerListener): void {
     this.#listener = listener;
   }
 
-  send(message: Sent | { type: "heartbeat" } | Buffer): void {
+  send(message: unknown): void {
     if (this.#socket.bufferedAmount > MAX_UNREAD_BYTES) this.close(CLOSE.flooded);
-    else this.#socket.send(Buffer.isBuffer(message) ? message : JSON.stringify(message));
+    else this.#socket.send(message instanceof Uint8Array ? message : JSON.stringify(message));
   }
 
   /** A browser can't see pings, so it gets a message too. A peer that no longer answers is dropped. */

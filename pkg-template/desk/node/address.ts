@@ -22,7 +22,7 @@ export class Address {
   /** For this process. */
   readonly local: URL;
   /** For people and for other machines. */
-  readonly public: URL;
+  public: URL;
 
   constructor({ address, port }: AddressInfo, host: string, publicUrl: URL | undefined) {
     this.port = port;
@@ -34,6 +34,7 @@ export class Address {
   pathOf({ url = "/" }: IncomingMessage): string {
     const path = url.replace(/\?.*/s, "");
     const prefix = this.public.pathname;
+    if (`${path}/` === prefix) return "/";
     return path.startsWith(prefix) ? path.slice(prefix.length - 1) : path;
   }
 
