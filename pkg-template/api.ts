@@ -13,6 +13,7 @@ export * from "./detect/api.js";
 export type { CheckOptions, Gate, GateOptions, Session, WaitOptions } from "./gate.js";
 export type { Action } from "./generated/Action.js";
 export type { Decision } from "./generated/Decision.js";
+export type { FormOutcome } from "./generated/FormOutcome.js";
 export type { NeutralEvent } from "./generated/NeutralEvent.js";
 export type { Outcome } from "./generated/Outcome.js";
 export type { OutcomeSource } from "./generated/OutcomeSource.js";

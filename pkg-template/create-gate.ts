@@ -26,6 +26,7 @@ class Facade {
   /** A listener may close the gate from inside one of its methods, which must return before the core is freed. */
   #depth = 0;
   #closed = false;
+  #closing: AbortController | undefined;
 
   constructor(options: GateOptions) {
     const { Core } = gateWasm();
@@ -76,19 +77,20 @@ class Facade {
 
   async #call(method: string, options?: CheckOptions): Promise<Verdict> {
     if (!this.#closed) (method === "check" ? check.call : check.wait)(options);
-    const { targets } = this.#host;
+    const { calls } = this.#host;
     const aim = this.#closed ? {} : this.#host.aim(options);
     if (this.#closed) return gateWasm().Core.closedVerdict();
-    if (!aim.target) return this.#use((core) => core.check(options, aim, method)) ?? idle();
+    const onHold = options?.onHold;
+    if (!aim.target && !onHold) return this.#use((core) => core.check(options, aim, method)) ?? idle();
 
     const call = this.#core?.nextCall() ?? 0;
-    targets.add(call, aim);
+    calls.add(call, aim, onHold);
     let verdict: Verdict | undefined;
     let hasWaited: boolean;
     try {
       verdict = ((await this.#use((core) => core.check(options, aim, method))) ?? idle()) as Verdict;
     } finally {
-      hasWaited = targets.end(call, aim, verdict);
+      hasWaited = calls.end(call, aim, verdict);
     }
     if (hasWaited && verdict.decision === "allow" && !verdict.pageChanged) await this.#host.restoreTarget(aim);
     return verdict;
@@ -126,6 +128,12 @@ class Facade {
     return this.#core?.pending() ?? false;
   }
 
+  get closed(): AbortSignal {
+    this.#closing ??= new AbortController();
+    if (this.#closed) this.#closing.abort();
+    return this.#closing.signal;
+  }
+
   stats(): Stats {
     return this.#core?.stats() ?? this.#finalStats;
   }
@@ -140,6 +148,7 @@ class Facade {
     this.#closed = true;
     this.#use((core) => core.close());
     this.#host.disconnect();
+    this.#closing?.abort();
   }
 
   [dispose](): void {

@@ -1,6 +1,6 @@
 // What a gate, its calls and its handlers' resolutions take. src/read/options.rs reads what has passed here.
 
-import { aFunction, anyValue, checkOptions, type OptionRule, oneOf } from "./common/options.js";
+import { aBoolean, aFunction, anyValue, checkOptions, type OptionRule, oneOf } from "./common/options.js";
 import { field, hasMethod, isRecord, textOf } from "./common/values.js";
 import type { CheckOptions, GateOptions, Session, WaitOptions } from "./gate.js";
 import type { Settings } from "./generated/Settings.js";
@@ -41,6 +41,7 @@ const SETTINGS: Rules<Settings> = {
   probeTimeoutMs: aPeriod,
   minConfidence: ["a number from 0 to 1", (value) => isUpTo(1, value)],
   maxRetriesNewSession: aCount,
+  maxAnswers: ["a whole number from 1 to 100000", (value) => aCount[1](value) && value !== 0],
   allowedHosts: [
     'a list of host names such as "example.com" or "*.example.com", with no scheme, port or path',
     (value) => isList(value, 10_000, isHost),
@@ -82,6 +83,11 @@ const WAIT: Rules<WaitOptions> = {
     "the driver's page, or a tab's id of at most 256 characters",
     (value) => typeof value === "object" || isText(value, 256),
   ],
+  onHold: aFunction,
+  waitForPage: aBoolean,
+  canRepeat: aBoolean,
+  isRepeat: aBoolean,
+  isPassive: aBoolean,
 };
 
 const CHECK: Rules<CheckOptions> = {

@@ -45,6 +45,16 @@ export interface WaitOptions {
   maxHoldMs?: number;
   /** The driver's page, or the `tab` of a page report. Default: the target's tab, or the one that the agent is on. */
   tab?: string | object;
+  /** Called once, when the call begins to wait for a captcha. A page that is only slow doesn't count. */
+  onHold?(): void;
+  /** With `false`, a page that is loading or blank, and shows no sign of a captcha, is not waited for. */
+  waitForPage?: boolean;
+  /** @internal The caller can put back what it filled in, and do its last action again. */
+  canRepeat?: boolean;
+  /** @internal It is doing so, as the last verdict's `next` asked. */
+  isRepeat?: boolean;
+  /** @internal This `checkAfter` only looks at the page while the agent waits, and follows no action. */
+  isPassive?: boolean;
 }
 
 export interface CheckOptions extends WaitOptions {
@@ -85,6 +95,8 @@ export interface Gate extends Closable {
   readonly holding: boolean;
   /** An outcome has not been told yet. */
   readonly pending: boolean;
+  /** Aborts when the gate is closed. */
+  readonly closed: AbortSignal;
   stats(): Stats;
   /** The state as JSON, for the option `restore`. */
   snapshot(): Snapshot;

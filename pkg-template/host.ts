@@ -1,14 +1,16 @@
 // The user's functions, as the Rust driver calls them. Nothing here decides anything.
 
-import { type Aim, CallTargets, canMove } from "./call-targets.js";
-import { onAbort, withTimeout } from "./common/abort.js";
+import { withTimeout } from "./common/abort.js";
 import type { PageReport, Source } from "./contracts.js";
 import type { CheckOptions, GateOptions, Session } from "./gate.js";
 import { check } from "./gate-options.js";
+import type { AttemptEnd } from "./generated/AttemptEnd.js";
 import type { HandoffFacts } from "./generated/HandoffFacts.js";
 import type { TraceEvent } from "./generated/TraceEvent.js";
 import type { Handler, Resolution } from "./handlers/contract.js";
+import { Questions } from "./questions.js";
 import { readTarget } from "./target.js";
+import { type Aim, canMove, WaitingCalls } from "./waiting-calls.js";
 
 /** @internal The way back into the core. Each does nothing once the gate is closed. */
 export interface Inlet {
@@ -16,25 +18,26 @@ export interface Inlet {
   health(source: number, state: string, detail: unknown): void;
   changed(tab: string | undefined): void;
   /** Gives the time that the handler's turn has left. */
-  tell(job: number, word: "done" | "decline" | "working" | "fail", error?: unknown): number;
+  tell(job: number, word: "done" | "look" | "decline" | "working" | "fail", error?: unknown): number;
   plan(): string;
 }
 
 /** A page that hangs must not keep an allowed call from returning. */
 const RESTORE_TIMEOUT_MS = 2000;
 
+const LETS_AGENT_GO: unknown[] = ["cleared", "answered", "dismissed"];
+
 const ignore = () => {};
 
 /** @internal */
 export class Host {
-  readonly targets = new CallTargets();
+  readonly calls = new WaitingCalls();
+  readonly #questions = new Questions();
   readonly #options: GateOptions;
   readonly #inlet: Inlet;
   #session: Session;
   #nextSession: Session = {};
   #stopSources: AbortController | undefined;
-  /** Those who wait to hear whether a person's Done counts, by the handler's job. */
-  readonly #doneAnswers = new Map<number, { answer: Promise<boolean>; settle(): void }>();
 
   constructor(options: GateOptions, inlet: Inlet) {
     this.#options = options;
@@ -50,11 +53,11 @@ export class Host {
   aim(options?: CheckOptions): Aim {
     const { tab, target: given } = options ?? {};
     const target = given === undefined || given === null ? undefined : readTarget(given);
-    if (tab !== undefined && typeof tab !== "object") return this.targets.resume({ tab, target });
+    if (tab !== undefined && typeof tab !== "object") return this.calls.resume({ tab, target });
     const owner = tab ?? target?.element;
     const adapter = this.#adapter;
     const own = typeof owner === "object" ? adapter?.tabOf?.(owner) : undefined;
-    return this.targets.resume({ tab: own ?? adapter?.tabOf?.(), target });
+    return this.calls.resume({ tab: own ?? adapter?.tabOf?.(), target });
   }
 
   /** Undoes what a person did to the focus or the scrolling, so that the action lands where it was aimed. */
@@ -68,7 +71,7 @@ export class Host {
   async probe(tab: string | undefined, calls: number[], signal: AbortSignal): Promise<PageReport | undefined> {
     const { page } = this.#session;
     if (typeof page === "function") return page(signal);
-    return page?.probe(signal, this.#inlet.plan(), { tab, targets: this.targets.forProbe(calls) });
+    return page?.probe(signal, this.#inlet.plan(), { tab, targets: this.calls.forProbe(calls) });
   }
 
   async watch(tab: string | undefined, signal: AbortSignal): Promise<void> {
@@ -87,6 +90,8 @@ export class Host {
     const { tab } = facts;
     const showCaptcha = async () => (await adapter?.showCaptcha?.(this.#inlet.plan(), tab, widget))?.box;
     const tell: Inlet["tell"] = (...words) => (signal.aborted ? 0 : this.#inlet.tell(...words));
+    const isShowingAfter = (word: "done" | "look") => this.#questions.isShowing(job, signal, () => tell(job, word));
+    const outcome = this.#questions.outcomeOf(facts.actionId);
     const resolution = await handler({
       ...facts,
       liveSessionUrl: typeof liveSessionUrl === "function" ? await liveSessionUrl(signal) : liveSessionUrl,
@@ -101,7 +106,10 @@ export class Host {
       },
       showCaptcha,
       page: async () => adapter?.page?.(tab),
-      done: () => this.#sayDone(job, signal),
+      plan: () => this.#inlet.plan(),
+      done: async () => !(await isShowingAfter("done")) && LETS_AGENT_GO.includes(signal.reason),
+      stillShowing: () => isShowingAfter("look"),
+      outcome: () => outcome,
       decline: () => void tell(job, "decline"),
       working: () => tell(job, "working"),
       fail: (error) => void tell(job, "fail", error),
@@ -110,26 +118,16 @@ export class Host {
     return resolution;
   }
 
-  /** Either the turn ends, or the core says that the captcha is still showing. */
-  #sayDone(job: number, signal: AbortSignal): Promise<boolean> {
-    const pending = this.#doneAnswers.get(job);
-    if (pending) return pending.answer;
-    let settle = ignore;
-    const answer = new Promise<boolean>((resolve) => {
-      settle = () => {
-        this.#doneAnswers.delete(job);
-        signal.removeEventListener("abort", settle);
-        resolve(signal.reason === "cleared" || signal.reason === "dismissed");
-      };
-    });
-    this.#doneAnswers.set(job, { answer, settle });
-    onAbort(signal, settle);
-    if (!signal.aborted) this.#inlet.tell(job, "done");
-    return answer;
+  stillShowing(job: number): void {
+    this.#questions.stillShowing(job);
   }
 
-  stillShowing(job: number): void {
-    this.#doneAnswers.get(job)?.settle();
+  attemptEnded(actionId: string, end?: AttemptEnd | null): void {
+    this.#questions.attemptEnded(actionId, end ?? undefined);
+  }
+
+  held(call: number): void {
+    this.calls.held(call);
   }
 
   async verify(resolution: Resolution, signal: AbortSignal): Promise<unknown> {

@@ -9,8 +9,8 @@ export interface Point {
 /** A locator or an element handle of Playwright or Puppeteer, or a DOM element for a gate inside the page. */
 export type DriverElement = { click(...options: never[]): unknown } | { asElement(): unknown };
 
-/** `fill` covers typing, selecting and uploading. */
-export type Gesture = "click" | "fill" | "hover";
+/** `fill` covers typing, selecting and uploading. `submit` sends the element's form or, with no element, any form. */
+export type Gesture = "click" | "fill" | "hover" | "submit";
 
 export interface TargetDetails {
   element?: string | DriverElement | Point;
@@ -35,7 +35,7 @@ export interface ProbeTarget {
 }
 
 const DETAILS = ["element", "focused", "key", "gesture"];
-const GESTURES: unknown[] = ["click", "fill", "hover"];
+const GESTURES: unknown[] = ["click", "fill", "hover", "submit"];
 
 function wrong(name: string, takes: string): TypeError {
   return new TypeError(`captcha-gate: option "${name}" takes ${takes}`);
@@ -65,7 +65,8 @@ export function readTarget(target: unknown): ProbeTarget {
   const { element, focused, key, gesture } = target;
   if (key !== undefined && typeof key !== "string") throw wrong("target.key", 'the name of a key, such as "Enter"');
   if (focused !== undefined && typeof focused !== "boolean") throw wrong("target.focused", "true or false");
-  if (gesture !== undefined && !GESTURES.includes(gesture)) throw wrong("target.gesture", '"click", "fill" or "hover"');
+  if (gesture !== undefined && !GESTURES.includes(gesture))
+    throw wrong("target.gesture", '"click", "fill", "hover" or "submit"');
   const how = { key, gesture: gesture as Gesture | undefined };
   if (element === undefined) return { focused: focused ?? key !== undefined, ...how };
   const named = readPlace(element);

@@ -54,7 +54,7 @@ interface ToolResultMessage {
 
 const textPart = (text: string) => ({ type: "text", text });
 
-function attach(caller: string, runner: PiRunner, gate: Pick<Gate, "check">, options: PiOptions) {
+function attach(caller: string, runner: PiRunner, gate: Pick<Gate, "check" | "checkAfter">, options: PiOptions) {
   const begin = toolCalls(caller, gate, options);
   const running = new Map<string, ToolCall>();
   let runSignal: AbortSignal | undefined;
@@ -109,7 +109,11 @@ function attach(caller: string, runner: PiRunner, gate: Pick<Gate, "check">, opt
 }
 
 /** Puts the gate around every tool call of an `AgentHarness`. Returns a function that takes it off again. */
-export function gateHarness(harness: PiHarness, gate: Pick<Gate, "check">, options: PiOptions = {}): () => void {
+export function gateHarness(
+  harness: PiHarness,
+  gate: Pick<Gate, "check" | "checkAfter">,
+  options: PiOptions = {},
+): () => void {
   const isHarness = hasMethod(harness, "on") && hasMethod(harness, "subscribe");
   checkArgument(
     isHarness,
@@ -128,7 +132,11 @@ export function gateHarness(harness: PiHarness, gate: Pick<Gate, "check">, optio
  * Puts the gate around every tool call of an `Agent`, after the `beforeToolCall` that it already has.
  * Returns a function that takes it off again.
  */
-export function gateAgent(agent: PiAgent, gate: Pick<Gate, "check">, options: PiOptions = {}): () => void {
+export function gateAgent(
+  agent: PiAgent,
+  gate: Pick<Gate, "check" | "checkAfter">,
+  options: PiOptions = {},
+): () => void {
   const isAgent = hasMethod(agent, "subscribe") && !hasMethod(agent, "on");
   checkArgument(isAgent, "gateAgent", "agent takes an Agent of pi-agent-core; for an AgentHarness, use gateHarness");
   const { checkCall, unsubscribe } = attach("gateAgent", agent, gate, options);

@@ -3,4 +3,4 @@
 /**
  * Why an episode, or a handler's turn in it, ended.
  */
-export type EpisodeEnd = "cleared" | "timeout" | "escalated" | "aborted" | "blocked" | "failed" | "declined" | "loop" | "tab_closed" | "left" | "dismissed" | "new_session" | "closed";
+export type EpisodeEnd = "cleared" | "answered" | "unsolved" | "timeout" | "escalated" | "aborted" | "blocked" | "failed" | "declined" | "loop" | "tab_closed" | "left" | "dismissed" | "new_session" | "closed";

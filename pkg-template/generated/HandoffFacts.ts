@@ -9,4 +9,8 @@ export type HandoffFacts = { episodeId: string, runId: string, stepIndex: number
 /**
  * The element that the person is to be shown.
  */
-widget?: number, captcha: Detection, timeLeftMs: number, };
+widget?: number, captcha: Detection, 
+/**
+ * The action that sends the captcha's form.
+ */
+actionId?: string, attempt: number, maxAttempts: number, timeLeftMs: number, };

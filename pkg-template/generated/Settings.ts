@@ -44,6 +44,10 @@ minConfidence: number,
  */
 maxRetriesNewSession: number, 
 /**
+ * How many attempts one form's captcha gets before the action is blocked. Default 3.
+ */
+maxAnswers: number, 
+/**
  * Handlers run only on these hosts: `example.com`, or `*.example.com` for those under it.
  */
 allowedHosts?: Array<string>, 

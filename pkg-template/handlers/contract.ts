@@ -1,13 +1,14 @@
 // What a handler is given, and what it may answer.
 
 import type { Box } from "../contracts.js";
+import type { AttemptEnd } from "../generated/AttemptEnd.js";
 import type { Detection } from "../generated/Detection.js";
 import type { EpisodeEnd } from "../generated/EpisodeEnd.js";
 import type { HandledBy } from "../generated/HandledBy.js";
 import type { HandlerAction } from "../generated/HandlerAction.js";
 import type { Sight } from "../generated/Sight.js";
 
-export type { EpisodeEnd, HandledBy, HandlerAction, Sight };
+export type { AttemptEnd, EpisodeEnd, HandledBy, HandlerAction, Sight };
 
 export interface HandlerContext {
   /** Unique across gates and processes, and the same for every handler of one episode. */
@@ -20,6 +21,14 @@ export interface HandlerContext {
   /** The id of the captcha's tab, if the page adapter names tabs. */
   readonly tab?: string;
   readonly captcha: Detection;
+  /** For a form's captcha, names the action that sends the form. It is the same in each attempt. */
+  readonly actionId?: string;
+  /** Which attempt at the form this is, from 1. It is 1 for a wall. */
+  readonly attempt: number;
+  /** The gate's `maxAnswers`. */
+  readonly maxAttempts: number;
+  /** @internal The probe's plan, as JSON. */
+  plan(): string;
   readonly liveSessionUrl?: string;
   readonly meta?: Readonly<Record<string, unknown>>;
   /** Time to this handler's deadline, when it was called. */
@@ -43,6 +52,13 @@ export interface HandlerContext {
   page(): Promise<unknown>;
   /** The person says that they are done. False if the page still shows the captcha, and the wait goes on. */
   done(): Promise<boolean>;
+  /** Reads the page afresh. True if it still shows the captcha, and false once this handler's turn has ended. */
+  stillShowing(): Promise<boolean>;
+  /**
+   * What became of this attempt at the form, which is known only after the turn has ended. `undefined` if there is no
+   * form, or if the agent went on before anything was known.
+   */
+  outcome(): Promise<AttemptEnd | undefined>;
   /** The person can't or won't do it. The next handler takes over, or the call is blocked. */
   decline(): void;
   /** For a handler that has returned and then can't go on. It has the effect of a throw. */

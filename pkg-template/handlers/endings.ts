@@ -1,8 +1,9 @@
 import type { EpisodeEnd } from "./contract.js";
 
 const ENDINGS: Record<EpisodeEnd, string> = {
-  // A typed answer and a person's word also end a wait, with the captcha still on the page.
-  cleared: "the captcha is gone or answered, and the agent resumes",
+  cleared: "the captcha is gone, and the agent resumes",
+  answered: "an answer was given, and the site has yet to judge it",
+  unsolved: "the puzzle closed unsolved",
   timeout: "time ran out",
   escalated: "the next handler has taken over",
   aborted: "the run was aborted",

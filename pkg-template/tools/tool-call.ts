@@ -81,8 +81,7 @@ export function toolCalls(
       });
       if (next?.reasonCode === "captcha_tab_closed") tabs.closed(nextTab);
       if (next?.pageChanged) refs.clear();
-      // With nothing to tell, the page was only slow to load.
-      const stale = next?.pageChanged === true && next.message !== undefined;
+      const stale = next?.wallCleared === true;
       const messages = new Set([verdict.message, next?.message].filter(Boolean));
       const news = [...messages].join("\n\n") || undefined;
       return { news, newsAfter: next?.message, stale, abort: next?.decision === "abort" ? next : undefined };

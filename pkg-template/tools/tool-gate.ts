@@ -4,6 +4,7 @@ import { checkArgument, checkOptions, type OptionRule } from "../common/options.
 import { hasMethod, isRecord } from "../common/values.js";
 import type { CheckOptions, Gate, WaitOptions } from "../gate.js";
 import type { Verdict } from "../generated/Verdict.js";
+import { performInHooks } from "../perform.js";
 import type { Target } from "../target.js";
 import { checkClass, classifyTool, type ToolClasses } from "./classify.js";
 import { type Step, stepsOf } from "./lookup.js";
@@ -16,8 +17,7 @@ export interface GateToolsOptions {
   targets?: ToolTargets;
 }
 
-/** A gate, or a wrapper of one that has only `check`. */
-export type ToolsGate = Pick<Gate, "check"> & Partial<Pick<Gate, "checkAfter">>;
+export type ToolsGate = Pick<Gate, "check" | "checkAfter">;
 
 export interface CheckedCall {
   /** Run the tool only if its decision is `allow`. */
@@ -66,7 +66,7 @@ export function toolGate(
   options: GateToolsOptions,
   ownRules: Readonly<Record<string, OptionRule>> = {},
 ): CheckTool {
-  checkArgument(hasMethod(gate, "check"), caller, "expected a gate from createGate()");
+  checkArgument(hasMethod(gate, "check") && hasMethod(gate, "checkAfter"), caller, "expected a gate from createGate()");
   checkOptions(caller, options, { ...RULES, ...ownRules });
   if (isByName(options.tools)) {
     for (const [name, given] of Object.entries(options.tools)) checkClass(caller, name, given);
@@ -76,10 +76,6 @@ export function toolGate(
     const action = classifyTool(name, input, options.tools);
     if (!action) {
       return { verdict: { decision: "allow", heldMs: 0, page: "unchecked", outcomes: [] }, after: nothingAfter };
-    }
-    if (typeof gate.checkAfter !== "function") {
-      const { tab: _tab, ...released } = wait;
-      return { verdict: await gate.check({ ...released, action }), after: nothingAfter };
     }
 
     const steps = stepsOf(name, input);
@@ -91,9 +87,10 @@ export function toolGate(
     // To the gate, `navigate` gives up the page and ends a wait for a person there.
     const keepsPage = action === "navigate" && keepsItsPage(steps);
     const before = { ...wait, action: keepsPage ? "observe" : action, caller: "model" } as const;
-    const verdict = await checkTargets(gate, before, targets);
     const leadsToPage = action !== "observe" && !steps.at(-1)?.spec.endsSession;
-    if (verdict.decision !== "allow" || !leadsToPage) return { verdict, after: nothingAfter };
-    return { verdict, after: async (changes) => gate.checkAfter?.({ ...wait, ...changes }) };
+    return performInHooks({
+      check: () => checkTargets(gate, before, targets),
+      after: async (changes) => (leadsToPage ? gate.checkAfter({ ...wait, ...changes }) : undefined),
+    });
   };
 }

@@ -23,6 +23,14 @@ pub enum Input {
         target: TargetKind,
         #[serde(default, skip_serializing_if = "is_default")]
         by_model: bool,
+        #[serde(default, skip_serializing_if = "is_default")]
+        can_repeat: bool,
+        #[serde(default, skip_serializing_if = "is_default")]
+        is_repeat: bool,
+        #[serde(default, skip_serializing_if = "is_default")]
+        is_passive: bool,
+        #[serde(default, skip_serializing_if = "is_default")]
+        is_impatient: bool,
     },
     Cancel(u64),
     Tick,

@@ -111,7 +111,10 @@ fn compose(news: &News, situation: &Situation) -> Verdict {
     };
     let provider = news.refused_request.as_ref().or(status.provider());
     let lead = findings.first().map_or_else(|| page_outcome(provider), |lead| lead.outcome.clone());
+    let is_done = stop.is_some_and(|stop| matches!(stop.reason, ReasonCode::AlreadyAnswered | ReasonCode::AlreadySent));
     let verdict = Verdict {
+        next: is_done.then_some(crate::model::NextStep::Skip),
+        wall_cleared: (news.kind == CallKind::After && news.page_changed && all_clear.is_some()).then_some(true),
         decision: stop.map_or(Decision::Allow, |stop| stop.decision),
         message: (!is_moot).then(|| message::write(&report)),
         reason_code: stop.map(|stop| stop.reason),

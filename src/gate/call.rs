@@ -5,7 +5,8 @@ use super::outbox::Outbox;
 use crate::detect::Relation;
 use crate::formats::trace::{Entry, HoldEntry, VerdictEntry};
 use crate::model::{
-    Basis, CallKind, Decision, HoldCause, Ms, ReasonCode, Request, Ruling, Settings, Stop, TabId, TargetKind, Verdict,
+    Basis, CallKind, Decision, HoldCause, Manner, Ms, ReasonCode, Request, Ruling, Settings, Stop, TabId, TargetKind,
+    Verdict,
 };
 use crate::page::{Concern, PageMemory, Reading, WidgetId};
 
@@ -30,6 +31,7 @@ pub struct Call {
     pub kind: CallKind,
     pub since: Ms,
     pub by_model: bool,
+    pub manner: Manner,
     target: TargetKind,
     /// No hold lasts past this.
     deadline: Ms,
@@ -63,6 +65,7 @@ impl Call {
             kind: request.kind,
             since: now,
             by_model: request.by_model,
+            manner: request.manner,
             target: if request.kind == CallKind::Act { request.target } else { TargetKind::None },
             deadline: now + settings.timeout_ms,
             max_hold_ms: request.max_hold_ms.or(settings.max_hold_ms),
@@ -230,6 +233,7 @@ impl Call {
         if !self.met_captcha && (entry.cause != HoldCause::PageLoad || entry.episode.is_some()) {
             self.met_captcha = true;
             outbox.stats_mut().holds += 1;
+            outbox.push(Effect::Held { call: self.id });
         }
         // A hold that began before its episode did is the same hold.
         let is_same = |old: &HoldEntry| *old == HoldEntry { episode: old.episode.and(entry.episode), ..entry };

@@ -56,6 +56,9 @@ pub fn decide_for(call: &Call, ruling: Ruling, situation: &Situation) -> Ruling 
     }
     let ruling = match ruling {
         Ruling::Allow(_) => ruling,
+        Ruling::Hold { cause: HoldCause::PageLoad, .. } if call.manner.is_impatient && situation.episode.is_none() => {
+            Ruling::Allow(Basis::Unverified)
+        }
         _ if situation.can_pass(call) => pass(call, situation),
         // The page can be read, whatever the solver is working on.
         Ruling::Hold { cause, .. }

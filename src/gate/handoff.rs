@@ -42,11 +42,23 @@ struct Attempt {
     working_until: Option<Ms>,
     /// The person has said that they are done, and waits to hear whether the page agrees.
     said_done: bool,
+    /// The handler waits to hear whether the page still shows its captcha.
+    is_looking: bool,
 }
 
 impl Attempt {
     fn new(job: Job, handler: u32, since: Ms, until: Ms) -> Self {
-        Self { job, handler, since, until, poll_ms: None, verifier: None, working_until: None, said_done: false }
+        Self {
+            job,
+            handler,
+            since,
+            until,
+            poll_ms: None,
+            verifier: None,
+            working_until: None,
+            said_done: false,
+            is_looking: false,
+        }
     }
 }
 
@@ -95,10 +107,10 @@ impl Handoff {
         self.attempt().is_some_and(|attempt| attempt.said_done)
     }
 
-    /// The page contradicts the person, if they have said that they are done.
+    /// The page still shows the captcha. Says so to a person who is done, or to a handler that asked.
     pub fn refuse_done(&mut self, outbox: &mut Outbox) {
-        if let Some(attempt) = self.attempt_mut().filter(|attempt| attempt.said_done) {
-            attempt.said_done = false;
+        if let Some(attempt) = self.attempt_mut().filter(|attempt| attempt.said_done || attempt.is_looking) {
+            (attempt.said_done, attempt.is_looking) = (false, false);
             outbox.push(Effect::StillShowing { job: attempt.job });
         }
     }
@@ -264,6 +276,9 @@ impl Handoff {
             (State::Asked { attempt, .. }, Reply::Working) if attempt.job == job => return self.on_working(cx.now),
             (State::Asked { attempt, .. }, Reply::Done) if attempt.job == job => {
                 self.attempt_mut().into_iter().for_each(|attempt| attempt.said_done = true);
+            }
+            (State::Asked { attempt, .. }, Reply::Look) if attempt.job == job => {
+                self.attempt_mut().into_iter().for_each(|attempt| attempt.is_looking = true);
             }
             (State::Resetting { job: reset, .. }, Reply::Error(cause)) if *reset == job => {
                 self.note_error(cause, cx.outbox);

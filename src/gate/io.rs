@@ -4,7 +4,8 @@ use crate::detect::{CustomRule, Detection, Rules};
 use crate::formats::trace::{JobEntry, JobKind, TraceEvent};
 use crate::formats::trace_input as stored;
 use crate::model::{
-    DropCause, EpisodeEnd, Event, Handlers, Job, Ms, Reply, Request, Session, Settings, SourceState, TabId, Verdict,
+    AttemptEnd, DropCause, EpisodeEnd, Event, Handlers, Job, Manner, Ms, Reply, Request, Session, Settings,
+    SourceState, TabId, Verdict,
 };
 use crate::page::Reading;
 use serde::Serialize;
@@ -84,6 +85,11 @@ pub struct HandoffFacts {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub widget: Option<u32>,
     pub captcha: Detection,
+    /// The action that sends the captcha's form.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub action_id: Option<String>,
+    pub attempt: i64,
+    pub max_attempts: i64,
     pub time_left_ms: Ms,
 }
 
@@ -102,7 +108,16 @@ pub enum Effect {
         job: Job,
         why: Option<EpisodeEnd>,
     },
-    /// The person said that they were done, and the page still shows the captcha.
+    /// The call has begun to wait for a captcha.
+    Held {
+        call: u64,
+    },
+    /// For the handlers that were asked about this action. With no `end`, nothing is known of the attempt.
+    AttemptEnded {
+        action_id: String,
+        end: Option<AttemptEnd>,
+    },
+    /// The person said that they were done, or the handler asked, and the page still shows the captcha.
     StillShowing {
         job: Job,
     },
@@ -168,8 +183,20 @@ impl From<&Input> for stored::Input {
         match input.clone() {
             Input::Event { event, age_ms, source } => Self::Event { event, age_ms, source },
             Input::Junk(cause) => Self::Junk(cause),
-            Input::Call { call, request: Request { kind, max_hold_ms, tab, target, by_model } } => {
-                Self::Call { call, action: kind, max_hold_ms, tab, target, by_model }
+            Input::Call { call, request: Request { kind, max_hold_ms, tab, target, by_model, manner } } => {
+                let Manner { can_repeat, is_repeat, is_passive, is_impatient } = manner;
+                Self::Call {
+                    call,
+                    action: kind,
+                    max_hold_ms,
+                    tab,
+                    target,
+                    by_model,
+                    can_repeat,
+                    is_repeat,
+                    is_passive,
+                    is_impatient,
+                }
             }
             Input::Cancel(call) => Self::Cancel(call),
             Input::Tick => Self::Tick,
@@ -189,8 +216,20 @@ impl From<stored::Input> for Input {
         match input {
             stored::Input::Event { event, age_ms, source } => Self::Event { event, age_ms, source },
             stored::Input::Junk(cause) => Self::Junk(cause),
-            stored::Input::Call { call, action, max_hold_ms, tab, target, by_model } => {
-                Self::Call { call, request: Request { kind: action, max_hold_ms, tab, target, by_model } }
+            stored::Input::Call {
+                call,
+                action,
+                max_hold_ms,
+                tab,
+                target,
+                by_model,
+                can_repeat,
+                is_repeat,
+                is_passive,
+                is_impatient,
+            } => {
+                let manner = Manner { can_repeat, is_repeat, is_passive, is_impatient };
+                Self::Call { call, request: Request { kind: action, max_hold_ms, tab, target, by_model, manner } }
             }
             stored::Input::Cancel(call) => Self::Cancel(call),
             stored::Input::Tick => Self::Tick,

@@ -106,6 +106,9 @@ impl Situation<'_> {
             tab: self.cx.tab.clone(),
             widget: self.status.widget().and_then(|widget| widget.id.element),
             captcha: self.detection(),
+            action_id: None,
+            attempt: 1,
+            max_attempts: self.cx.settings().max_answers,
             time_left_ms: 0,
         }
     }

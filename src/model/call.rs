@@ -76,6 +76,19 @@ pub enum TargetKind {
     Other,
 }
 
+/// How a caller goes about its action.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Manner {
+    /// It can put back what it filled in, and do its last action again.
+    pub can_repeat: bool,
+    /// It is doing so, as the last verdict asked.
+    pub is_repeat: bool,
+    /// This `checkAfter` only looks at the page while the agent waits, and follows no action.
+    pub is_passive: bool,
+    /// It has waited for the page as long as it wanted to.
+    pub is_impatient: bool,
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Request {
     pub kind: CallKind,
@@ -85,6 +98,7 @@ pub struct Request {
     pub target: TargetKind,
     /// A model chose the action, for the page that it last saw.
     pub by_model: bool,
+    pub manner: Manner,
 }
 
 impl From<Action> for Request {

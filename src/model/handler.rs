@@ -13,6 +13,8 @@ pub enum Reply {
     Error(String),
     /// The person says that they are done.
     Done,
+    /// The handler asks whether the page still shows its captcha.
+    Look,
     Decline,
     /// The person is operating the tab.
     Working,
@@ -59,12 +61,29 @@ pub enum Sight {
     Unsure,
 }
 
+/// What became of one attempt at a form.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(export))]
+#[serde(rename_all = "snake_case")]
+pub enum AttemptEnd {
+    Sent,
+    Unsent,
+    Refused,
+    /// It was refused, and there will be no other attempt.
+    Rejected,
+}
+
 /// Why an episode, or a handler's turn in it, ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(export))]
 #[serde(rename_all = "snake_case")]
 pub enum EpisodeEnd {
+    /// The page showed that the captcha was passed.
     Cleared,
+    /// An answer was typed or sent, or the person says so. Only the site can tell whether it is right.
+    Answered,
+    /// Its puzzle closed, and gave no token.
+    Unsolved,
     Timeout,
     Escalated,
     /// The run ends.

@@ -11,9 +11,9 @@ mod time;
 mod verdict;
 
 pub(crate) use call::TabKey;
-pub use call::{CallKind, Request, TabId, TargetKind};
+pub use call::{CallKind, Manner, Request, TabId, TargetKind};
 pub use event::{Event, EventType};
-pub use handler::{Answer, EpisodeEnd, HandledBy, HandlerAction, Reply, Sight};
+pub use handler::{Answer, AttemptEnd, EpisodeEnd, HandledBy, HandlerAction, Reply, Sight};
 pub(crate) use provider::Provider;
 pub use ruling::{Basis, HoldCause};
 pub(crate) use ruling::{Presence, Ruling, Stop};
@@ -23,7 +23,7 @@ pub(crate) use stats::{SourceHealth, Stats};
 pub use time::{MAX_SAFE_INTEGER, Ms};
 pub(crate) use time::{MAX_WAIT_MS, whole};
 pub(crate) use verdict::Outcome;
-pub use verdict::{Action, Decision, OutcomeSource, PageState, ReasonCode, Verdict};
+pub use verdict::{Action, Decision, FormOutcome, NextStep, OutcomeSource, PageState, ReasonCode, Verdict};
 
 /// Names one piece of work that the host was asked for, so that a late answer is recognised.
 pub type Job = u64;

@@ -45,6 +45,8 @@ pub struct Settings {
     pub min_confidence: f64,
     /// How often in a row a handler may ask for a new session. Default 1.
     pub max_retries_new_session: i64,
+    /// How many attempts one form's captcha gets before the action is blocked. Default 3.
+    pub max_answers: i64,
     /// Handlers run only on these hosts: `example.com`, or `*.example.com` for those under it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub allowed_hosts: Option<Vec<String>>,
@@ -66,6 +68,7 @@ impl Default for Settings {
             probe_timeout_ms: 5_000,
             min_confidence: 0.7,
             max_retries_new_session: 1,
+            max_answers: 3,
             allowed_hosts: None,
             max_handoffs_per_hour: None,
         }

@@ -68,6 +68,34 @@ pub enum ReasonCode {
     AlreadyAnswered,
     #[serde(rename = "captcha_already_sent")]
     AlreadySent,
+    #[serde(rename = "captcha_answer_rejected")]
+    AnswerRejected,
+}
+
+/// What became of the form that an action could send.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(export))]
+#[serde(rename_all = "snake_case")]
+pub enum FormOutcome {
+    /// It may have gone, and nothing says that its captcha was refused.
+    Sent,
+    /// Nothing left the page.
+    Unsent,
+    /// The same form is back with a captcha to do, and the page shows that the captcha is why.
+    Refused,
+}
+
+/// How a caller can go on after a block.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(export))]
+#[serde(rename_all = "snake_case")]
+pub enum NextStep {
+    /// Somebody else has done the action's work. Go on as if it had run.
+    Skip,
+    /// Put back what was filled in, and check the action again.
+    Refill,
+    /// Put back what was filled in, and do the last action that ran once more.
+    Repeat,
 }
 
 /// Who speaks: a challenge's result, a solver task's result, or the page alone.
@@ -142,6 +170,18 @@ pub struct Verdict {
     /// Another document loaded in the tab while the call, or the agent, waited.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub page_changed: Option<bool>,
+    /// The action led to a wall that has since gone, so what it returned is not about the present page.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub wall_cleared: Option<bool>,
+    /// What became of the form that the action could send. It is never proof that the site accepted the form.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub form: Option<FormOutcome>,
+    /// Somebody changed a field of the form during the wait.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub field_changed: Option<bool>,
+    /// For a block that need not end the step.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub next: Option<NextStep>,
     /// How long the site asks a visitor to wait, from `Retry-After`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub retry_after_ms: Option<u32>,

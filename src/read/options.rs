@@ -5,8 +5,8 @@ use crate::data::{Data, DecodeError, Loose};
 use crate::detect::{CustomRule, Rules};
 use crate::gate::Config;
 use crate::model::{
-    Action, Answer, CallKind, HandledBy, HandlerAction, Handlers, Look, MAX_WAIT_MS, Ms, Policy, Request, Session,
-    Settings, TabId, TargetKind,
+    Action, Answer, CallKind, HandledBy, HandlerAction, Handlers, Look, MAX_WAIT_MS, Manner, Ms, Policy, Request,
+    Session, Settings, TabId, TargetKind,
 };
 use crate::text::scrub;
 use serde::Deserialize;
@@ -29,6 +29,7 @@ pub struct Overrides {
     pub probe_timeout_ms: Option<f64>,
     pub min_confidence: Option<f64>,
     pub max_retries_new_session: Option<i64>,
+    pub max_answers: Option<i64>,
     #[serde(skip)]
     pub allowed_hosts: Option<Vec<String>>,
     pub max_handoffs_per_hour: Option<i64>,
@@ -54,6 +55,7 @@ impl Overrides {
             probe_timeout_ms: self.probe_timeout_ms.map_or(base.probe_timeout_ms, interval),
             min_confidence: self.min_confidence.unwrap_or(base.min_confidence),
             max_retries_new_session: self.max_retries_new_session.map_or(base.max_retries_new_session, count),
+            max_answers: self.max_answers.map_or(base.max_answers, count).max(1),
             allowed_hosts: self.allowed_hosts.clone().or(base.allowed_hosts),
             max_handoffs_per_hour: self.max_handoffs_per_hour.map(count).or(base.max_handoffs_per_hour),
         }
@@ -128,6 +130,10 @@ struct CallOptions {
     action: Action,
     max_hold_ms: Option<f64>,
     caller: Loose,
+    can_repeat: Option<bool>,
+    is_repeat: Option<bool>,
+    is_passive: Option<bool>,
+    wait_for_page: Option<bool>,
 }
 
 #[derive(Deserialize)]
@@ -153,6 +159,12 @@ pub fn call<D: Data>(data: &D, aim: &D, kind: Option<CallKind>) -> Result<Reques
         tab: aim.get("tab").fields::<Option<String>>()?.as_deref().map(TabId::new),
         target,
         by_model: options.caller.text() == Some("model"),
+        manner: Manner {
+            can_repeat: options.can_repeat == Some(true),
+            is_repeat: options.is_repeat == Some(true),
+            is_passive: options.is_passive == Some(true),
+            is_impatient: options.wait_for_page == Some(false),
+        },
     })
 }
 

@@ -57,6 +57,8 @@ pub struct World {
     pub reconnects: u32,
     /// When a person was told that their captcha is still showing.
     pub still_showing: Vec<Ms>,
+    /// What handlers were told of their attempts at a form.
+    pub attempts: Vec<Option<AttemptEnd>>,
     /// What the gate was last given as the page.
     pub last_reading: Option<Reading>,
     /// How many readings and failures it was given.
@@ -95,6 +97,7 @@ impl World {
             last_reading: None,
             readings: 0,
             still_showing: Vec::new(),
+            attempts: Vec::new(),
             answers: Vec::new(),
         };
         world.carry_out(step);
@@ -153,6 +156,8 @@ impl World {
                     }
                 }
                 Effect::StillShowing { .. } => self.still_showing.push(self.now),
+                Effect::Held { .. } => {}
+                Effect::AttemptEnded { end, .. } => self.attempts.push(end),
                 Effect::Reconnect => self.reconnects += 1,
                 Effect::Trace(event) => self.trace.push(serde_json::to_value(event).unwrap()),
             }

@@ -34,7 +34,7 @@ test("of its real list, only the tools that can change a page act", async () => 
   const names = { act: [], navigate: [], observe: [] };
   for (const { name } of listed) {
     const check = async ({ action }) => names[action].push(name) && { decision: "allow" };
-    await gated({ check }, () => {})(name);
+    await gated({ check, checkAfter: async () => ({ decision: "allow" }) }, () => {})(name);
   }
   const acting =
     "click drag emulate evaluate_script fill fill_form hover press_key resize_page set_logpoints type_text upload_file";

@@ -43,6 +43,7 @@ async function setUp(t, makeRunner, turns, { tools, executionMode = "sequential"
       verdicts.push(await gate.check(asked));
       return verdicts.at(-1);
     },
+    checkAfter: (asked) => gate.checkAfter(asked),
   };
   const start = () => {
     page.widgets = ["hcaptcha"];
@@ -72,7 +73,7 @@ for (const [name, makeRunner] of Object.entries(RUNNERS)) {
     for (const executionMode of ["sequential", "parallel"]) {
       test(`a failed solve stops all three ${executionMode} calls of a turn, and leaves a way out`, async (t) => {
         const wayOut = [["browser_screenshot"], ["browser_navigate"]];
-        const s = await setUp(t, makeRunner, [[CLICK, ["browser_type"], ["browser_key"]], wayOut], { executionMode });
+        const s = await setUp(t, makeRunner, [[CLICK, CLICK, ["browser_key"]], wayOut], { executionMode });
         s.attach();
         s.start();
         const run = s.runner.prompt("Go.");
@@ -202,12 +203,13 @@ test("built-in classes cover browser-loop's tools, its batches and namespaces", 
       "observe",
     ]),
     ["browser_navigate", "navigate"],
-    ["browser_new_tab", "navigate"],
+    // A new tab leaves the present page as it is.
+    ["browser_new_tab", "observe"],
     ["playwright_execute", "act"],
     ["computer_goto", "navigate"],
     ["page_browser_snapshot", "observe"],
     ["mcp__playwright__browser_tabs", "observe", { action: "list" }],
-    ["browser_tabs", "navigate", { action: "new" }],
+    ["browser_tabs", "observe", { action: "new" }],
     ["browser_tabs", "act", { action: "constructor" }],
     ["browser_batch", "observe", batch("snapshot", "text")],
     ["browser_batch", "navigate", batch("navigate", "snapshot")],

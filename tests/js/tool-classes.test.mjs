@@ -9,7 +9,7 @@ import { gateTools } from "captcha-gate/ai-sdk";
 const ALLOW = { decision: "allow", heldMs: 0, page: "clear", outcomes: [] };
 
 /** Calls one tool, and gives the options of each check and the order of events. */
-async function callTool(name, input = {}, { verdicts = [], released = false, ...options } = {}) {
+async function callTool(name, input = {}, { verdicts = [], ...options } = {}) {
   const [checks, order] = [[], []];
   const gate = {
     async check(asked) {
@@ -17,8 +17,8 @@ async function callTool(name, input = {}, { verdicts = [], released = false, ...
       order.push("check");
       return verdicts.shift() ?? ALLOW;
     },
+    checkAfter: async () => order.push("after") && ALLOW,
   };
-  if (!released) gate.checkAfter = async () => order.push("after") && ALLOW;
   const tools = gateTools({ [name]: { execute: () => order.push("tool") } }, gate, options);
   const error = await tools[name].execute(input, { toolCallId: "call" }).then(
     () => undefined,
@@ -208,7 +208,6 @@ test("a ref of the top document is known by its role and name, and one in a fram
   assert.deepEqual(targets.slice(1), [{ element: 'role=link[name="Next"s]' }, { element: "aria-ref=f5e2" }]);
 });
 
-test("a gate that has only check gets none of the newer options", async () => {
-  const { checks, order } = await callTool("browser_click", { target: "#a" }, { released: true });
-  assert.deepEqual([checks, order], [[{ action: "act", signal: undefined }], ["check", "tool"]]);
+test("a gate that has only check is refused", () => {
+  assert.throws(() => gateTools({}, { check: async () => ALLOW }), /expected a gate from createGate/);
 });

@@ -2,7 +2,7 @@ import { simulate } from "captcha-gate/replay";
 import { byId, el, errorNotice } from "./dom.js";
 import { sentence } from "./format.js";
 import { runView } from "./run-view.js";
-import { describe, type Entry, scenarios } from "./timeline.js";
+import { type Entry, scenarios, wordsFor } from "./timeline.js";
 import { whatIfFields } from "./what-if.js";
 
 interface Row extends Entry {
@@ -56,7 +56,7 @@ export function startScenarios(): void {
   }
 
   function rowView(row: Row, index: number): HTMLElement {
-    const { title, detail } = describe(row);
+    const { title, detail } = wordsFor(row);
     const name = `${title} (${detail})`;
     const button = (verb: string, text: string, edit: () => void, more: Partial<HTMLButtonElement> = {}) => {
       const onclick = () => {

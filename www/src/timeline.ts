@@ -20,7 +20,7 @@ const EVENTS: Partial<Record<string, string>> = {
   captcha_challenge_result: "Challenge result",
 };
 
-export function describe({ call, page, event }: Entry): { title: string; detail: string } {
+export function wordsFor({ call, page, event }: Entry): { title: string; detail: string } {
   if (event) {
     const { status, task_id, challenge_id } = event.data;
     return { title: EVENTS[event.type] ?? words(event.type), detail: listed(", ", status, task_id, challenge_id) };

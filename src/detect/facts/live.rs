@@ -44,6 +44,8 @@ pub enum TargetGesture {
     Click,
     Fill,
     Hover,
+    /// A script calls a form's `submit()`.
+    Submit,
 }
 
 /// What a key does. The key itself may be part of a password, so it is not reported.

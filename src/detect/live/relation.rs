@@ -21,7 +21,7 @@ pub struct Position<'a> {
 enum Effect {
     /// A click, or Enter or Space on a button.
     Press,
-    /// Enter in a field, which sends its form.
+    /// Enter in a field, or `submit()`, which sends its form.
     Enter,
     Edit,
     Hover,
@@ -35,6 +35,7 @@ fn effect(target: &TargetFacts, control: Control) -> Effect {
         (None, _) => match target.gesture {
             Some(TargetGesture::Fill) => Effect::Edit,
             Some(TargetGesture::Hover) => Effect::Hover,
+            Some(TargetGesture::Submit) => Effect::Enter,
             Some(TargetGesture::Click) | None => Effect::Press,
         },
         (Some(KeyKind::Enter | KeyKind::ControlEnter), Field | Search | Choice)
@@ -51,6 +52,10 @@ pub fn relations(target: &TargetFacts, widgets: &[Position], containers: &[Conta
     if let Some(element) = &target.element {
         let page = Page { containers };
         return Some(widgets.iter().map(|widget| page.relation(target, element, widget)).collect());
+    }
+    if target.gesture == Some(TargetGesture::Submit) {
+        let relation = |widget: &Position| if widget.form.is_some() { Relation::Sends } else { Relation::Elsewhere };
+        return Some(widgets.iter().map(relation).collect());
     }
     // Some actions send nothing, wherever they land.
     let relation = match effect(target, Control::Submit) {

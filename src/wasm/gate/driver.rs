@@ -79,6 +79,10 @@ impl Driver {
                 Effect::Start { job, work } => self.start_job(job, work),
                 Effect::Stop { job, why } => self.stop_job(job, why),
                 Effect::StillShowing { job } => _ = self.host.still_showing(job as f64),
+                Effect::Held { call } => _ = self.host.held(call as f64),
+                Effect::AttemptEnded { action_id, end } => {
+                    _ = self.host.attempt_ended(&action_id, &to_js(&end).unwrap_or_default())
+                }
                 Effect::Reconnect => _ = self.host.reconnect(),
                 Effect::Trace(mut event) => {
                     event.ts = iso_time();

@@ -32,6 +32,10 @@ extern "C" {
     #[wasm_bindgen(catch, method, js_name = stillShowing)]
     pub fn still_showing(this: &Host, job: f64) -> Result<(), JsValue>;
     #[wasm_bindgen(catch, method)]
+    pub fn held(this: &Host, call: f64) -> Result<(), JsValue>;
+    #[wasm_bindgen(catch, method, js_name = attemptEnded)]
+    pub fn attempt_ended(this: &Host, action_id: &str, end: &JsValue) -> Result<(), JsValue>;
+    #[wasm_bindgen(catch, method)]
     pub fn reconnect(this: &Host) -> Result<(), JsValue>;
     #[wasm_bindgen(catch, method)]
     pub fn trace(this: &Host, event: &JsValue) -> Result<(), JsValue>;

@@ -112,11 +112,12 @@ impl Core {
         self.driver.feed(Input::Changed(tab.as_deref().map(TabId::new)));
     }
 
-    /// What a handler says during its turn: `done`, `decline`, `working`, or `fail` with an error. Gives the time that
+    /// What a handler says during its turn: `done`, `look`, `decline`, `working`, or `fail` with an error. Gives the time that
     /// the turn has left.
     pub fn tell(&self, job: f64, word: &str, error: JsValue) -> f64 {
         let reply = match word {
             "done" => Reply::Done,
+            "look" => Reply::Look,
             "decline" => Reply::Decline,
             "working" => Reply::Working,
             _ => Reply::Error(Js(error).cause()),

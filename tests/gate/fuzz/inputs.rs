@@ -37,8 +37,16 @@ fn request() -> impl Strategy<Value = Request> {
     use CallKind::*;
     let kind = select(&[Act, Act, Navigate, Observe, After, Help][..]);
     let target = select(&[TargetKind::None, TargetKind::Fill, TargetKind::Other][..]);
-    (kind, prop::option::of(0..2_000_i64), tab(), target, any::<bool>())
-        .prop_map(|(kind, max_hold_ms, tab, target, by_model)| Request { kind, max_hold_ms, tab, target, by_model })
+    (kind, prop::option::of(0..2_000_i64), tab(), target, any::<bool>()).prop_map(
+        |(kind, max_hold_ms, tab, target, by_model)| Request {
+            kind,
+            max_hold_ms,
+            tab,
+            target,
+            by_model,
+            ..Request::default()
+        },
+    )
 }
 
 fn reply() -> impl Strategy<Value = Reply> {

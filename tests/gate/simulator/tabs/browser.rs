@@ -214,7 +214,10 @@ impl Browser {
         let tab = call.tab.map(|tab| TabId::new(TABS[tab]));
         self.waiting.insert(id, call.target);
         self.note(Logged::Called { id, call, tab: call.tab.unwrap_or(self.front) });
-        self.feed(Input::Call { call: id, request: Request { kind, max_hold_ms, tab, target, by_model } });
+        self.feed(Input::Call {
+            call: id,
+            request: Request { kind, max_hold_ms, tab, target, by_model, ..Request::default() },
+        });
     }
 
     fn change(&mut self, tab: usize, change: impl FnOnce(&mut Page)) {
@@ -282,7 +285,8 @@ impl Browser {
                 Effect::Start { job, work } => self.start(job, work),
                 Effect::Stop { job, why } => self.stop(job, why),
                 Effect::Trace(event) => self.trace.push(serde_json::to_value(event).unwrap()),
-                Effect::StillShowing { .. } | Effect::Reconnect => {}
+                Effect::StillShowing { .. } | Effect::Held { .. } | Effect::AttemptEnded { .. } | Effect::Reconnect => {
+                }
             }
         }
     }

@@ -1,4 +1,4 @@
-// Keeps the target of each waiting call, since the core knows a call only by its number.
+// Keeps the target and the listener of each waiting call, since the core knows a call only by its number.
 
 import type { Verdict } from "./generated/Verdict.js";
 import type { ProbeTarget } from "./target.js";
@@ -13,8 +13,8 @@ export interface Aim {
 export const canMove = (target?: ProbeTarget): target is ProbeTarget => Boolean(target?.point || target?.focused);
 
 /** @internal */
-export class CallTargets {
-  readonly #waiting = new Map<number, { target: ProbeTarget; probes: number }>();
+export class WaitingCalls {
+  readonly #waiting = new Map<number, { target?: ProbeTarget; onHold?: () => void; probes: number }>();
   /** The last call that was told to keep waiting. */
   #interrupted: Aim | undefined;
 
@@ -25,8 +25,12 @@ export class CallTargets {
     return JSON.stringify(before.target) === JSON.stringify(aim.target) ? before : aim;
   }
 
-  add(call: number, { target }: Aim): void {
-    if (target) this.#waiting.set(call, { target, probes: 0 });
+  add(call: number, { target }: Aim, onHold?: () => void): void {
+    this.#waiting.set(call, { target, onHold, probes: 0 });
+  }
+
+  held(call: number): void {
+    this.#waiting.get(call)?.onHold?.();
   }
 
   forProbe(calls: readonly number[]): ProbeTarget[] {
@@ -42,7 +46,7 @@ export class CallTargets {
     const hasWaited = aim === this.#interrupted || (this.#waiting.get(call)?.probes ?? 0) > 1;
     this.#waiting.delete(call);
     const isInterrupted = verdict?.reasonCode === "captcha_still_waiting" && canMove(aim.target);
-    this.#interrupted = isInterrupted ? aim : undefined;
+    if (aim.target) this.#interrupted = isInterrupted ? aim : undefined;
     return hasWaited;
   }
 }
