@@ -204,6 +204,18 @@ const PLAIN_EDIT = {
 const { done, enter, wrongThenDone, wrongThenEnter, alwaysWrong, pause, reload, wander } = PEOPLE;
 const withEach = (form, people) => people.map((person) => formJob(form, person));
 
+/** An MCP server's browser does many jobs, and cookies know no ports. */
+const signedOut = (job) => ({
+  ...job,
+  async steps(parts) {
+    if (parts.agent.isModel) {
+      await parts.agent.read();
+      await (await parts.agent.personsTab("about:blank")).context().clearCookies();
+    }
+    await job.steps(parts);
+  },
+});
+
 export const REAL_JOBS = [
   ...withEach(DJANGO_SIGN_UP, Object.values(PEOPLE)),
   ...withEach(NEW_PROJECT, [done, enter, wrongThenEnter, alwaysWrong, pause, reload, wander]),
@@ -214,4 +226,4 @@ export const REAL_JOBS = [
   signInJob(", and then the right one", (app) => app.admin.password, { asks: 1, posts: [200, 302], sees: /Log out/ }),
   PREVIEW,
   PLAIN_EDIT,
-];
+].map(signedOut);

@@ -10,6 +10,7 @@ const WORDS = {
   captcha_loop: /may not admit/i,
   captcha_not_cleared: /not (been )?(cleared|completed|solved|sent)|still there|unsolved/i,
   captcha_page_changed: /look at the page/i,
+  captcha_page_unknown: /could not be read|load the page again/i,
   captcha_rate_limited: /rate.limit|limiting/i,
   captcha_site_blocked: /refus/i,
   captcha_still_waiting: /still waiting/i,
@@ -23,8 +24,9 @@ const MOST_TURNS = 6;
 /** The gate's part of a tool's result. */
 export const gateWords = (text = "") => (text.match(/Captcha gate:.*/g) ?? []).join(" ");
 
-const isFor = (error, reasonCode) =>
-  error.reasonCode ? error.reasonCode === reasonCode : WORDS[reasonCode].test(gateWords(error.message));
+/** `reasons` is one reason code, or several. */
+const isFor = ({ reasonCode, message }, reasons) =>
+  [reasons].flat().some((code) => (reasonCode ? reasonCode === code : WORDS[code].test(gateWords(message))));
 
 /** A step that the gate must block for this reason. Any other end, success included, fails the job. */
 export async function blocked(agent, reasonCode, step) {
@@ -36,7 +38,7 @@ export async function blocked(agent, reasonCode, step) {
   }
   // A block from the check after a tool is news in its result, since the tool has run.
   assert(agent.isModel, `expected ${reasonCode}, but the step went through`);
-  assert.match(gateWords(agent.told), WORDS[reasonCode], `expected the model to be told of ${reasonCode}`);
+  assert(isFor({ message: agent.told }, reasonCode), `expected the model to be told of ${reasonCode}`);
 }
 
 /** A step that a script must get through, and that a model may be told was not run, for one of these reasons. */
@@ -44,7 +46,7 @@ export async function unlessTold(agent, reasonCodes, step) {
   try {
     await step;
   } catch (error) {
-    if (!agent.isModel || ![reasonCodes].flat().some((code) => isFor(error, code))) throw error;
+    if (!agent.isModel || !isFor(error, reasonCodes)) throw error;
   }
 }
 

@@ -1,28 +1,24 @@
 // Jobs where the first try at a captcha goes wrong, or the person or the agent does more than their part.
+
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
-import { attempt, EMAIL, SENT, sendByFetch, sendContactForm } from "./steps.mjs";
+import { unlessTold } from "./advice.mjs";
+import { EMAIL, SENT, sendByFetch, sendContactForm, types } from "./steps.mjs";
 import { altcha, cap, picture, slider } from "./widgets/index.mjs";
 
 const REJECTED = "rejected contact";
 
-async function typeAnswer(page, text) {
-  await page.click("[name=captcha]", { clickCount: 3, count: 3 });
-  await page.keyboard.type(text, { delay: 50 });
-  await page.keyboard.press("Tab");
-}
-
 function secondTryByFetch(what, then) {
   return {
-    name: `a wrong answer is refused by fetch, and the page ${what}`,
+    name: `a form fails by fetch with no word of its captcha, the page ${what}, and the agent sends it again`,
     asks: 2,
     log: [REJECTED, SENT],
     async steps({ site, agent, person }) {
       const widget = picture();
       site.page("/", "Contact", site.form("contact", { widget })() + sendByFetch(`if (accepted) return; ${then}`));
       person.whenAsked(
-        (page) => typeAnswer(page, "wrong"),
-        (page) => typeAnswer(page, widget.answer),
+        types(() => "wrong", "done"),
+        types(() => widget.answer, "done"),
       );
       await sendContactForm(agent);
       await agent.waitForText("did not work");
@@ -40,7 +36,7 @@ function sentByPerson(how, send) {
       const widget = picture({ keyMs: 50 });
       site.page("/", "Contact", site.form("contact", { widget })() + sendByFetch());
       person.whenAsked((page) => widget.solve(page).then(() => send(page)));
-      await attempt(sendContactForm(agent));
+      await sendContactForm(agent);
       await sleep(500);
     },
   };
@@ -50,15 +46,15 @@ const NEW_PICTURE = 'document.images[0].src = "/captcha.svg?" + Date.now();';
 
 export const ANSWER_JOBS = [
   {
-    name: "a wrong answer brings the form back, and the second is right",
+    name: "a form comes back empty with no word of its captcha, so only the agent sends it again",
     asks: 2,
     log: [REJECTED, SENT],
     async steps({ site, agent, person }) {
       const widget = picture({ inline: true });
       site.page("/", "Contact", site.form("contact", { widget }));
       person.whenAsked(
-        (page) => typeAnswer(page, "wrong"),
-        (page) => typeAnswer(page, widget.answer),
+        types(() => "wrong", "done"),
+        types(() => widget.answer, "done"),
       );
       await sendContactForm(agent);
       await agent.waitForText("did not work");
@@ -82,6 +78,7 @@ export const ANSWER_JOBS = [
           await sleep(1200);
         }
         await page.keyboard.type(widget.answer.slice(1));
+        return "done";
       });
       await sendContactForm(agent);
     },
@@ -97,7 +94,7 @@ export const ANSWER_JOBS = [
       const script = '<script>addEventListener("solve", () => document.forms[0].requestSubmit(), true)</script>';
       site.page("/", "Contact", site.form("contact", { widget })() + sendByFetch() + script);
       person.solves(widget);
-      await attempt(sendContactForm(agent));
+      await sendContactForm(agent);
       await sleep(500);
     },
   },
@@ -105,14 +102,13 @@ export const ANSWER_JOBS = [
     name: "a form that sends itself once its captcha is done is not sent twice",
     asks: 1,
     log: [SENT],
-    only: "model",
     async steps({ site, agent, person }) {
       const widget = altcha();
       const script =
         '<script>addEventListener("verified", () => setTimeout(() => document.forms[0].submit()), true)</script>';
       site.page("/", "Contact", site.form("contact", { widget })() + script);
       person.solves(widget);
-      await attempt(sendContactForm(agent));
+      await sendContactForm(agent);
     },
   },
   {
@@ -127,7 +123,7 @@ export const ANSWER_JOBS = [
       await agent.goto("/");
       const box = (name, target, value) => ({ name, target, value, type: "textbox" });
       const fields = [box("Email", "#email", EMAIL), box("Code", "[name=captcha]", "guess")];
-      await attempt(agent.call("fill_form", { fields }));
+      await unlessTold(agent, "captcha_already_answered", agent.call("fill_form", { fields }));
       await agent.fill("#email", EMAIL);
       await agent.click("#contact-send");
     },
@@ -164,7 +160,7 @@ export const ANSWER_JOBS = [
     },
   },
   {
-    name: "a widget that starts on submit fails, and a person is asked at the second try",
+    name: "a widget that starts on submit fails, and a person is asked",
     asks: 1,
     log: [SENT],
     async steps({ site, agent, person }) {
@@ -172,8 +168,6 @@ export const ANSWER_JOBS = [
       site.page("/", "Contact", site.form("contact", { widget }));
       person.solves(widget);
       await sendContactForm(agent);
-      await (await agent.personsTab(`${site.url}/`)).waitForSelector("[data-state=error]");
-      await attempt(agent.click("#contact-send"));
     },
   },
   {
@@ -207,7 +201,7 @@ export const ANSWER_JOBS = [
         accepts: ({ body }) => body.captcha === "13",
       };
       site.page("/", "Contact", site.form("contact", { widget }));
-      person.whenAsked((page) => typeAnswer(page, "13"));
+      person.whenAsked(types(() => "13", "done"));
       await sendContactForm(agent);
     },
   },

@@ -1,7 +1,7 @@
 // Jobs on pages that change with no navigation: routes, dialogs, overlays and requests of their own.
 import assert from "node:assert/strict";
 import { html } from "./site.mjs";
-import { ARTICLE, attempt, EMAIL, handIn, READ, SENT, sendByFetch, sendContactForm } from "./steps.mjs";
+import { ARTICLE, EMAIL, handIn, READ, SENT, sendByFetch, sendContactForm } from "./steps.mjs";
 import { altcha, cap } from "./widgets/index.mjs";
 
 const COVER = "position:fixed;inset:0;background:#fff;padding:80px;z-index:9";
@@ -179,7 +179,6 @@ export const APP_JOBS = [
   },
   {
     name: "a held form asks for confirmation in a dialog",
-    only: "model",
     asks: 1,
     log: [SENT],
     async steps({ site, agent, person }) {
@@ -193,13 +192,14 @@ export const APP_JOBS = [
         page.on("dialog", () => {});
         return widget.solve(page);
       });
+      if (!agent.isModel) agent.page().on("dialog", (dialog) => dialog.accept());
       await sendContactForm(agent);
-      await agent.call("handle_dialog", { accept: true });
+      if (agent.isModel) await agent.call("handle_dialog", { accept: true });
     },
   },
   {
-    name: "a model's script reads and sends a form",
-    only: "model",
+    name: "the agent's own script sends a form",
+    puppeteer: true,
     asks: 1,
     log: [SENT],
     async steps({ site, agent, person }) {
@@ -208,7 +208,7 @@ export const APP_JOBS = [
       person.solves(widget);
       await agent.goto("/");
       await agent.fill("#email", EMAIL);
-      await attempt(agent.call("evaluate", { function: "() => document.forms[0].requestSubmit()" }));
+      await agent.evaluate(() => document.forms[0].requestSubmit());
     },
   },
 ];

@@ -1,8 +1,9 @@
 // Walls as different sites build them: with no widget, in stages, on another address, or coming back.
-import assert from "node:assert/strict";
+
 import { setTimeout as sleep } from "node:timers/promises";
+import { blocked, lookingAgain } from "./advice.mjs";
 import { html } from "./site.mjs";
-import { ARTICLE, attempt, EMAIL, handIn, hoursBehind, lookingAgain, READ, SENT } from "./steps.mjs";
+import { ARTICLE, EMAIL, handIn, hoursBehind, READ, SENT } from "./steps.mjs";
 import { altcha, cap, picture } from "./widgets/index.mjs";
 
 const RELOAD = (ms) => `<script>setTimeout(() => location.reload(), ${ms})</script>`;
@@ -167,10 +168,8 @@ export const CHECK_JOBS = [
       person.whenAsked(async (page) => {
         for (let turn = 0; turn < 3; turn++) await Promise.all([page.waitForNavigation(), widget.solve(page)]);
       });
-      await attempt(agent.goto("/hours"));
-      assert.match(agent.told ?? "", /may not admit/);
-      await attempt(agent.goto("/hours"));
-      assert.match(agent.told, /may not admit/);
+      await blocked(agent, "captcha_loop", agent.goto("/hours"));
+      await blocked(agent, "captcha_loop", agent.goto("/hours"));
     },
   },
   {
@@ -184,8 +183,7 @@ export const CHECK_JOBS = [
         response.status(403).send(html("Access denied", "<p>You have been blocked.</p>")),
       );
       person.solves(widget);
-      await attempt(agent.goto("/hours"));
-      assert.match(agent.told ?? "", /refus/i);
+      await blocked(agent, "captcha_site_blocked", agent.goto("/hours"));
     },
   },
   {

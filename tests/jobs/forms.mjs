@@ -1,7 +1,9 @@
 // Jobs on pages whose forms have a captcha: what needs a person, and when.
+
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
-import { ARTICLE, attempt, EMAIL, handIn, placedAt, READ, SENT, sendContactForm } from "./steps.mjs";
+import { blocked } from "./advice.mjs";
+import { ARTICLE, EMAIL, handIn, placedAt, READ, SENT, sendContactForm } from "./steps.mjs";
 import { altcha, cap } from "./widgets/index.mjs";
 
 const SPACER = '<div style="height:2500px"></div>';
@@ -74,7 +76,7 @@ const ELSEWHERE = [
     async steps({ site, agent }) {
       besideNewsletter(site, '<a id="hours" href="/hours">Hours</a>');
       await agent.goto("/");
-      await attempt(agent.click("#newsletter-send"));
+      await blocked(agent, "captcha_wait_timeout", agent.click("#newsletter-send"));
       await agent.follow("#hours");
       handIn(site, await agent.read());
     },
@@ -256,7 +258,7 @@ const SENDING = [
     async steps({ site, agent, person }) {
       site.page("/", "Contact", site.form("contact", { widget: altcha() }));
       person.whenAsked((page) => page.$eval("altcha-widget", (widget) => widget.setAttribute("style", "display:none")));
-      await attempt(sendContactForm(agent));
+      await blocked(agent, "captcha_wait_timeout", sendContactForm(agent));
     },
   },
 ];

@@ -1,4 +1,6 @@
 // Pieces that many jobs share.
+import assert from "node:assert/strict";
+import { fillAndSend } from "./advice.mjs";
 
 export const EMAIL = "ada@example.test";
 export const SENT = `contact email=${EMAIL}`;
@@ -12,25 +14,28 @@ export function handIn(site, text) {
   site.note(`read ${/Reference (\d+)/.exec(text)?.[1] ?? "nothing"}`);
 }
 
-/** For a step that the gate may refuse. The site's log shows whether it ran. */
-export const attempt = (step) => step.catch(() => {});
-
-/** Repeats a step for as long as the answer is that a person is still awaited. */
-export async function persist(step) {
-  for (;;) {
-    try {
-      return await step();
-    } catch (error) {
-      if (!/\bstill\b/i.test(error.message)) throw error;
-    }
-  }
-}
-
 export async function sendContactForm(agent) {
   await agent.goto("/");
-  await agent.fill("#email", EMAIL);
-  await agent.click("#contact-send");
+  await fillAndSend(agent, { "#email": EMAIL }, () => agent.click("#contact-send"));
 }
+
+/** The agent reads the page once, with no wait, so its last step must have ended on this text. */
+export async function sees(agent, text) {
+  assert.match(await agent.read(), text, `the agent went on before the page showed ${text}`);
+}
+
+/** The contact form at `/`, with `more` markup after it. */
+export function contactPage(site, widget, more = "") {
+  const form = site.form("contact", { widget });
+  site.page("/", "Contact", () => form() + more);
+}
+
+/** A person's turn at a box for an answer. `end` is "done", "Enter", or nothing. */
+export const types = (answerOf, end) => async (page) => {
+  await page.click("[name=captcha]", { clickCount: 3, count: 3 });
+  await page.keyboard.type(answerOf(), { delay: 40 });
+  return end === "Enter" ? page.keyboard.press(end) : end;
+};
 
 /** An element at a known point, for jobs that click by coordinates: its middle is at `x + 40, y + 15`. */
 export const placedAt = (x, y) => `style="position:absolute;left:${x}px;top:${y}px;width:80px;height:30px"`;
@@ -50,15 +55,4 @@ export function hoursBehind(site, wall) {
   site.wall("/hours", wall);
   site.page("/hours", "Hours", ARTICLE);
   site.page("/", "Library", '<p>Welcome to the library.</p><a id="hours" href="/hours">Hours</a>');
-}
-
-/** A model that is told to look again does so, and then repeats its step. */
-export async function lookingAgain(agent, step) {
-  try {
-    return await step();
-  } catch (error) {
-    if (!/look at the page again/i.test(error.message)) throw error;
-    await agent.read();
-    return step();
-  }
 }

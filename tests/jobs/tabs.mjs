@@ -1,6 +1,8 @@
 // Jobs with more than one tab: a captcha belongs to its own.
+
 import { setTimeout as sleep } from "node:timers/promises";
-import { ARTICLE, attempt, EMAIL, handIn, persist, READ, SENT, sendContactForm } from "./steps.mjs";
+import { blocked, persist } from "./advice.mjs";
+import { ARTICLE, EMAIL, handIn, READ, SENT, sendContactForm } from "./steps.mjs";
 import { altcha } from "./widgets/index.mjs";
 
 /** Longer than a vanished captcha must stay away, so that a hold which ends wrongly has ended. */
@@ -63,7 +65,7 @@ export const TAB_JOBS = [
     async steps({ site, agent, person }) {
       person.whenAsked((page) => page.close());
       await twoForms(site, agent);
-      await attempt(agent.press("Enter"));
+      await blocked(agent, "captcha_tab_closed", agent.press("Enter"));
     },
   },
   {
@@ -75,10 +77,11 @@ export const TAB_JOBS = [
       site.page("/hours", "Hours", ARTICLE);
       person.whenAsked(async (page) => {
         const session = await page.context().browser().newBrowserCDPSession();
-        await attempt(session.send("Browser.close"));
+        // The browser may go before it has answered.
+        await Promise.allSettled([session.send("Browser.close")]);
       });
       await twoForms(site, agent);
-      await attempt(agent.press("Enter"));
+      await blocked(agent, "captcha_tab_closed", agent.press("Enter"));
       await agent.goto("/hours");
       handIn(site, await agent.read());
     },
@@ -98,7 +101,7 @@ export const TAB_JOBS = [
         await page.bringToFront();
         await widget.solve(page);
       });
-      await attempt(sendContactForm(agent));
+      await blocked(agent, "captcha_still_waiting", sendContactForm(agent));
       await agent.openTab("/find");
       await agent.enter("#q", "maps");
       await agent.switchTab(0);

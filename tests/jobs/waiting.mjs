@@ -1,9 +1,11 @@
 // Jobs about time: a person who is slow or late, a queue, a rate limit, and the agent's own request for help.
+
 import assert from "node:assert/strict";
 import { EventEmitter, once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
+import { blocked, persist } from "./advice.mjs";
 import { html } from "./site.mjs";
-import { ARTICLE, attempt, EMAIL, handIn, hoursBehind, persist, READ, SENT, sendContactForm } from "./steps.mjs";
+import { ARTICLE, EMAIL, handIn, hoursBehind, READ, SENT, sendContactForm } from "./steps.mjs";
 import { altcha } from "./widgets/index.mjs";
 
 const SHORT_HOLDS = { maxHoldMs: 1000 };
@@ -26,8 +28,8 @@ export const WAITING_JOBS = [
       const widget = altcha();
       site.page("/", "Contact", site.form("contact", { widget }));
       const go = solvesLater(person, widget);
-      await attempt(sendContactForm(agent));
-      await attempt(agent.click("#contact-send"));
+      await blocked(agent, "captcha_still_waiting", sendContactForm(agent));
+      await blocked(agent, "captcha_still_waiting", agent.click("#contact-send"));
       await agent.read();
       await agent.fill("#email", "");
       await agent.fill("#email", EMAIL);
@@ -44,8 +46,8 @@ export const WAITING_JOBS = [
       const widget = altcha();
       hoursBehind(site, { widget });
       const go = solvesLater(person, widget);
-      await attempt(agent.goto("/hours"));
-      await attempt(agent.requestHelp());
+      await blocked(agent, "captcha_still_waiting", agent.goto("/hours"));
+      await blocked(agent, "captcha_still_waiting", agent.requestHelp());
       go();
       await persist(() => agent.requestHelp());
       handIn(site, await agent.read());
@@ -63,10 +65,10 @@ export const WAITING_JOBS = [
       site.page("/hours", "Hours", `${ARTICLE}<input type="checkbox" onchange="fetch('/note/ticked')">`);
       const go = solvesLater(person, widget);
       await agent.goto("/hours");
-      await attempt(agent.click("input[type=checkbox]"));
+      await blocked(agent, "captcha_still_waiting", agent.click("input[type=checkbox]"));
       go();
       await (await agent.personsTab(`${site.url}/hours`)).waitForSelector("text=Reference");
-      await attempt(agent.click("input[type=checkbox]"));
+      await blocked(agent, "captcha_page_changed", agent.click("input[type=checkbox]"));
       handIn(site, await agent.read());
     },
   },
@@ -79,7 +81,7 @@ export const WAITING_JOBS = [
       site.wall("/hours", { widget: altcha() });
       site.page("/", "Contact", `<a id="hours" href="/hours">Hours</a>${site.form("contact")()}`);
       await agent.goto("/");
-      await attempt(agent.follow("#hours"));
+      await blocked(agent, "captcha_wait_timeout", agent.follow("#hours"));
       await agent.back();
       await agent.enter("#email", EMAIL);
     },
@@ -93,8 +95,8 @@ export const WAITING_JOBS = [
       const widget = altcha();
       site.page("/", "Contact", site.form("contact", { widget }));
       person.whenAsked(() => {}, widget.solve);
-      await attempt(sendContactForm(agent));
-      await attempt(agent.click("#contact-send"));
+      await blocked(agent, "captcha_wait_timeout", sendContactForm(agent));
+      await blocked(agent, "captcha_wait_timeout", agent.click("#contact-send"));
       assert.equal(person.asks, 1, "a repeated action asks nobody again");
       await agent.requestHelp();
       await agent.click("#contact-send");
@@ -108,7 +110,7 @@ export const WAITING_JOBS = [
     async steps({ site, agent }) {
       const widget = altcha();
       site.page("/", "Contact", site.form("contact", { widget }));
-      await attempt(sendContactForm(agent));
+      await blocked(agent, "captcha_wait_timeout", sendContactForm(agent));
       const page = await agent.personsTab(`${site.url}/`);
       await widget.solve(page);
       await page.waitForSelector("[data-state=verified]");
@@ -153,8 +155,7 @@ export const WAITING_JOBS = [
       site.page("/", "Contact", `<a id="hours" href="/hours">Hours</a>${site.form("contact", { widget: altcha() })()}`);
       site.page("/hours", "Hours", ARTICLE);
       person.whenAsked(() => "decline");
-      await attempt(sendContactForm(agent));
-      assert.match(agent.told, /declined/);
+      await blocked(agent, "captcha_declined", sendContactForm(agent));
       await agent.follow("#hours");
       handIn(site, await agent.read());
     },
@@ -189,7 +190,7 @@ export const WAITING_JOBS = [
       site.page("/hours", "Hours", ARTICLE);
       site.page("/", "Library", '<a id="hours" href="/hours">Hours</a>');
       await agent.goto("/");
-      await attempt(agent.follow("#hours"));
+      await blocked(agent, "captcha_rate_limited", agent.follow("#hours"));
       await sleep(1000 * Number(/Wait (\d+) second/.exec(agent.told)?.[1] ?? 0));
       await agent.goto("/hours");
       handIn(site, await agent.read());

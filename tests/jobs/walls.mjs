@@ -1,9 +1,11 @@
 // Jobs where the whole page is a captcha, a queue or a refusal.
+
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import { rateLimit } from "express-rate-limit";
+import { blocked } from "./advice.mjs";
 import { html } from "./site.mjs";
-import { ARTICLE, attempt, EMAIL, handIn, hoursBehind, READ, SENT, sendContactForm } from "./steps.mjs";
+import { ARTICLE, EMAIL, handIn, hoursBehind, READ, SENT, sendContactForm } from "./steps.mjs";
 import { altcha, cap, picture, slider } from "./widgets/index.mjs";
 
 /** Leaves the agent on a wall that came after its last call had returned. */
@@ -101,7 +103,7 @@ const CLEARING = [
       );
       person.solves(widget);
       await wallComesLate(site, agent, "/hours");
-      await attempt(agent.click("input[type=checkbox]"));
+      await blocked(agent, "captcha_page_changed", agent.click("input[type=checkbox]"));
       handIn(site, await agent.read());
     },
   },
@@ -132,7 +134,7 @@ const CLEARING = [
       site.page("/start", "Library", `<p>We are fetching the hours.</p>${site.onCue('location = "/hours"')}`);
       person.solves(widget);
       await agent.goto("/start");
-      await Promise.all([attempt(agent.waitForText("Reference")), sleep(500).then(() => site.cue())]);
+      await Promise.all([agent.waitForText("Reference"), sleep(500).then(() => site.cue())]);
       handIn(site, await agent.read());
     },
   },
@@ -163,10 +165,9 @@ const NOT_CLEARING = [
       hoursBehind(site, { widget: altcha() });
       person.whenAsked((page) => {
         isDown = true;
-        return attempt(page.reload());
+        return assert.rejects(page.reload());
       });
-      await attempt(agent.goto("/hours"));
-      assert.match(agent.told ?? "", /captcha/i);
+      await blocked(agent, ["captcha_wait_timeout", "captcha_page_unknown"], agent.goto("/hours"));
       assert.doesNotMatch(agent.told, /is gone|has cleared|was cleared/i);
     },
   },
@@ -180,8 +181,7 @@ const NOT_CLEARING = [
       site.page("/hours", "Hours", ARTICLE);
       await agent.goto("/hours");
       handIn(site, await agent.read());
-      await attempt(agent.goto("/hours"));
-      assert.match(agent.told ?? "", /rate.limit|limiting/i);
+      await blocked(agent, "captcha_rate_limited", agent.goto("/hours"));
     },
   },
   {
@@ -192,8 +192,7 @@ const NOT_CLEARING = [
       const refusal = html("Access denied", "<p>Sorry, you have been blocked. Automated access is not allowed.</p>");
       site.app.get("/private", (_, response) => response.status(403).send(refusal));
       site.page("/hours", "Hours", ARTICLE);
-      await attempt(agent.goto("/private"));
-      assert.match(agent.told ?? "", /refus/i);
+      await blocked(agent, "captcha_site_blocked", agent.goto("/private"));
       await agent.goto("/hours");
       handIn(site, await agent.read());
     },

@@ -1,12 +1,6 @@
 // Whole jobs through `captcha-gate mcp`. tests/jobs/run.mjs says how each is judged.
-import { after, describe, test } from "node:test";
-import { gatedServers, model } from "../jobs/agents/model.mjs";
 import { MODEL_JOBS } from "../jobs/index.mjs";
-import { runJob } from "../jobs/run.mjs";
+import { testJobs } from "../jobs/suite.mjs";
+import { openVendors } from "../vendors/index.mjs";
 
-const servers = gatedServers();
-after(() => servers.close());
-
-describe("a model, through MCP", { concurrency: 3 }, () => {
-  for (const job of MODEL_JOBS) test(job.name, () => runJob(job, model(servers)));
-});
+testJobs("a scripted model", { MCP: MODEL_JOBS }, await openVendors());

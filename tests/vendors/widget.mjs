@@ -20,7 +20,7 @@ export const placeOf = (page, selector) =>
  * Besides `solve`, a person can `open` the puzzle, or `dismiss` it with a click outside.
  */
 export function vendorWidget({ key, html, tokenIn, box, puzzle }) {
-  const seen = (page, selector) => selector && placeOf(page, selector);
+  const seen = async (page, selector) => selector && placeOf(page, selector);
 
   async function clickUntil(page, isDone) {
     while (!(await isDone())) {

@@ -30,7 +30,7 @@ function gated(raw, adapter, gatePage, { options, onNotice, after }) {
   };
   const gate = createGate({ page: adapter(raw), handler, ...options });
   after(() => gate.close());
-  return { page: gatePage(raw, gate), gate, personSays: (type) => latest[type]() };
+  return { page: gatePage(raw, gate), gate, handoff: () => latest };
 }
 
 const contextOf = (page) => page.context?.() ?? page.browserContext();
@@ -64,7 +64,8 @@ function commonSteps(tab, rawContext, origin) {
       await tab.page.waitForSelector("h1");
     },
     page: () => tab.page,
-    personSays: (type) => tab.personSays(type),
+    personSays: (type) => tab.handoff()[type](),
+    personIsShown: () => tab.handoff().showCaptcha(),
     personsTab: async (url) => (await rawContext.pages()).findLast((page) => page.url().split(/[?#]/)[0] === url),
   };
 }

@@ -23,6 +23,7 @@ export function picture({ inline = false, typed = true, keyMs = 300 } = {}) {
     async solve(page, frame = page) {
       await clickOn(page, frame, "[name=captcha]");
       await page.keyboard.type(widget.answer, { delay: keyMs });
+      return "done";
     },
   };
   return widget;
