@@ -4,11 +4,11 @@ import * as playwright from "captcha-gate/playwright";
 import * as puppeteer from "captcha-gate/puppeteer";
 
 /** Wraps the steps so that `told` has the latest error's message. */
-function remembering(steps) {
-  const agent = { isModel: false, history: [] };
+function remembering({ page, personsTab, personSays, personIsShown, ...steps }) {
+  const agent = { isModel: false, history: [], page, personsTab, personSays, personIsShown };
   for (const [name, step] of Object.entries(steps)) {
     agent[name] = async (...args) => {
-      if (!name.startsWith("person")) agent.history.push(`${name} ${JSON.stringify(args)}`);
+      agent.history.push(`${name} ${JSON.stringify(args)}`);
       try {
         return await step(...args);
       } catch (error) {
