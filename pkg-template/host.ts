@@ -11,6 +11,7 @@ import type { Handler, Resolution } from "./handlers/contract.js";
 import { Questions } from "./questions.js";
 import { readTarget } from "./target.js";
 import { type Aim, canMove, WaitingCalls } from "./waiting-calls.js";
+import { gateWasm } from "./wasm/gate.js";
 
 /** @internal The way back into the core. Each does nothing once the gate is closed. */
 export interface Inlet {
@@ -94,6 +95,7 @@ export class Host {
     const outcome = this.#questions.outcomeOf(facts.actionId);
     const resolution = await handler({
       ...facts,
+      address: facts.url && gateWasm().withoutSecrets(facts.url),
       liveSessionUrl: typeof liveSessionUrl === "function" ? await liveSessionUrl(signal) : liveSessionUrl,
       configuredTimeoutMs: this.#options.timeoutMs,
       restored: Boolean(this.#options.restore),

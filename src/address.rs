@@ -1,6 +1,9 @@
 //! The little of URLs that the gate needs. A URL crate would cost more than the rest of the core.
 
-/// Scheme, host and path, without the credentials, parameters, query and fragment where secrets travel.
+use crate::secrets::mask_path;
+
+/// Scheme, host and masked path, without the credentials, parameters, query and fragment where secrets travel. No
+/// other form of an address is stored or passed on, except to the user's own handler.
 pub fn without_secrets(url: &str) -> Option<String> {
     let (scheme, rest) = url.trim().split_once("://")?;
     if !scheme.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-') {
@@ -9,8 +12,8 @@ pub fn without_secrets(url: &str) -> Option<String> {
     let rest = rest.split(['?', '#']).next()?;
     let (authority, path) = rest.split_at_checked(rest.find(['/', '\\']).unwrap_or(rest.len()))?;
     let host = authority.rsplit('@').next()?;
-    let path = path.split(';').next()?;
-    Some([&scheme.to_ascii_lowercase(), "://", &host.to_ascii_lowercase(), path].concat())
+    let path = mask_path(path.split(';').next()?);
+    Some([&scheme.to_ascii_lowercase(), "://", &host.to_ascii_lowercase(), &path].concat())
 }
 
 /// The host of an address that came from `without_secrets`.

@@ -17,6 +17,7 @@ mod model;
 mod page;
 pub mod read;
 pub mod replay;
+mod secrets;
 mod text;
 
 pub use formats::snapshot::Snapshot;

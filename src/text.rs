@@ -1,5 +1,6 @@
 //! Makes text from outside safe to keep.
 
+use crate::secrets::mask_path;
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
 
@@ -56,11 +57,12 @@ pub fn hash(parts: &[&[u8]]) -> u64 {
     parts.iter().fold(0xcbf2_9ce4_8422_2325, |hash, part| step(part.iter().fold(hash, step), &0xff))
 }
 
-/// An error or a note for the operator, without the URLs and long opaque words that may be secrets.
+/// An error or a note for the operator, without the URLs, email addresses and opaque words that may be secrets.
 pub fn scrub(text: &str) -> String {
     let mut note = String::new();
     for word in text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty()) {
-        let secret = word.len() > 32 || word.contains('=') || word.contains("://");
+        let secret =
+            word.len() > 32 || word.contains('=') || word.contains("://") || mask_path(word) != word.replace('\\', "/");
         let word = if secret { "[removed]" } else { word };
         if note.len() + word.len() >= MAX_NOTE {
             break;

@@ -16,8 +16,10 @@ export interface HandlerContext {
   readonly runId: string;
   readonly stepIndex: number;
   readonly stepId?: string;
-  /** The page's address. The page chooses it, so treat it as untrusted text. */
+  /** The page's whole address, which may hold secrets. The page chooses it, so treat it as untrusted text. */
   readonly url?: string;
+  /** `url` as it may be passed on: without credentials, query and fragment, and with secrets in its path masked. */
+  readonly address?: string;
   /** The id of the captcha's tab, if the page adapter names tabs. */
   readonly tab?: string;
   readonly captcha: Detection;

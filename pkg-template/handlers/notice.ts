@@ -1,6 +1,5 @@
 // What a person is told. The page chooses its own URL, so all that comes from it is made inert first.
 
-import { stripUrl } from "../common/url.js";
 import type { EpisodeEnd, HandlerContext } from "./contract.js";
 import { describeEnd } from "./endings.js";
 import type { LiveLink } from "./live-view.js";
@@ -8,7 +7,7 @@ import type { LiveLink } from "./live-view.js";
 interface NoticeFields {
   /** The whole notice, as plain lines. */
   readonly text: string;
-  /** The page, without credentials, path parameters, query or fragment. Whatever a terminal or a chat could act on is percent-encoded. */
+  /** The context's `address`. Whatever a terminal or a chat could act on is percent-encoded. */
   readonly url?: string;
   readonly provider?: string;
   /** The desk's link for this handoff, or else `liveSessionUrl`. It is a credential. Absent once the wait has ended. */
@@ -39,9 +38,9 @@ function inert(text: string): string {
 const readable = (name: string) => name.slice(0, MAX_LENGTH).replace(/[^\p{L}\p{M}\p{N} _.:/%+=,-]/gu, percentEncode);
 
 /** How a person is shown the handoff's page, provider and run. */
-export function describeHandoff({ url, captcha, runId }: HandlerContext) {
+export function describeHandoff({ address, captcha, runId }: HandlerContext) {
   return {
-    url: url && inert(stripUrl(url)),
+    url: address && inert(address),
     provider: captcha.provider && inert(captcha.provider),
     run: runId && readable(runId),
   };

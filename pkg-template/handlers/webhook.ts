@@ -10,6 +10,8 @@ import { decodeSecret, signedHeaders, toBase64 } from "./signature.js";
 export interface WebhookOptions extends HandlerOptions, DeliveryOptions {
   /** `whsec_` and a base64 key. Give several while you rotate: each one signs. */
   secret: string | readonly string[];
+  /** Posts the page's whole address, with its query and any secret in its path. Default false. */
+  fullUrl?: boolean;
   /** Adds a PNG of the viewport to the payload. Default false. */
   screenshot?: boolean;
   /** Also posts a `WebhookEndPayload` when the wait has ended. Default false. */
@@ -72,6 +74,7 @@ function keysOf(secret: WebhookOptions["secret"] | undefined) {
 export function webhook(address: URL, options: Partial<WebhookOptions>): (context: HandlerContext) => Promise<void> {
   checkOptions("externalResolver", options, {
     secret: [SECRET, (value) => [value].flat().every(decodeSecret)],
+    fullUrl: aBoolean,
     screenshot: aBoolean,
     reportEnd: aBoolean,
     ...DELIVERY_RULES,
@@ -95,7 +98,8 @@ export function webhook(address: URL, options: Partial<WebhookOptions>): (contex
   }
 
   return async (context) => {
-    const { episodeId, runId, stepIndex, stepId, url, captcha, liveSessionUrl, meta, signal } = context;
+    const { episodeId, runId, stepIndex, stepId, captcha, liveSessionUrl, meta, signal } = context;
+    const url = options.fullUrl ? context.url : context.address;
     const timeLeftMs = options.timeoutMs ?? context.timeLeftMs;
     const timestamp = new Date().toISOString();
     const png = options.screenshot ? await context.screenshot() : undefined;

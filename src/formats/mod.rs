@@ -11,3 +11,10 @@ pub mod state;
 pub mod trace;
 pub mod trace_input;
 pub mod verification;
+
+use serde::{Deserialize, Deserializer};
+
+/// A stored address may have secrets in its path, and must compare equal to the page's masked one.
+fn masked<'de, D: Deserializer<'de>>(from: D) -> Result<Option<String>, D::Error> {
+    Ok(Option::<String>::deserialize(from)?.as_deref().and_then(crate::address::without_secrets))
+}

@@ -26,7 +26,7 @@ pub struct Reading {
     pub closed: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub refused_request: Option<RefusedRequest>,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "super::masked", skip_serializing_if = "Option::is_none")]
     pub address: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tab: Option<TabId>,

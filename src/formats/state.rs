@@ -111,6 +111,7 @@ pub struct Episode {
     #[serde(default)]
     pub widgets: Vec<WidgetId>,
     pub seen_at: Option<Ms>,
+    #[serde(default, deserialize_with = "super::masked")]
     pub address: Option<String>,
     pub document: Option<u32>,
     pub unknown_since: Option<Ms>,
@@ -160,5 +161,6 @@ pub struct Turn {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Dismissal {
     pub providers: Vec<Provider>,
+    #[serde(default, deserialize_with = "super::masked")]
     pub address: Option<String>,
 }

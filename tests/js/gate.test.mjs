@@ -141,7 +141,7 @@ timed("a handler gets its context, and its signal aborts even when no call waits
   assert.deepEqual(rest, {
     ...{ runId: "r", stepId: "pay", stepIndex: 1, url: "https://shop.test/pay?cart=1" },
     ...{ timeLeftMs: 120_000, liveSessionUrl: "https://live.test/", meta, restored: false },
-    ...{ attempt: 1, maxAttempts: 3 },
+    ...{ attempt: 1, maxAttempts: 3, address: "https://shop.test/pay" },
   });
   assert.deepEqual(
     [captcha.provider, await screenshot(), await bringToFront()],

@@ -4,6 +4,7 @@ export function handlerContext(fields = {}) {
   return {
     episodeId: "episode-1",
     url: "https://shop.test/checkout",
+    address: fields.url?.replace(/[?#].*/s, "") ?? "https://shop.test/checkout",
     captcha: { kind: "widget", detected: true, provider: "altcha", confidence: 1, evidence: {} },
     timeLeftMs: 120_000,
     signal: turn.signal,

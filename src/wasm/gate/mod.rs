@@ -25,6 +25,11 @@ pub struct Core {
     driver: Rc<Driver>,
 }
 
+#[wasm_bindgen(js_name = withoutSecrets)]
+pub fn without_secrets(url: &str) -> Option<String> {
+    crate::address::without_secrets(url)
+}
+
 /// Unique, not secret. workerd refuses secure random numbers at module scope.
 fn unique_id() -> String {
     let random = || (Math::random() * 2f64.powi(40)) as u64;
