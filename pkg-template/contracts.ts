@@ -29,6 +29,8 @@ export interface ProbeRequest {
   /** The tab to read. Without it, the one that the agent is on. */
   tab?: string;
   targets: readonly ProbeTarget[];
+  /** The gate has let no action run since it last probed this tab. */
+  quiet?: boolean;
 }
 
 export type PageProbe = (signal: AbortSignal) => PageReport | Promise<PageReport>;
@@ -45,6 +47,8 @@ export interface ShownCaptcha {
 
 /** `tab` is always an id that `tabOf` or a report gave. An adapter for one page may ignore it. */
 export interface PageAdapter {
+  /** Called when a gate takes the adapter. `signal` aborts when the gate closes, or replaces its session. */
+  open?(plan: string, signal: AbortSignal): void;
   /** Reads the page, or rejects when it cannot. `plan` is JSON for the bundled probe; others ignore it. */
   probe(signal: AbortSignal, plan: string, request?: ProbeRequest): PageReport | Promise<PageReport>;
   /** Runs while a call is held, until `signal` aborts. `changed` makes the gate probe before its next poll. */

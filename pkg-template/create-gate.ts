@@ -80,6 +80,7 @@ class Facade {
     const { calls } = this.#host;
     const aim = this.#closed ? {} : this.#host.aim(options);
     if (this.#closed) return gateWasm().Core.closedVerdict();
+    this.#host.pageUse.called(method, options);
     const onHold = options?.onHold;
     if (!aim.target && !onHold) return this.#use((core) => core.check(options, aim, method)) ?? idle();
 
@@ -148,6 +149,7 @@ class Facade {
     this.#closed = true;
     this.#use((core) => core.close());
     this.#host.disconnect();
+    this.#host.pageUse.end();
     this.#closing?.abort();
   }
 

@@ -8,6 +8,7 @@ import type { AttemptEnd } from "./generated/AttemptEnd.js";
 import type { HandoffFacts } from "./generated/HandoffFacts.js";
 import type { TraceEvent } from "./generated/TraceEvent.js";
 import type { Handler, Resolution } from "./handlers/contract.js";
+import { PageUse } from "./page-use.js";
 import { Questions } from "./questions.js";
 import { readTarget } from "./target.js";
 import { type Aim, canMove, WaitingCalls } from "./waiting-calls.js";
@@ -33,6 +34,7 @@ const ignore = () => {};
 /** @internal */
 export class Host {
   readonly calls = new WaitingCalls();
+  readonly pageUse = new PageUse();
   readonly #questions = new Questions();
   readonly #options: GateOptions;
   readonly #inlet: Inlet;
@@ -72,7 +74,8 @@ export class Host {
   async probe(tab: string | undefined, calls: number[], signal: AbortSignal): Promise<PageReport | undefined> {
     const { page } = this.#session;
     if (typeof page === "function") return page(signal);
-    return page?.probe(signal, this.#inlet.plan(), { tab, targets: this.calls.forProbe(calls) });
+    const request = { tab, targets: this.calls.forProbe(calls), quiet: this.pageUse.probed(tab) };
+    return page?.probe(signal, this.#inlet.plan(), request);
   }
 
   async watch(tab: string | undefined, signal: AbortSignal): Promise<void> {
@@ -151,6 +154,7 @@ export class Host {
   reconnect(): void {
     const { sources } = this.#session;
     this.#session = this.#nextSession;
+    this.pageUse.take(this.#adapter, this.#inlet.plan);
     if (this.#session.sources === sources) return;
     this.disconnect();
     for (const index of this.#session.sources?.keys() ?? []) this.#inlet.health(index, "live", undefined);
@@ -163,6 +167,7 @@ export class Host {
   }
 
   connect(): void {
+    this.pageUse.take(this.#adapter, this.#inlet.plan);
     const { sources } = this.#session;
     if (!sources?.length) return;
     this.#stopSources = new AbortController();

@@ -14,7 +14,8 @@ import type { ProbeTarget } from "../target.js";
 
 function createReader(plan: string) {
   if (typeof document === "undefined") throw new TypeError("captcha-gate/in-page runs only inside a web page");
-  const frames = new FrameReader(documentAccess(document, plan), JSON.parse(plan));
+  const parsed = JSON.parse(plan);
+  const frames = new FrameReader(documentAccess(document, parsed), parsed);
   return { plan, frames, targets: new Targets(frames), watcher: new Watcher(frames) };
 }
 

@@ -1,15 +1,14 @@
+import type { Emitter } from "../common/tabs.js";
 import type { Gate } from "../gate.js";
 import { playwright } from "../gate-page/drivers.js";
 import { wrapPage } from "../gate-page/index.js";
-import { unwrap } from "../probe/driver.js";
-import { isPage, localAdapter } from "../probe/local.js";
+import { contextAdapter, functionAdapter, isPage } from "../probe/driver-tabs.js";
 import type { LivePageAdapter, LocalPage } from "../probe/public-types.js";
-import { followTabs } from "../probe/tab.js";
 
 /** The part of Playwright's `Page` that the gate uses. */
 export interface PlaywrightPage extends LocalPage {
   on(event: never, listener: never): unknown;
-  context(): { pages(): PlaywrightPage[]; on(event: "page", listener: (page: PlaywrightPage) => void): unknown };
+  context(): { pages(): PlaywrightPage[] } & Emitter;
 }
 
 /**
@@ -17,15 +16,9 @@ export interface PlaywrightPage extends LocalPage {
  * Given a function, it reads whichever page that returns.
  */
 export function playwrightPage(page: PlaywrightPage | (() => LocalPage | Promise<LocalPage>)): LivePageAdapter {
-  if (typeof page === "function") return localAdapter(page);
+  if (typeof page === "function") return functionAdapter(page);
   if (!isPage(page)) throw new TypeError("playwrightPage takes a Playwright page, or a function that returns one");
-  const first = unwrap(page);
-  const context = first.context();
-  const followed = followTabs(first, context, (tabs) => {
-    context.pages().forEach(tabs.existing);
-    context.on("page", tabs.opened);
-  });
-  return localAdapter(followed);
+  return contextAdapter(page, (first) => first.context());
 }
 
 /**

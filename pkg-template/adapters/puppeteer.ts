@@ -1,20 +1,14 @@
+import type { Emitter } from "../common/tabs.js";
 import type { Gate } from "../gate.js";
 import { puppeteer } from "../gate-page/drivers.js";
 import { wrapPage } from "../gate-page/index.js";
-import { unwrap } from "../probe/driver.js";
-import { isPage, localAdapter } from "../probe/local.js";
+import { contextAdapter, functionAdapter, isPage } from "../probe/driver-tabs.js";
 import type { LivePageAdapter, LocalPage } from "../probe/public-types.js";
-import { followTabs } from "../probe/tab.js";
-
-interface Target {
-  type(): string;
-  page(): Promise<PuppeteerPage | null>;
-}
 
 /** The part of Puppeteer's `Page` that the gate uses. */
 export interface PuppeteerPage extends LocalPage {
   on(event: never, listener: never): unknown;
-  browserContext(): { targets(): Target[]; on(event: "targetcreated", listener: (target: Target) => void): unknown };
+  browserContext(): { pages(): Promise<PuppeteerPage[]> } & Emitter;
 }
 
 /**
@@ -22,16 +16,9 @@ export interface PuppeteerPage extends LocalPage {
  * Given a function, it reads whichever page that returns.
  */
 export function puppeteerPage(page: PuppeteerPage | (() => LocalPage | Promise<LocalPage>)): LivePageAdapter {
-  if (typeof page === "function") return localAdapter(page);
+  if (typeof page === "function") return functionAdapter(page);
   if (!isPage(page)) throw new TypeError("puppeteerPage takes a Puppeteer page, or a function that returns one");
-  const first = unwrap(page);
-  const context = first.browserContext();
-  const followed = followTabs(first, context, (tabs) => {
-    const tabOf = (target: Target) => (target.type() === "page" ? target.page() : null);
-    for (const target of context.targets()) tabs.existing(tabOf(target));
-    context.on("targetcreated", (target) => tabs.opened(tabOf(target)));
-  });
-  return localAdapter(followed);
+  return contextAdapter(page, (first) => first.browserContext());
 }
 
 /**

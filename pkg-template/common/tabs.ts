@@ -1,4 +1,6 @@
-// Names a driver's tabs, and keeps track of the one that the agent is on.
+// Names a driver's tabs, and hears of new ones.
+
+import { onAbort } from "./abort.js";
 
 const ids = new WeakMap<object, string>();
 let prefix: string | undefined;
@@ -12,46 +14,26 @@ export function tabId(page: object): string {
   return id;
 }
 
-interface Page {
-  isClosed(): boolean;
+/** An emitter of either library. Their typed event maps have no common supertype, and know no vendor's events. */
+export interface Emitter {
+  on(event: never, listener: never): unknown;
+  off(event: never, listener: never): unknown;
 }
 
-/** Neither driver says which tab the agent is on, so it is the one that was last visited. */
-export class TabTracker<Tab extends Page> {
-  #clock = 0;
-  readonly #visits = new Map<Tab, number>();
+export function listen<T>(emitter: Emitter, event: string, signal: AbortSignal, listener: (payload: T) => void): void {
+  emitter.on(event as never, listener as never);
+  onAbort(signal, () => emitter.off(event as never, listener as never));
+}
 
-  /** Notes that the tab exists. */
-  add(tab: Tab): void {
-    for (const other of this.#visits.keys()) {
-      if (other.isClosed()) this.#visits.delete(other);
-    }
-    if (!this.#visits.has(tab)) this.#visits.set(tab, 0);
-  }
-
-  /** Notes that the tab opened, loaded a document or was brought to the front. */
-  visit(tab: Tab): void {
-    this.add(tab);
-    this.#visits.set(tab, ++this.#clock);
-  }
-
-  /** The open tabs, in the order in which they were added. */
-  list(): Tab[] {
-    return [...this.#visits.keys()].filter((tab) => !tab.isClosed());
-  }
-
-  /** Returns a function for the present tab, which is `first` until another is visited, and again once that closes. */
-  follow(first: Tab): () => Tab {
-    const since = this.#clock;
-    return () => {
-      let current = first;
-      let latest = since;
-      for (const [tab, time] of this.#visits) {
-        if (time <= latest || tab.isClosed()) continue;
-        current = tab;
-        latest = time;
-      }
-      return current;
-    };
-  }
+/** Calls `opened` with each tab that a context or a browser opens, until `signal` aborts. */
+export function onNewTab<Page>(tabs: Emitter, signal: AbortSignal, opened: (page: Page) => unknown): void {
+  // Playwright's event, then Puppeteer's.
+  listen(tabs, "page", signal, opened);
+  listen(tabs, "targetcreated", signal, (target: { page(): Promise<Page | null> }) => {
+    // It rejects when the tab has closed already.
+    target.page().then(
+      (page) => page && !signal.aborted && opened(page),
+      () => {},
+    );
+  });
 }

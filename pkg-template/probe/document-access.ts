@@ -3,13 +3,15 @@
 import type { Plan } from "../generated/Plan.js";
 import type { FrameAccess } from "./access.js";
 import { get, rootsOf, select } from "./page/dom.js";
-import install from "./page/probe.js";
-import { probeKey } from "./report.js";
+import installer, { type DocumentProbe } from "./page/probe.js";
 
-export function documentAccess(top: Document, planJson: string): FrameAccess<Document> {
-  const plan: Plan = JSON.parse(planJson);
-  const key = probeKey(planJson);
-  const probeOf = (page: Document) => install(page, plan, key, page === top).probe;
+export function documentAccess(top: Document, plan: Plan): FrameAccess<Document> {
+  const probes = new WeakMap<Document, DocumentProbe>();
+  function probeOf(page: Document): DocumentProbe {
+    const probe = probes.get(page) ?? installer.create(page, plan, page === top).probe;
+    probes.set(page, probe);
+    return probe;
+  }
   const selectAll = <T extends Element>(page: Document, selector: string) =>
     rootsOf(page).flatMap((root) => select<T>(root, selector));
   const elementOf = (page: Document) => (page === top ? null : get(page, "defaultView")?.frameElement);
@@ -31,7 +33,7 @@ export function documentAccess(top: Document, planJson: string): FrameAccess<Doc
       const [element, another] = typeof given === "string" ? selectAll(top, given) : [given as Element];
       if (!element || another) return undefined;
       const frame = get(element, "ownerDocument");
-      return { frame, keep: async () => probeOf(frame).keep(element), release() {} };
+      return { frame, keep: async () => ({ frame, number: probeOf(frame).keep(element) }), release() {} };
     },
   };
 }

@@ -1,8 +1,7 @@
 // Reads a tree of frames into one report. Every page adapter uses this, on whichever machine has the browser.
 
 import type { Plan } from "../generated/Plan.js";
-import type { FrameAccess } from "./access.js";
-import type { FullReading, ReadingCache } from "./cache.js";
+import type { FrameAccess, FullReading } from "./access.js";
 import { merge } from "./merge.js";
 import type { DocumentFacts } from "./page/collect.js";
 import type { Listed } from "./page/reader.js";
@@ -17,9 +16,11 @@ export interface FrameState {
   element?: number;
 }
 
-interface Pass {
+interface Pass<Frame> {
   framesLeft: number;
   containers: boolean;
+  /** Every document is asked at the start, so that a tree of any depth takes one round trip. */
+  begun: Map<Frame, Promise<DocumentFacts>>;
 }
 
 /** A frame with no document yet, or with the browser's error page, holds nothing. */
@@ -28,11 +29,9 @@ const hasDocument = (url: string): boolean => url !== "" && !url.startsWith("chr
 export class FrameReader<Frame extends object> {
   private readonly states = new WeakMap<Frame, FrameState>();
 
-  /** With no `cache`, each document is read afresh, and nothing is left waiting in it. */
   constructor(
     readonly access: FrameAccess<Frame>,
     readonly plan: Plan,
-    private readonly cache?: ReadingCache<Frame>,
   ) {}
 
   stateOf(frame: Frame): FrameState {
@@ -67,13 +66,21 @@ export class FrameReader<Frame extends object> {
     return state.element;
   }
 
-  read(containers = false): Promise<DocumentFacts> {
+  /** With `isQuiet`, nothing has been done to the page since it was last read, so readings that stand are used. */
+  read(containers = false, isQuiet = false): Promise<DocumentFacts> {
     const { maxFrames, frameTimeoutMs } = this.plan.limits;
-    return this.readTree(this.access.top(), { framesLeft: maxFrames, containers }, frameTimeoutMs);
+    const pass: Pass<Frame> = { framesLeft: maxFrames, containers, begun: new Map() };
+    for (const frame of this.frames().filter((one) => !this.stateOf(one).isLate)) {
+      const reading = this.readDocument(frame, pass, isQuiet);
+      // Its frame may be gone before anybody waits for it.
+      reading.catch(() => {});
+      pass.begun.set(frame, reading);
+    }
+    return this.readTree(this.access.top(), pass, frameTimeoutMs);
   }
 
-  private async readTree(frame: Frame, pass: Pass, timeoutMs: number): Promise<DocumentFacts> {
-    let facts = await this.readDocument(frame, pass);
+  private async readTree(frame: Frame, pass: Pass<Frame>, timeoutMs: number): Promise<DocumentFacts> {
+    let facts = await (pass.begun.get(frame) ?? this.readDocument(frame, pass));
     const children = this.childrenOf(frame);
     const vendors = children.filter((child) => this.patternsOf(child).length > 0).slice(0, this.plan.limits.maxFrames);
     const others = children.filter((child) => !vendors.includes(child));
@@ -116,7 +123,7 @@ export class FrameReader<Frame extends object> {
   }
 
   /** Undefined when the frame fails or is late. An inner frame gives up first, so that its parent can still answer. */
-  private readChild(frame: Frame, pass: Pass, timeoutMs: number): Promise<DocumentFacts | undefined> {
+  private readChild(frame: Frame, pass: Pass<Frame>, timeoutMs: number): Promise<DocumentFacts | undefined> {
     const state = this.stateOf(frame);
     return new Promise((resolve) => {
       if (state.isLate) return resolve(undefined);
@@ -134,14 +141,15 @@ export class FrameReader<Frame extends object> {
   }
 
   /** Gives a copy that the caller may add to. */
-  private async readDocument(frame: Frame, pass: Pass): Promise<DocumentFacts> {
+  private async readDocument(frame: Frame, pass: Pass<Frame>, isQuiet = false): Promise<DocumentFacts> {
     const listed = this.childrenOf(frame).flatMap((child): Listed => {
       const { element } = this.stateOf(child);
       return element === undefined ? [] : [[element, this.patternsOf(child)]];
     });
     const request = { listed, containers: pass.containers };
-    const reading = (await (this.cache?.read(frame, request) ??
-      this.access.call(frame, "read", request))) as FullReading;
+    const { access } = this;
+    const reading = (await (access.read?.(frame, request, isQuiet) ??
+      access.call(frame, "read", request))) as FullReading;
     this.stateOf(frame).reading = reading;
     const { facts, containers } = reading;
     return { ...facts, marks: [...facts.marks], resources: [...facts.resources], containers: [...containers] };

@@ -1,8 +1,26 @@
 // Turns the driver's locators and handles into handles, without waiting for an element to appear.
 
 import { sleep, withTimeout } from "../common/abort.js";
-import type { Handle } from "./driver.js";
-import type { DriverPage } from "./public-types.js";
+import type { Box } from "../contracts.js";
+import { quietly, unwrap } from "./driver-session.js";
+import type { DriverFrame, DriverPage } from "./public-types.js";
+
+/** What is used of either driver's handles, beyond what a user's types must show. */
+export interface Handle {
+  dispose(): Promise<void>;
+  evaluate(script: never, argument?: unknown): Promise<unknown>;
+  boundingBox(): Promise<Box | null>;
+  /** Playwright's. */
+  ownerFrame?(): Promise<DriverFrame | null>;
+  /** Puppeteer's. */
+  frame?: DriverFrame;
+}
+
+/** Both drivers send a function by its source. This one needs no `eval`, which edge runtimes forbid. */
+export const functionOf = (source: string) => Object.assign(() => {}, { toString: () => source }) as never;
+
+export const dispose = (handle?: Pick<Handle, "dispose"> | null) =>
+  void (handle && quietly(handle, () => handle.dispose()).catch(() => {}));
 
 /** What is used of either driver's locators and handles. */
 interface Driven extends Handle {
@@ -24,7 +42,9 @@ async function outwait(page: DriverPage, signal: AbortSignal): Promise<Handle[]>
   return [];
 }
 
-async function resolve(page: DriverPage, element: Driven, signal: AbortSignal): Promise<Handle[]> {
+async function resolve(page: DriverPage, element: Driven | string, signal: AbortSignal): Promise<Handle[]> {
+  const top = page.mainFrame() as unknown as { $$(selector: string): Promise<Handle[]> };
+  if (typeof element === "string") return top.$$(element);
   if (element.elementHandles) return element.elementHandles();
   if (element.waitHandle) {
     return Promise.race([element.waitHandle({ signal }).then((handle) => [handle]), outwait(page, signal)]);
@@ -32,8 +52,17 @@ async function resolve(page: DriverPage, element: Driven, signal: AbortSignal): 
   return element.asElement?.() ? [element] : [];
 }
 
-/** Gives nothing if the element's frame has not answered within `timeoutMs`. */
-export async function handlesOf(page: DriverPage, element: object, timeoutMs: number): Promise<Handle[]> {
-  const find = (signal: AbortSignal) => resolve(page, element as Driven, signal);
-  return (await withTimeout(timeoutMs, new AbortController().signal, find)) ?? [];
+/** The one element that a selector, locator or handle stands for, if its frame answers within `timeoutMs`. */
+export async function findHandle(page: DriverPage, given: string | object, timeoutMs: number) {
+  const element = unwrap(given) as Driven | string;
+  const find = (signal: AbortSignal) => quietly(page, () => resolve(page, element, signal));
+  const handles = (await withTimeout(timeoutMs, new AbortController().signal, find)) ?? [];
+  const release = () => handles.filter((handle) => handle !== element).forEach(dispose);
+  const [handle, another] = handles;
+  if (handle && !another) {
+    const frame = handle.frame ?? (await quietly(page, async () => handle.ownerFrame?.()).catch(() => null));
+    if (frame) return { handle, frame, release };
+  }
+  release();
+  return undefined;
 }

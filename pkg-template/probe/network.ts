@@ -2,28 +2,7 @@
 
 import { withTimeout } from "../common/abort.js";
 import type { DeniedRequest } from "../generated/DeniedRequest.js";
-
-export interface DriverRequest {
-  url(): string;
-  method(): string;
-  frame(): unknown;
-  resourceType(): string;
-  isNavigationRequest(): boolean;
-  response(): DriverResponse | null | Promise<DriverResponse | null>;
-}
-
-export interface DriverResponse {
-  status(): number;
-  headers(): Record<string, string>;
-  request(): DriverRequest;
-  text(): Promise<string>;
-}
-
-export interface Served {
-  url: string;
-  status: number;
-  headers: string;
-}
+import type { TabRequest, TabResponse } from "./events.js";
 
 const MAX_DENIED = 12;
 const MAX_ALIKE = 3;
@@ -35,14 +14,10 @@ const BODY_TIMEOUT_MS = 500;
 export const withoutFragment = (url: string): string => url.split("#")[0] ?? "";
 
 /** `Retry-After` may be a date, which the core compares with the `date` line. */
-function headerLines(response: DriverResponse): string {
+export function headerLines(response: TabResponse): string {
   const headers = Object.entries({ date: new Date().toUTCString(), ...response.headers() });
   const kept = headers.filter(([name]) => !/cookie|authorization/i.test(name));
   return kept.map(([name, value]) => `${name}: ${value.slice(0, MAX_HEADER).replaceAll("\n", ", ")}`).join("\n");
-}
-
-export function servedBy(response: DriverResponse): Served {
-  return { url: withoutFragment(response.request().url()), status: response.status(), headers: headerLines(response) };
 }
 
 /** AWS WAF asks for its check with a 202. */
@@ -53,11 +28,10 @@ export class DeniedRequests {
   #serial = 0;
   #denied: { call: string; facts: DeniedRequest; read: Promise<unknown> }[] = [];
 
-  note(response: DriverResponse): void {
-    const request = response.request();
-    if (!/^(fetch|xhr)$/.test(request.resourceType())) return;
-    const call = `${request.method()} ${request.url()}`;
-    const status = response.status();
+  note({ resourceType, method, url, response }: TabRequest): void {
+    if (!response || !/^(fetch|xhr)$/.test(resourceType)) return;
+    const call = `${method} ${url}`;
+    const { status } = response;
     this.#denied = this.#denied.filter((earlier) => earlier.call !== call);
     if (!isDenial(status)) return;
     const facts = { serial: ++this.#serial, status, headers: headerLines(response), body: "" };

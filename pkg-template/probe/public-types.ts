@@ -7,8 +7,8 @@ import type { ProbeTarget } from "../target.js";
 export interface DriverFrame {
   url(): string;
   childFrames(): DriverFrame[];
-  evaluate(script: never, argument?: never): Promise<unknown>;
-  frameElement(): Promise<{ dispose(): Promise<void> } | null>;
+  parentFrame(): DriverFrame | null;
+  name(): string;
 }
 
 export interface DriverPage {

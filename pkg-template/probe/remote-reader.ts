@@ -2,10 +2,14 @@
 
 import type { ProbeFacts } from "../generated/ProbeFacts.js";
 import type { ProbeTarget } from "../target.js";
-import { driverAccess } from "./driver.js";
+import type { FrameAccess } from "./access.js";
+import { DriverElements } from "./cdp/driver-elements.js";
+import { type CdpFrame, FrameTree } from "./cdp/frame-tree.js";
+import { type Scripts, Worlds } from "./cdp/worlds.js";
+import { openSession } from "./driver-session.js";
 import { FrameReader } from "./frames.js";
 import { numberInside } from "./merge.js";
-import type { DriverFrame, DriverPage } from "./public-types.js";
+import type { DriverPage } from "./public-types.js";
 import { toReport } from "./report.js";
 import { Targets } from "./targets.js";
 
@@ -24,22 +28,18 @@ const ATTEMPTS = 3;
 /** How many of the latest targets are remembered. */
 const MAX_TARGETS = 256;
 
-interface Session {
-  send(method: string, params: object): Promise<{ result: { value?: unknown } }>;
-  detach(): Promise<void>;
+async function createReader(page: DriverPage, scripts: Scripts, planJson: string) {
+  const plan = JSON.parse(planJson);
+  const tree = new FrameTree(await openSession(page), () => {});
+  const elements = new DriverElements(page, tree, 2 * plan.limits.frameTimeoutMs);
+  const worlds = new Worlds(tree, plan, scripts, (event) => elements.hear(event), new AbortController().signal);
+  await Promise.all([tree.ready(), worlds.ready]);
+  const access: FrameAccess<CdpFrame> = worlds.access((element) => elements.find(access, element));
+  const frames = new FrameReader(access, plan);
+  return { frames, finder: new Targets(frames) };
 }
 
-function createReader(page: DriverPage, script: string, plan: string): FrameReader<DriverFrame> {
-  async function evaluateDirectly(expression: string) {
-    const context = (page as unknown as { context(): { newCDPSession(page: object): Promise<Session> } }).context();
-    const session = await context.newCDPSession(page);
-    const answer = session.send("Runtime.evaluate", { expression, awaitPromise: true });
-    return (await answer.finally(() => session.detach())).result.value;
-  }
-  return new FrameReader(driverAccess(page, script, plan, { evaluateDirectly }), JSON.parse(plan));
-}
-
-async function show(reader: FrameReader<DriverFrame>, frame: DriverFrame, widget: number): Promise<void> {
+async function show(reader: FrameReader<CdpFrame>, frame: CdpFrame, widget: number): Promise<void> {
   if (await reader.access.call(frame, "reveal", widget)) return;
   for (const child of reader.childrenOf(frame)) {
     const { element, reading, isLate } = reader.stateOf(child);
@@ -47,8 +47,8 @@ async function show(reader: FrameReader<DriverFrame>, frame: DriverFrame, widget
   }
 }
 
-export default (script: string): RemoteReader => {
-  const tabs = new WeakMap<DriverPage, [FrameReader<DriverFrame>, Targets<DriverFrame>]>();
+export default (scripts: Scripts): RemoteReader => {
+  const tabs = new WeakMap<DriverPage, ReturnType<typeof createReader>>();
   const known: RemoteTarget[] = [];
 
   function identify(target: RemoteTarget): RemoteTarget {
@@ -60,9 +60,10 @@ export default (script: string): RemoteReader => {
 
   /** A navigation destroys the script's context, so a failed reading is tried again. */
   async function read(page: DriverPage, plan: string, targets: readonly RemoteTarget[] = []) {
-    const reader = tabs.get(page)?.[0] ?? createReader(page, script, plan);
-    const finder = tabs.get(page)?.[1] ?? new Targets(reader);
-    tabs.set(page, [reader, finder]);
+    const opening = tabs.get(page) ?? createReader(page, scripts, plan);
+    tabs.set(page, opening);
+    opening.catch(() => tabs.delete(page));
+    const { frames: reader, finder } = await opening;
     for (let attempt = 1; ; attempt++) {
       if (page.isClosed()) throw new Error("The page is closed");
       try {
@@ -76,9 +77,9 @@ export default (script: string): RemoteReader => {
   }
 
   read.showCaptcha = async (page: DriverPage, widget: number) => {
-    const reader = tabs.get(page)?.[0];
-    if (reader) await show(reader, page.mainFrame(), widget);
+    const reader = (await tabs.get(page))?.frames;
+    if (reader) await show(reader, reader.access.top(), widget);
   };
-  read.restoreTarget = async (page: DriverPage, id: number) => tabs.get(page)?.[1].restore(identify({ id }));
+  read.restoreTarget = async (page: DriverPage, id: number) => (await tabs.get(page))?.finder.restore(identify({ id }));
   return read;
 };

@@ -1,7 +1,11 @@
 // The probe as source code, for a service that runs Playwright code beside its browser.
 
-import script from "inline:./page/remote-probe.ts";
+import ask from "inline:./page/ask.ts";
+import probe from "inline:./page/remote-probe.ts";
 import reader from "inline:./remote-reader.ts";
 
-/** An expression for a `RemoteReader`. The page's script goes as a function, which needs no escapes. */
-export const readerSource: string = `${reader}(String(()=>${script}).slice("()=>".length))`;
+/** A script for the page goes as a function, which needs no escapes. */
+const textOf = (script: string) => `String(()=>${script}).slice("()=>".length)`;
+
+/** An expression for a `RemoteReader`. */
+export const readerSource: string = `${reader}({probe:${textOf(probe)},ask:${textOf(ask)}})`;

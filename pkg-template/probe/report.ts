@@ -2,7 +2,6 @@
 
 import type { ProbeFacts } from "../generated/ProbeFacts.js";
 import type { DocumentFacts } from "./page/collect.js";
-import { hash } from "./page/dom.js";
 
 /** The facts of a tab that shows nothing which can be read. */
 export const emptyFacts = (): ProbeFacts => ({
@@ -23,6 +22,3 @@ export const emptyFacts = (): ProbeFacts => ({
 export function toReport({ hasCaptcha, hosts, servedFrom, ...facts }: DocumentFacts): ProbeFacts {
   return facts;
 }
-
-/** The property of a document that holds its probe. Two plans, or two releases, get a probe each. */
-export const probeKey = (plan: string, script = ""): string => `__captchaGate${hash(plan)}_${hash(script)}`;

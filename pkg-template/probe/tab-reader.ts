@@ -1,97 +1,73 @@
-// Reads one tab of Playwright's or Puppeteer's, for one plan.
+// Reads one tab for one plan.
 
-import script from "inline:./page/probe.ts";
+import { withChildSignal } from "../common/abort.js";
 import type { ShownCaptcha } from "../contracts.js";
 import type { Plan } from "../generated/Plan.js";
 import type { ProbeFacts } from "../generated/ProbeFacts.js";
 import type { ProbeTarget } from "../target.js";
-import { ReadingCache } from "./cache.js";
-import { documentOf, keepByBox } from "./direct.js";
-import { driverAccess } from "./driver.js";
+import type { FrameAccess, Kept } from "./access.js";
+import type { TabSession } from "./cdp/tab-session.js";
+import type { TabEvent, TabFrame, TabResponse } from "./events.js";
 import { FrameReader } from "./frames.js";
-import { handlesOf } from "./handles.js";
-import type { DriverFrame, DriverPage } from "./public-types.js";
+import { headerLines, withoutFragment } from "./network.js";
+import type { DocumentFacts } from "./page/collect.js";
 import { emptyFacts, toReport } from "./report.js";
 import { showCaptcha } from "./show.js";
-import type { TabEvents } from "./tab-events.js";
+import type { Tab } from "./tab.js";
 import { actionOf, Targets } from "./targets.js";
 import { Watcher } from "./watch.js";
 
-const ATTEMPTS = 3;
 /** Playwright dismisses a dialog that nobody listens for, well within this time. */
 const DIALOG_GRACE_MS = 100;
 /** A page that has not answered for this long is not waited for again until it does. */
 const HUNG_MS = 5000;
 
+interface Opened {
+  session?: TabSession;
+  access: FrameAccess<TabFrame>;
+}
+
+interface Parts extends Opened {
+  frames: FrameReader<TabFrame>;
+  targets: Targets<TabFrame>;
+  watcher: Watcher<TabFrame>;
+}
+
+/** Whether a held call should look again. A page's requests for its pictures and data don't show. */
+function mayShow(event: TabEvent): boolean {
+  if (event.type === "note") return event.note.type === "wantsProbe";
+  if (event.type === "request" || event.type === "requestEnded")
+    return event.request.isNavigation && event.request.isTop;
+  return event.type !== "response" && event.type !== "socketSent";
+}
+
 export class TabReader {
-  readonly #page: DriverPage;
-  readonly #events: TabEvents;
-  readonly #frames: FrameReader<DriverFrame>;
-  readonly #targets: Targets<DriverFrame>;
-  readonly #watcher: Watcher<DriverFrame>;
+  readonly #tab: Tab;
+  readonly #plan: Plan;
+  readonly #parts: Promise<Parts>;
   /** When each reading that is under way began. */
   readonly #pending = new Set<{ startedAt: number }>();
   #last: ProbeFacts | undefined;
+  /** The driver will confirm the action that the last reading was for. */
+  #isConfirmed = false;
+  #searched: { document?: string; response?: TabResponse } = {};
 
-  constructor(page: DriverPage, events: TabEvents, plan: string) {
-    const parsed: Plan = JSON.parse(plan);
-    const access = driverAccess(page, script, plan, {
-      evaluateDirectly: (expression) => events.evaluateDirectly(expression),
-      documentOf,
-      keepByBox,
-      handlesOf: (element) => handlesOf(page, element, 2 * parsed.limits.frameTimeoutMs),
+  /** It ends when `signal` aborts. */
+  constructor(tab: Tab, plan: Plan, opened: Promise<Opened>, signal: AbortSignal) {
+    this.#tab = tab;
+    this.#plan = plan;
+    this.#parts = opened.then(({ session, access }) => {
+      const frames = new FrameReader(access, plan);
+      const watcher = new Watcher(frames);
+      tab.subscribe((event) => mayShow(event) && watcher.notify(), signal);
+      return { session, access, frames, watcher, targets: new Targets(frames) };
     });
-    this.#page = page;
-    this.#events = events;
-    this.#frames = new FrameReader(access, parsed, new ReadingCache(access, parsed.limits));
-    this.#targets = new Targets(this.#frames);
-    this.#watcher = new Watcher(this.#frames);
-    events.subscribe(() => this.#watcher.notify());
+    // The first reading reports it.
+    this.#parts.catch(() => {});
   }
 
-  /** A navigation destroys the script's context, so a failed reading is tried again. */
-  async read(targets: readonly ProbeTarget[]): Promise<ProbeFacts> {
-    for (let attempt = 1; ; attempt++) {
-      try {
-        return await this.#readUnlessStopped(targets);
-      } catch (error) {
-        if (attempt === ATTEMPTS) throw error;
-      }
-    }
-  }
-
-  watch(changed: () => void, signal: AbortSignal): Promise<void> {
-    return this.#watcher.watch(changed, signal);
-  }
-
-  async showCaptcha(widget?: number): Promise<ShownCaptcha> {
-    return this.#isStopped() ? {} : showCaptcha(this.#frames, widget);
-  }
-
-  async restoreTarget(target: ProbeTarget): Promise<void> {
-    if (!this.#isStopped()) await this.#targets.restore(target);
-  }
-
-  /** Whether a script would get no answer now. */
-  #isStopped(): boolean {
-    const events = this.#events;
-    return events.isClosed || events.hasCrashed || events.isNavigating || events.hasDialog;
-  }
-
-  /** What is known of a tab that runs no script. */
-  #factsWhileStopped(targets: readonly ProbeTarget[]): ProbeFacts {
-    const events = this.#events;
-    const known = { url: this.#page.mainFrame().url(), document: this.#last?.document };
-    const unknownTargets = targets.map(actionOf);
-    if (events.isClosed || events.hasCrashed) return { ...emptyFacts(), ...known, closed: true };
-    if (!events.hasDialog) return { ...emptyFacts(), ...known, loading: true, targets: unknownTargets };
-    // A page behind a dialog can't change, but it may have changed since it was read.
-    const last = this.#last?.url === known.url ? this.#last : { ...emptyFacts(), ...known };
-    return { ...last, dialog: true, loading: false, incomplete: true, targets: unknownTargets };
-  }
-
-  #readUnlessStopped(targets: readonly ProbeTarget[]): Promise<ProbeFacts> {
-    const events = this.#events;
+  /** `isQuiet` says that no action has run since the last reading. */
+  read(targets: readonly ProbeTarget[], isQuiet: boolean): Promise<ProbeFacts> {
     if (this.#isStopped()) return Promise.resolve(this.#factsWhileStopped(targets));
     const [oldest] = this.#pending;
     if (oldest && performance.now() - oldest.startedAt > HUNG_MS) {
@@ -99,28 +75,85 @@ export class TabReader {
     }
     const reading = { startedAt: performance.now() };
     this.#pending.add(reading);
-    return new Promise((resolve, reject) => {
-      const answerIfStopped = () => this.#isStopped() && resolve(this.#factsWhileStopped(targets));
-      const unsubscribe = events.subscribe(() => {
-        if (events.hasDialog) setTimeout(answerIfStopped, DIALOG_GRACE_MS);
-        else answerIfStopped();
-      });
-      this.#readPage(targets)
-        .finally(() => {
-          unsubscribe();
-          this.#pending.delete(reading);
-        })
-        .then(resolve, reject);
+    const facts = this.#readPage(targets, isQuiet).finally(() => this.#pending.delete(reading));
+    return withChildSignal(new AbortController().signal, (ended) =>
+      Promise.race([facts, this.#untilStopped(ended).then(() => this.#factsWhileStopped(targets))]),
+    );
+  }
+
+  async watch(changed: () => void, signal: AbortSignal): Promise<void> {
+    return (await this.#parts).watcher.watch(changed, signal);
+  }
+
+  async showCaptcha(widget?: number): Promise<ShownCaptcha> {
+    return this.#isStopped() ? {} : showCaptcha((await this.#parts).frames, widget);
+  }
+
+  async restoreTarget(target: ProbeTarget): Promise<void> {
+    if (!this.#isStopped()) await (await this.#parts).targets.restore(target);
+  }
+
+  /** Calls a method of a frame's probe. An element goes to it as the number that `keep` gave. */
+  readonly call: FrameAccess<TabFrame>["call"] = (frame, method, ...args) =>
+    this.#parts.then(({ access }) => access.call(frame, method, ...args));
+
+  /** Has the probe of its frame keep the one element that a selector, locator or handle stands for. */
+  async keep(element: string | object): Promise<Kept<TabFrame> | undefined> {
+    return (await this.#parts).targets.find(element);
+  }
+
+  /** Whether a script would get no answer now. */
+  #isStopped(): boolean {
+    const { state } = this.#tab;
+    return this.#tab.isClosed() || state.hasCrashed || state.isNavigating || state.hasDialog;
+  }
+
+  #untilStopped(signal: AbortSignal): Promise<void> {
+    return new Promise((resolve) => {
+      const resolveIfStopped = () => this.#isStopped() && resolve();
+      this.#tab.subscribe(() => {
+        if (this.#tab.state.hasDialog) setTimeout(resolveIfStopped, DIALOG_GRACE_MS);
+        else resolveIfStopped();
+      }, signal);
     });
   }
 
-  async #readPage(targets: readonly ProbeTarget[]): Promise<ProbeFacts> {
-    const facts = await this.#frames.read(targets.length > 0);
-    if (targets.length > 0) await this.#targets.addTo(facts, targets);
-    const served = facts.servedFrom && (await this.#events.servedAt(facts.servedFrom, facts.response?.status));
-    if (served) facts.response = { status: served.status, headers: served.headers };
-    facts.deniedRequests = await this.#events.denied.list(this.#frames.plan.limits.maxBody);
+  /** What is known of a tab that runs no script. */
+  #factsWhileStopped(targets: readonly ProbeTarget[]): ProbeFacts {
+    const { state, link } = this.#tab;
+    const known = { url: link.url(), document: this.#last?.document };
+    const unknownTargets = targets.map(actionOf);
+    if (link.isClosed() || state.hasCrashed) return { ...emptyFacts(), ...known, closed: true };
+    if (!state.hasDialog) return { ...emptyFacts(), ...known, loading: true, targets: unknownTargets };
+    // A page behind a dialog can't change, but it may have changed since it was read.
+    const last = this.#last?.url === known.url ? this.#last : { ...emptyFacts(), ...known };
+    return { ...last, dialog: true, loading: false, incomplete: true, targets: unknownTargets };
+  }
+
+  async #readPage(targets: readonly ProbeTarget[], isQuiet: boolean): Promise<ProbeFacts> {
+    const { link, state } = this.#tab;
+    const { frames, access, session, targets: finder } = await this.#parts;
+    // If the driver is at another address, the session has fallen behind, or has ended.
+    const isInStep = !link.hasOwnConnection && access.url(access.top()) === link.url();
+    const hasHeardAll = isInStep && (isQuiet || this.#isConfirmed);
+    this.#isConfirmed = targets.length > 0 && targets.every((target) => link.confirms(target));
+    const facts = await frames.read(targets.length > 0, hasHeardAll);
+    if (!link.hasOwnConnection && !facts.loading) session?.hearSockets(facts.hasCaptcha);
+    if (targets.length > 0) await finder.addTo(facts, targets);
+    const response = await this.#responseOf(facts);
+    if (response) facts.response = { status: response.status, headers: headerLines(response) };
+    facts.deniedRequests = await state.denied.list(this.#plan.limits.maxBody);
     this.#last = toReport(facts);
     return this.#last;
+  }
+
+  async #responseOf({ servedFrom, response, document }: DocumentFacts): Promise<TabResponse | undefined> {
+    if (!servedFrom) return undefined;
+    const heard = this.#tab.state.servedAt(servedFrom, response?.status)?.response;
+    if (heard || response?.status === 200) return heard;
+    if (this.#searched.document !== document) {
+      this.#searched = { document, response: await this.#tab.link.findResponse?.(withoutFragment(servedFrom)) };
+    }
+    return this.#searched.response;
   }
 }

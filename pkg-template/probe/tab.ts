@@ -1,106 +1,153 @@
-// The tabs that a page adapter has met. Each has one set of listeners, however many gates come and go.
+// One tab of a live browser: its events, its session, and a reader for each plan. All of it lasts only while some
+// adapter holds the tab.
 
-import { TabTracker, tabId } from "../common/tabs.js";
-import type { LocalPage } from "./public-types.js";
-import { TabEvents } from "./tab-events.js";
+import ask from "inline:./page/ask.ts";
+import probe from "inline:./page/probe.ts";
+import scout from "inline:./page/scout.ts";
+import { onAbort } from "../common/abort.js";
+import type { Plan } from "../generated/Plan.js";
+import type { ProbeTarget } from "../target.js";
+import type { FrameAccess } from "./access.js";
+import type { FrameTree } from "./cdp/frame-tree.js";
+import type { CdpSession } from "./cdp/session.js";
+import { TabSession } from "./cdp/tab-session.js";
+import { Worlds } from "./cdp/worlds.js";
+import type { Emit, TabEvent, TabFrame, TabResponse } from "./events.js";
 import { TabReader } from "./tab-reader.js";
+import { TabState } from "./tab-state.js";
 
-const byPage = new WeakMap<object, Tab>();
-const byId = new Map<string, Tab>();
-const trackers = new WeakMap<object, TabTracker<LocalPage>>();
+/** What a link needs to reach the tab's documents. `worlds` is missing in a browser with no DevTools protocol. */
+export interface Reach {
+  worlds?: Worlds;
+  subscribe: Tab["subscribe"];
+  emit: Emit;
+  signal: AbortSignal;
+}
+
+/** What differs between a driver's tab and one of a bare endpoint. */
+export interface TabLink {
+  readonly id: string;
+  /** What handlers are given as the page. */
+  readonly page: object;
+  /** The agent acts through another connection, so nothing orders its actions and the tab's events. */
+  readonly hasOwnConnection: boolean;
+  url(): string;
+  isClosed(): boolean;
+  screenshot(): Promise<Uint8Array>;
+  /** For a person. The agent has not moved to this tab. */
+  bringToFront(): Promise<void>;
+  /** Whether all that the page says about such an action has arrived by the time that the action returns. */
+  confirms(target: ProbeTarget): boolean;
+  /** Emits the events that need no session. */
+  listen(emit: Emit, signal: AbortSignal): void;
+  /** Gives nothing in a browser with no DevTools protocol. */
+  openSession(): Promise<CdpSession | undefined>;
+  /** Called with each new session's frames, until `signal` aborts. */
+  follow(tree: FrameTree, emit: Emit, signal: AbortSignal): void;
+  reach(plan: Plan, reach: Reach): FrameAccess<TabFrame>;
+  /** The response of a document that came before anybody listened. */
+  findResponse?(url: string): Promise<TabResponse | undefined>;
+}
+
+/** A session, if the browser has such a thing, and the readers that use it. */
+interface Connection {
+  session: Promise<TabSession | undefined>;
+  readers: Map<string, TabReader>;
+  end: AbortController;
+}
 
 export class Tab {
-  readonly id: string;
-  readonly page: LocalPage;
-  readonly #events: TabEvents;
-  readonly #readers = new Map<string, TabReader>();
-  readonly #bringToFront: () => Promise<void>;
-  #tracker: TabTracker<LocalPage> | undefined;
+  readonly state = new TabState(() => this.emit({ type: "changed" }));
+  readonly #listeners = new Set<Emit>();
+  readonly #holders = new Set<AbortSignal>();
+  #listening: AbortController | undefined;
+  #connection: Connection | undefined;
 
-  private constructor(page: LocalPage) {
-    this.id = tabId(page);
-    this.page = page;
-    this.#events = new TabEvents(page, () => this.#tracker?.visit(page));
-    this.#bringToFront = page.bringToFront?.bind(page);
-    this.#events.subscribe(() => this.isClosed && byId.delete(this.id));
+  constructor(readonly link: TabLink) {}
+
+  get id(): string {
+    return this.link.id;
   }
 
-  static of(page: LocalPage): Tab {
-    const known = byPage.get(page);
-    if (known) return known;
-    // Puppeteer's pages don't say when their browser goes.
-    for (const tab of byId.values()) {
-      if (tab.isClosed) byId.delete(tab.id);
+  isClosed(): boolean {
+    return this.link.isClosed();
+  }
+
+  /** Keeps the tab listened to until `signal` aborts, which it must when the tab has closed. */
+  hold(signal: AbortSignal): void {
+    if (signal.aborted || this.#holders.has(signal)) return;
+    this.#holders.add(signal);
+    if (!this.#listening) {
+      this.#listening = new AbortController();
+      this.link.listen(this.emit, this.#listening.signal);
     }
-    const tab = new Tab(page);
-    byPage.set(page, tab);
-    byId.set(tab.id, tab);
-    return tab;
+    onAbort(signal, () => {
+      this.#holders.delete(signal);
+      if (this.#holders.size > 0) return;
+      this.#listening?.abort();
+      this.#listening = undefined;
+      this.disconnect();
+    });
   }
 
-  /** Undefined once the tab has closed. */
-  static withId(id: string): Tab | undefined {
-    return byId.get(id);
-  }
+  /** Calls `listener` with each event until `signal` aborts. The tab's `state` has taken the event in by then. */
+  readonly subscribe = (listener: Emit, signal: AbortSignal): void => {
+    const own: Emit = (event) => listener(event);
+    this.#listeners.add(own);
+    onAbort(signal, () => this.#listeners.delete(own));
+  };
 
-  get isClosed(): boolean {
-    return this.#events.isClosed;
-  }
+  readonly emit = (event: TabEvent): void => {
+    this.state.apply(event);
+    for (const listener of [...this.#listeners]) listener(event);
+  };
 
+  /** The first call puts the probe into the tab, for its present document and all later ones. */
   reader(plan: string): TabReader {
-    const reader = this.#readers.get(plan) ?? new TabReader(this.page, this.#events, plan);
-    this.#readers.set(plan, reader);
+    if (!this.#listening) throw new Error("The gate has let go of the page");
+    this.#connection ??= this.#connect();
+    const { readers, session, end } = this.#connection;
+    const reader = readers.get(plan) ?? this.#createReader(JSON.parse(plan), session, end.signal);
+    readers.set(plan, reader);
     return reader;
   }
 
-  /** For a person. The agent has not moved to this tab. */
-  show(): Promise<void> {
-    return this.#bringToFront();
+  /** Whether the session had ended, as it does when a connection drops. The next reader then opens another. */
+  async dropDeadSession(): Promise<boolean> {
+    const connection = this.#connection;
+    const isAlive = await connection?.session.then(
+      (session) => session?.isAlive() ?? true,
+      () => false,
+    );
+    if (!isAlive && connection === this.#connection) this.disconnect();
+    return !isAlive;
   }
 
-  reportVisitsTo(tracker: TabTracker<LocalPage>): void {
-    if (this.#tracker) return;
-    this.#tracker = tracker;
-    // There is no event for this, and a headless tab always claims to be in front.
-    this.page.bringToFront = () => {
-      tracker.visit(this.page);
-      return this.#bringToFront();
-    };
+  disconnect(): void {
+    this.#connection?.end.abort();
+    this.#connection = undefined;
+    this.state.interrupt();
   }
-}
 
-type Arriving = LocalPage | null | Promise<LocalPage | null>;
-
-/** The tabs of one context. */
-export interface FollowedTabs {
-  /** The one that the adapter was made from. */
-  first: LocalPage;
-  /** The one that the agent is on. */
-  current(): LocalPage;
-  /** Those that are open, oldest first. */
-  list(): LocalPage[];
-}
-
-/** `list` is called once for each context. */
-export function followTabs(
-  first: LocalPage,
-  context: object,
-  list: (tabs: Record<"existing" | "opened", (page: Arriving) => void>) => void,
-): FollowedTabs {
-  const known = trackers.get(context);
-  const tracker = known ?? new TabTracker();
-  function add(page: Arriving, isNew: boolean): void {
-    if (page instanceof Promise) {
-      // A tab may close before it can be reached.
-      page.then((arrived) => add(arrived, isNew)).catch(() => {});
-    } else if (page) {
-      Tab.of(page).reportVisitsTo(tracker);
-      if (isNew) tracker.visit(page);
-      else tracker.add(page);
-    }
+  #connect(): Connection {
+    const end = new AbortController();
+    const session = this.link.openSession().then((opened) => {
+      if (!opened) return undefined;
+      const made = new TabSession(opened, this.emit, end.signal);
+      this.link.follow(made.tree, this.emit, end.signal);
+      return made;
+    });
+    return { session, end, readers: new Map() };
   }
-  trackers.set(context, tracker);
-  if (!known) list({ existing: (page) => add(page, false), opened: (page) => add(page, true) });
-  add(first, false);
-  return { first, current: tracker.follow(first), list: () => tracker.list() };
+
+  #createReader(plan: Plan, opening: Connection["session"], signal: AbortSignal): TabReader {
+    const { emit, subscribe } = this;
+    const opened = opening.then(async (session) => {
+      signal.throwIfAborted();
+      const worlds = session && new Worlds(session.tree, plan, { probe, ask, scout }, emit, signal);
+      await Promise.all([session?.tree.ready(), worlds?.ready]);
+      return { session, access: this.link.reach(plan, { worlds, subscribe, emit, signal }) };
+    });
+    return new TabReader(this, plan, opened, signal);
+  }
 }

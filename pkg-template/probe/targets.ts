@@ -102,12 +102,19 @@ export class Targets<Frame extends object> {
     return this.reader.frames().includes(frame) && !this.reader.stateOf(frame).isLate;
   }
 
-  private async find(element: ProbeTarget["element"]): Promise<Pin<Frame> | undefined> {
+  /** Has the probe of the element's frame keep it. */
+  async find(element: ProbeTarget["element"]): Promise<Pin<Frame> | undefined> {
     const { reader } = this;
-    const found = element === undefined ? undefined : await reader.access.find(element);
+    const readable = reader
+      .frames()
+      .filter((frame) => this.isReadable(frame) && !reader.stateOf(frame).reading?.isScouted);
+    const found = element === undefined ? undefined : await reader.access.find(element, readable);
     if (!found) return undefined;
     try {
-      if (this.isReadable(found.frame)) return this.pin(found.frame, await found.keep());
+      if (this.isReadable(found.frame)) {
+        const { frame, number } = await found.keep();
+        return this.pin(frame, number);
+      }
       // Anything inside a vendor's frame is that frame.
       let frame = found.frame;
       for (let parent = reader.access.parent(frame); parent; parent = reader.access.parent(frame)) {

@@ -32,7 +32,8 @@ export class Watcher<Frame extends object> {
   notify(): void {
     if (this.#listeners.size === 0) return;
     for (const frame of this.#reader.frames()) {
-      if (!this.#watched.has(frame)) void this.#watchFrame(frame);
+      // A scout speaks up by itself.
+      if (!this.#watched.has(frame) && !this.#reader.stateOf(frame).reading?.isScouted) void this.#watchFrame(frame);
     }
     for (const listener of [...this.#listeners]) listener();
   }

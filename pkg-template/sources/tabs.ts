@@ -2,23 +2,14 @@
 
 import { onAbort } from "../common/abort.js";
 import { checkArgument } from "../common/options.js";
-import { tabId } from "../common/tabs.js";
+import { type Emitter, listen, onNewTab, tabId } from "../common/tabs.js";
 import { hasMethod } from "../common/values.js";
 import type { SourceSink } from "../contracts.js";
 
-/** An emitter of either library. Their typed event maps have no common supertype, and know no vendor's events. */
-export interface Emitter {
-  on(event: never, listener: never): unknown;
-  off(event: never, listener: never): unknown;
-}
+export { type Emitter, listen };
 
 /** A Playwright `BrowserContext` or a Puppeteer `Browser`, for every tab; or a `Page` of either, for that tab. */
 export type Tabs = Emitter & ({ pages(): Emitter[] | Promise<Emitter[]> } | { mainFrame(): unknown });
-
-export function listen<T>(emitter: Emitter, event: string, signal: AbortSignal, listener: (payload: T) => void): void {
-  emitter.on(event as never, listener as never);
-  onAbort(signal, () => emitter.off(event as never, listener as never));
-}
 
 export function checkTabs(caller: string, tabs: unknown): void {
   const isTabs = hasMethod(tabs, "off") && (hasMethod(tabs, "pages") || hasMethod(tabs, "mainFrame"));
@@ -58,8 +49,8 @@ export async function followTabs(
     else sink.health("live");
   }
 
-  async function add(page: Emitter | null) {
-    if (!page || signal.aborted || open.has(page)) return;
+  async function add(page: Emitter) {
+    if (signal.aborted || open.has(page)) return;
     const tab = new AbortController();
     open.set(page, tab);
     listen(page, "close", tab.signal, () => {
@@ -76,13 +67,7 @@ export async function followTabs(
   }
 
   sink.health("connecting");
-  if ("pages" in tabs) {
-    listen(tabs, "page", signal, add);
-    listen(tabs, "targetcreated", signal, (target: { page(): Promise<Emitter | null> }) => {
-      // It rejects when the tab has closed already.
-      target.page().then(add, () => {});
-    });
-  }
+  if ("pages" in tabs) onNewTab(tabs, signal, add);
   const present = "pages" in tabs ? tabs.pages() : [tabs];
   await Promise.all((Array.isArray(present) ? present : await present).map(add));
   reportHealth();

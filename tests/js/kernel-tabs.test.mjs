@@ -94,7 +94,7 @@ test("a named tab is read alone, also for a screenshot, and a closed one is told
   assert.equal((await gate.check({ tab: wall })).reasonCode, "captcha_tab_closed");
 });
 
-test("the probe's code is sent once, in under 19 KB, and again after Kernel's daemon restarts", async (t) => {
+test("the probe's code is sent once, in under 40 KB, and again after Kernel's daemon restarts", async (t) => {
   const { gate, server, site, page } = await setUp(t);
   await page.goto(`${site.url}/help`);
   const look = async () => assert.equal((await gate.check()).page, "clear");
@@ -104,7 +104,7 @@ test("the probe's code is sent once, in under 19 KB, and again after Kernel's da
   await look();
   await look();
   const sizes = server.scripts.map((code) => JSON.stringify({ code }).length);
-  assert.ok(Math.max(...sizes) < 19_000, String(sizes));
+  assert.ok(Math.max(...sizes) < 40_000, String(sizes));
   assert.deepEqual(
     sizes.map((size) => size > 500),
     [true, false, false, true, false],

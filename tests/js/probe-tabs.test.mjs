@@ -183,21 +183,11 @@ for (const driver of Object.keys(DRIVERS)) {
       await until(async () => (await suite.glance()).detection.retryAfterMs === 9000, 300);
     });
 
-    test("a repeated check asks only the top frame, and still sees a change in another", async (t) => {
-      const { page } = suite;
+    test("a wall that is drawn in a frame of another site is seen", async () => {
       await suite.show(`<p>News</p>${frame(suite.abroad(suite.host("<p>Advert")))}`);
-      await suite.look();
-      const [top, advert] = page.frames();
-      const sent = [top, advert].map((one) => t.mock.method(one, "evaluate"));
-      t.mock.method(performance, "now", () => 0);
-      await suite.look();
-      t.mock.restoreAll();
-      assert.deepEqual(
-        sent.map(({ mock }) => mock.calls.map(({ arguments: [code] }) => code.length < 300)),
-        [[true], []],
-      );
-      await advert.evaluate((wall) => document.body.insertAdjacentHTML("afterbegin", wall), WALL);
-      await until(async () => (await kind()) === "challenge");
+      assert.equal(await kind(), "none");
+      await suite.page.frames()[1].evaluate((wall) => document.body.insertAdjacentHTML("afterbegin", wall), WALL);
+      assert.equal(await kind(), "challenge");
     });
 
     test("the watch reports a token that no event announces, a new frame's change and a navigation", async (t) => {

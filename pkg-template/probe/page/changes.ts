@@ -2,21 +2,28 @@
 
 import { call, type Root } from "./dom.js";
 
+const LAYOUT_EVENTS = "resize load toggle transitionend animationend readystatechange DOMContentLoaded";
 /** A script that fills in a field moves its caret, so `selectionchange` announces a token that nothing else does. */
-const EVENTS =
-  "input change selectionchange focusin focusout scroll resize load toggle transitionend animationend " +
-  "readystatechange DOMContentLoaded";
+const WIDGET_EVENTS = `${LAYOUT_EVENTS} input change selectionchange focusin focusout scroll`;
 
 /** The browser's own `Promise`, whatever the page has put in its place. */
 const NativePromise = (async () => {})().constructor as PromiseConstructor;
 
-export function trackChanges(view: Window & typeof globalThis) {
+export type Changes = ReturnType<typeof trackChanges>;
+
+/** `setTimeout` won't do: a page sees the gaps in its timers' ids, and can clear any of them. */
+export function after(view: typeof globalThis, ms: number, callback: () => void): void {
+  view.AbortSignal.timeout(ms).addEventListener("abort", callback);
+}
+
+/** `touched` is called at the first sign after each `reset`. */
+export function trackChanges(view: Window & typeof globalThis, touched: () => void) {
   let isTouched = true;
   let observer: MutationObserver | undefined;
   let waiting: (() => void)[] = [];
 
-  function listen(method: "addEventListener" | "removeEventListener") {
-    for (const type of EVENTS.split(" ")) {
+  function listen(method: "addEventListener" | "removeEventListener", events: string) {
+    for (const type of events.split(" ")) {
       // An image's or a stylesheet's `load` doesn't reach the window.
       if (type === "load") call(view.document, method, type, touch, true);
       else view[method](type, touch, true);
@@ -24,29 +31,34 @@ export function trackChanges(view: Window & typeof globalThis) {
   }
 
   function wake() {
-    const woken = waiting;
-    waiting = [];
-    for (const resolve of woken) resolve();
+    for (const resolve of waiting.splice(0)) resolve();
+  }
+
+  function stop() {
+    isTouched = true;
+    observer?.disconnect();
+    listen("removeEventListener", WIDGET_EVENTS);
+    wake();
   }
 
   function touch() {
-    isTouched = true;
-    observer?.disconnect();
-    listen("removeEventListener");
-    wake();
+    stop();
+    touched();
   }
 
   return {
     wake,
+    stop,
+    touch,
 
     /** Starts afresh, after a reading. A page that has broken `MutationObserver` always counts as touched. */
-    reset(roots: Root[]) {
+    reset(roots: Root[], hasCaptcha: boolean) {
       try {
         observer ??= new view.MutationObserver(touch);
         observer.takeRecords();
         const everything = { subtree: true, childList: true, attributes: true, characterData: true };
         for (const root of roots) observer.observe(root, everything);
-        listen("addEventListener");
+        listen("addEventListener", hasCaptcha ? WIDGET_EVENTS : LAYOUT_EVENTS);
         isTouched = false;
       } catch {
         observer = undefined;
@@ -61,15 +73,13 @@ export function trackChanges(view: Window & typeof globalThis) {
     /** Resolves at the next change, at `wake`, or after `ms`. */
     next: (ms: number) =>
       new NativePromise<void>((resolve) => {
-        const timer = view.setTimeout(done, ms);
-        function done() {
-          view.clearTimeout(timer);
-          waiting = waiting.filter((other) => other !== done);
+        waiting.push(resolve);
+        after(view, ms, () => {
+          waiting = waiting.filter((other) => other !== resolve);
           resolve();
-        }
-        waiting.push(done);
+        });
       }),
 
-    sleep: (ms: number) => new NativePromise<void>((resolve) => view.setTimeout(resolve, ms)),
+    sleep: (ms: number) => new NativePromise<void>((resolve) => after(view, ms, resolve)),
   };
 }

@@ -1,24 +1,50 @@
-// Keeps a probe with its document, so that its script is sent once.
+// Puts a probe into a document: among the page's scripts, or in an isolated world.
 
 import type { Plan } from "../../generated/Plan.js";
-import { objects, toJson } from "./dom.js";
+import { patternsIn } from "../patterns.js";
+import { toJson } from "./dom.js";
+import { createScope, type Scope, type Send } from "./scope.js";
 
 export interface Installed<Probe> {
   probe: Probe;
-  /** Drivers pass text much faster than objects, and no page can spoil it on the way. */
-  run(method: keyof Probe, ...args: unknown[]): Promise<string>;
+  scope: Scope;
+  isScout: boolean;
+  /**
+   * Gives the JSON of `{ value, notes }`, or nothing if this probe has no answer. Drivers pass text much faster
+   * than objects.
+   */
+  run(method: keyof Probe, ...args: unknown[]): Promise<string | undefined>;
 }
 
-/** Makes a function that installs a probe as the property `key` of a document, unless it is there. */
-export function installer<Probe>(create: (page: Document, plan: Plan, key: string, isTop: boolean) => Probe) {
-  return (page: Document, plan: Plan, key: string, isTop: boolean): Installed<Probe> => {
-    const holder = page as unknown as Record<string, Installed<Probe>>;
-    if (!holder[key]) {
-      const probe = create(page, plan, key, isTop);
-      const run: Installed<Probe>["run"] = async (method, ...args) =>
-        toJson(await (probe[method] as (...args: unknown[]) => unknown)(...args));
-      objects.defineProperty(page, key, { value: { probe, run } });
+export function installer<Probe>(createProbe: (scope: Scope, plan: Plan, isTop: boolean) => Probe, isScout = false) {
+  /** The result is kept where the page can't reach it. */
+  function create(page: Document, plan: Plan, isTop: boolean, user = "", send?: Send): Installed<Probe> {
+    const scope = createScope(page, send);
+    const probe = createProbe(scope, plan, isTop);
+    scope.join(user);
+    async function run(method: keyof Probe, ...args: unknown[]) {
+      const value = await (probe[method] as ((...args: unknown[]) => unknown) | undefined)?.(...args);
+      return value === undefined ? undefined : toJson({ value, notes: send ? undefined : scope.takeNotes() });
     }
-    return holder[key] as Installed<Probe>;
-  };
+    return { probe, scope, isScout, run };
+  }
+
+  /** For an isolated world. `name` is that of the world's binding, and of the document's slot for the probe. */
+  function settle(name: string, plan: Plan, user: string): Installed<Probe> | undefined {
+    const isTop = window === top;
+    if (!isTop && patternsIn(location.href, plan.frames).length > 0) return undefined;
+    const slots = document as unknown as Record<symbol, Installed<Probe> | undefined>;
+    const slot = Symbol.for(name);
+    const present = slots[slot];
+    if (present && (isScout || !present.isScout)) {
+      present.scope.join(user);
+      return present;
+    }
+    present?.scope.leave(user);
+    const send: Send = (text) => (globalThis as unknown as Record<string, Send | undefined>)[name]?.(text);
+    slots[slot] = create(document, plan, isTop, user, send);
+    return slots[slot];
+  }
+
+  return { create, settle };
 }

@@ -9,7 +9,7 @@ interface Vendors {
 }
 
 /** The marked elements that are worth asking about. Asking costs a reading two more round trips. */
-export const ASKED = 'altcha-widget,.cf-turnstile:not(:has(input)),iframe[src*="captcha/widget"],.frc-captcha iframe';
+export const ASKED = "altcha-widget,.cf-turnstile:not(:has(input)),iframe.frc-i-widget";
 
 /** Asks a widget's own script for what its markup doesn't show. Each call only reads. */
 export default function askWidget(element: Element): { words: string[]; token?: string } {

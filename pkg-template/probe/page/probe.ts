@@ -5,29 +5,38 @@ import type { Container } from "../../generated/Container.js";
 import type { Plan } from "../../generated/Plan.js";
 import { trackChanges } from "./changes.js";
 import type { DocumentFacts } from "./collect.js";
-import { call, get, hash, rectOf, rootsOf, select, toJson } from "./dom.js";
+import { call, hash, rootsOf, toJson } from "./dom.js";
 import { installer } from "./install.js";
 import { drawnPartOf } from "./layout.js";
 import { fieldValue, holdsValue } from "./marks.js";
+import type askWidget from "./own-world.js";
 import { createReader, type Listed } from "./reader.js";
+import type { Scope } from "./scope.js";
+import { createStanding } from "./standing.js";
 import { reveal } from "./viewport.js";
 
 export interface ReadRequest {
   listed: Listed;
   /** The version that the caller has. If it is still current, the facts are left out. */
   known?: number;
-  /** The last reading may stand if the page has reported no change. */
-  reuse?: boolean;
   containers: boolean;
+  /** What ask.ts gave, for a probe in an isolated world. */
+  answers?: ReturnType<typeof askWidget>[];
 }
 
 export interface Reading {
   /** A hash of the facts. */
   version?: number;
-  /** A hash that leaves out what a clock or a ticker would change. */
+  /** A hash of what a held call waits for. It leaves out the text. */
   digest?: number;
+  /** A hash that leaves out only what a clock would change. A reading that has one may stand: see standing.ts. */
+  gist?: number;
   facts?: DocumentFacts;
   containers: Container[];
+  /** There is a widget whose own script knows more. */
+  asks?: true;
+  /** It is a scout's, so the frame holds nothing. */
+  isScouted?: true;
 }
 
 export type DocumentProbe = ReturnType<typeof createProbe>;
@@ -47,99 +56,95 @@ function digestOf(facts: DocumentFacts): number {
   return hashAll([[document, url, incomplete, loading, scripts, rewritten, !overlayText, size], ...marks, ...hosts]);
 }
 
-function createProbe(page: Document, plan: Plan, key: string, isTop: boolean) {
-  const { reuseMs, watchBurst, watchIntervalMs } = plan.limits;
-  const reader = createReader(page, plan, key, isTop);
-  const changes = trackChanges(get(page, "defaultView") as Window & typeof globalThis);
+/** Says where real input goes, which shows the tab that the agent is on. */
+function noteInput(scope: Scope): void {
+  let typedIn: EventTarget | null = null;
+  scope.listen("pointerdown", (event) => event.isTrusted && scope.note({ type: "input" }));
+  scope.listen("beforeinput", (event) => {
+    if (event.isTrusted && event.target !== typedIn) scope.note({ type: "input" });
+    typedIn = event.target;
+  });
+}
+
+function createProbe(scope: Scope, plan: Plan, isTop: boolean) {
+  const { page } = scope;
+  const { reuseMs, frameReuseMs, watchBurst, watchIntervalMs } = plan.limits;
+  const reader = createReader(scope, plan, isTop);
+  const standing = createStanding(scope, isTop ? reuseMs : frameReuseMs, () => readAfresh().reading);
+  const changes = trackChanges(scope.view, standing.review);
   let watch = 0;
   let listed: Listed = [];
-  let last: ReturnType<typeof readAfresh> | undefined;
+  let last: { reading: Reading; mayHaveNewToken(): boolean } | undefined;
 
-  function readAfresh(roots = rootsOf(page)) {
-    const { facts, found } = reader.collect(listed, roots);
+  function readAfresh(answers?: ReadRequest["answers"]) {
+    const roots = rootsOf(page);
+    const { facts, found, asks } = reader.collect({ listed, answers }, roots);
     const fields = found.filter((match) => holdsValue(match, plan)).map(([field]) => field);
     const values = fields.map(fieldValue).join();
-    const hasGetter = facts.marks.some((mark) => mark.matched.includes("has token getter"));
+    // From an isolated world, a widget's script is asked only when the gate polls.
+    const hasGetter = !scope.send && facts.marks.some((mark) => mark.matched.includes("has token getter"));
     const mayHaveNewToken = () => hasGetter || fields.map(fieldValue).join() !== values;
     const digest = digestOf(facts);
-    changes.reset(roots);
-    const version = hashAll([digest, { ...facts, marks: [], hosts: [] }]);
-    return { facts, version, digest, mayHaveNewToken, roots: roots.length };
+    const rest = toJson({ ...facts, marks: [], hosts: [] });
+    // Layout and a field's value change without a sign, so a document with a captcha, or with a frame that may
+    // hold one, is always asked.
+    const mayStand = !facts.hasCaptcha && !facts.loading && listed.length === 0;
+    const gist = mayStand ? hashAll([digest, rest.replace(/\d+/g, "")]) : undefined;
+    changes.reset(roots, facts.hasCaptcha);
+    if (digest !== last?.reading.digest) changes.wake();
+    const reading: Reading = { facts, asks, digest, gist, version: hashAll([digest, rest]), containers: [] };
+    last = { reading, mayHaveNewToken };
+    return last;
   }
 
-  return {
-    byNumber: reader.byNumber,
-    keep: reader.keep,
-    describe: reader.describe,
-    locate: reader.locate,
-    restore: reader.restore,
+  function stopWatching(): true {
+    watch++;
+    changes.wake();
+    return true;
+  }
 
-    /** Keeps the innermost element that has this box. */
-    keepAt(box: Box): number | null {
-      const sides = ["x", "y", "width", "height"] as const;
-      const fits = (element: Element) => sides.every((side) => Math.abs(rectOf(element)[side] - box[side]) < 1);
-      const element = rootsOf(page)
-        .flatMap((root) => select(root, "*").filter(fits))
-        .pop();
-      return element ? reader.keep(element) : null;
-    },
+  scope.touch = changes.touch;
+  scope.end = () => {
+    stopWatching();
+    changes.stop();
+    standing.withdraw();
+  };
+  if (scope.send) noteInput(scope);
+  const { collect, containers, ...elements } = reader;
+
+  return {
+    ...elements,
+    stopWatching,
 
     read(request: ReadRequest): Reading {
-      const roots = rootsOf(page);
-      const before = last;
-      // Layout and a field's value change without a sign, so a document with a captcha, or a frame
-      // that may hold one, is always read.
-      const isCurrent =
-        request.reuse &&
-        before?.facts.hasCaptcha === false &&
-        !changes.isTouched() &&
-        before.roots === roots.length &&
-        before.facts.url === page.location.href &&
-        listed.length + request.listed.length === 0;
       listed = request.listed;
-      last = isCurrent ? before : readAfresh(roots);
-      const { version, digest, facts } = last;
-      if (digest !== before?.digest) changes.wake();
-      const containers = request.containers ? reader.containers() : [];
-      return { version, digest, containers, facts: version === request.known ? undefined : facts };
-    },
-
-    /** Resolves at the first sign of a change since the reading `version`, or after a while. */
-    async untilTouched(version?: number): Promise<true> {
-      if (last?.version === version && !changes.isTouched()) await changes.next(MAX_WAIT_MS);
-      return true;
+      const { reading } = readAfresh(request.answers);
+      standing.answered(reading, request.known === undefined);
+      const facts = reading.version === request.known ? undefined : reading.facts;
+      return { ...reading, facts, containers: request.containers ? containers() : [] };
     },
 
     /** Resolves to the digest once it is not `known`, at `stopWatching`, or after a while. */
     async untilChanged(known?: number): Promise<number> {
       const started = watch;
-      let waited = 0;
+      const deadline = Date.now() + MAX_WAIT_MS;
       let looks = 0;
       last ??= readAfresh();
-      while (last.digest === known && watch === started && waited < MAX_WAIT_MS) {
+      while (last.reading.digest === known && watch === started && Date.now() < deadline) {
         if (!changes.isTouched()) {
           // A token that replaces one as long gives no sign, nor does one that only a widget's script holds.
-          const ms = last.facts.hasCaptcha ? reuseMs : MAX_WAIT_MS;
-          await changes.next(ms);
+          await changes.next(last.reading.facts?.hasCaptcha ? reuseMs : MAX_WAIT_MS);
+          if (watch !== started) break;
           if (!changes.isTouched()) {
-            waited += ms;
             looks = 0;
             if (!last.mayHaveNewToken()) continue;
           }
         }
-        last = readAfresh();
-        if (last.digest !== known || ++looks <= watchBurst) continue;
-        const restMs = watchIntervalMs * (1 + call(page, "getElementsByTagName", "*").length / ELEMENTS_PER_INTERVAL);
-        await changes.sleep(restMs);
-        waited += restMs;
+        if (readAfresh().reading.digest !== known || ++looks <= watchBurst) continue;
+        const elementCount = call(page, "getElementsByTagName", "*").length;
+        await changes.sleep(Math.round(watchIntervalMs * (1 + elementCount / ELEMENTS_PER_INTERVAL)));
       }
-      return last.digest;
-    },
-
-    stopWatching(): true {
-      watch++;
-      changes.wake();
-      return true;
+      return last.reading.digest as number;
     },
 
     /** Scrolls an element into view, or the part of a frame given as `inner`. */

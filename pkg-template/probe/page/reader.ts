@@ -1,12 +1,17 @@
 // Reads one document, and keeps the elements that its caller refers to by number.
 
+import type { Box } from "../../contracts.js";
 import type { Container } from "../../generated/Container.js";
 import type { Plan } from "../../generated/Plan.js";
 import type { Point } from "../../target.js";
+import { askedIn } from "./ask.js";
 import { collect, type DocumentFacts } from "./collect.js";
 import { containersOf, describeTarget } from "./controls.js";
-import { createNotes, get, matches, rootsOf } from "./dom.js";
+import { call, createNotes, get, matches, rectOf, rootsOf, select } from "./dom.js";
 import type { Match } from "./marks.js";
+import { ASKED } from "./own-world.js";
+import type { ReadRequest } from "./probe.js";
+import type { Scope } from "./scope.js";
 import { elementAt, originOf, saveFocus, saveScroll } from "./viewport.js";
 
 /** Frames by their element's number, each with the plan's patterns that its address has. */
@@ -18,10 +23,19 @@ const MAX_SAVED = 256;
 /** Pages that are under test often seed `Math.random`. */
 const randomId = (page: Document) => `${get(page, "defaultView")?.crypto.getRandomValues(new Uint32Array(2))}`;
 
-export function createReader(page: Document, plan: Plan, key: string, isTop: boolean) {
+function matchesOf(page: Document, selector: string): Element[] {
+  const path = /^(?:xpath=|(?=\(*\/))(.*)/s.exec(selector)?.[1];
+  if (!path) return rootsOf(page).flatMap((root) => select(root, selector));
+  const nodes = call(page, "evaluate", path, page, null, 7);
+  return [0, 1].flatMap((index) => (nodes.snapshotItem(index) as Element | null) ?? []);
+}
+
+export function createReader(scope: Scope, plan: Plan, isTop: boolean) {
+  const { page } = scope;
   const { contentText, littleText, maxDepth } = plan.limits;
-  const notes = createNotes(key, maxDepth);
+  const notes = createNotes(randomId(page), maxDepth);
   const restorers: (() => void)[] = [];
+  const expected: string[] = [];
   let saves = 0;
   let kept: Element[] = [];
   let marked: Element[] = [];
@@ -51,15 +65,23 @@ export function createReader(page: Document, plan: Plan, key: string, isTop: boo
     return notes.numberOf(element);
   }
 
+  /** Takes what the widgets' own scripts have said. If the page has changed since, the next reading has it. */
+  function takeAnswers(answers: Required<ReadRequest>["answers"]): void {
+    const asked = askedIn(page);
+    if (asked.length !== answers.length) return;
+    for (const [index, element] of asked.entries()) notes.of(element).asked = answers[index];
+  }
+
   return {
     byNumber,
     keep,
 
-    collect(listed: Listed, roots = rootsOf(page)) {
+    collect({ listed, answers }: Pick<ReadRequest, "listed" | "answers">, roots = rootsOf(page)) {
       // `document.open` keeps the Document, and starts a new root.
       const current = get(page, "documentElement");
       if (!id || (root && current !== root)) id = randomId(page);
       root = current;
+      if (answers) takeAnswers(answers);
       const frames = listed.flatMap(([number, patterns]): Match[] => {
         const frame = byNumber(number);
         return frame ? [[frame, patterns]] : [];
@@ -68,11 +90,35 @@ export function createReader(page: Document, plan: Plan, key: string, isTop: boo
       facts.document = id;
       facts.rewritten = isTop && isRewritten(facts);
       marked = [...(facts.hasCaptcha ? found : []), ...frames].map(([element]) => element);
-      return { facts, found };
+      const asks = marked.some((element) => matches(element, ASKED)) || undefined;
+      return { facts, found, asks };
     },
 
     /** Those around the captchas and frames that were last collected. */
     containers: (): Container[] => (marked[0] ? containersOf(page, marked, plan, notes) : []),
+
+    /** Keeps each element that a CSS selector or an XPath matches, but no more than two. */
+    find: (selector: string): number[] => matchesOf(page, selector).slice(0, 2).map(keep),
+
+    /** Keeps the innermost element that has this box. */
+    keepAt(box: Box): number | null {
+      const sides = ["x", "y", "width", "height"] as const;
+      const fits = (element: Element) => sides.every((side) => Math.abs(rectOf(element)[side] - box[side]) < 1);
+      const element = rootsOf(page)
+        .flatMap((tree) => select(tree, "*").filter(fits))
+        .pop();
+      return element ? keep(element) : null;
+    },
+
+    /** An element can't be passed between worlds. So the driver fires an event of this secret type at it. */
+    expect(type: string): true {
+      if (expected.includes(type)) return true;
+      expected.push(type);
+      scope.listen(type, (event: CustomEvent) => {
+        scope.note({ type, serial: event.detail, number: keep(event.composedPath()[0] as Element) });
+      });
+      return true;
+    },
 
     /**
      * Keeps the element at a point and saves the scrolling, or else keeps the focused one and saves the focus.

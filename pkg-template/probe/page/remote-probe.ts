@@ -1,4 +1,4 @@
-// The probe without watching and caching, for a remote browser, where its size counts.
+// The probe that only answers when it is asked, for a remote browser, where its size counts.
 
 import { call } from "./dom.js";
 import { installer } from "./install.js";
@@ -9,10 +9,10 @@ export default installer((...args) => {
   const reader = createReader(...args);
   return {
     ...reader,
-    read: (request: ReadRequest): Reading => ({
-      facts: reader.collect(request.listed).facts,
-      containers: request.containers ? reader.containers() : [],
-    }),
+    read: (request: ReadRequest): Reading => {
+      const { facts, asks } = reader.collect(request);
+      return { facts, asks, containers: request.containers ? reader.containers() : [] };
+    },
     reveal(number: number) {
       const element = reader.byNumber(number);
       if (element) call(element, "scrollIntoView", { block: "center", behavior: "instant" });
