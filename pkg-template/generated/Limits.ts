@@ -15,7 +15,7 @@ littleText: number, maxMarks: number,
 /**
  * How many elements each selector for a short page may mark.
  */
-maxAlike: number, maxDepth: number, maxScript: number, maxFrames: number, 
+maxAlike: number, maxDepth: number, maxScript: number, maxFrames: number, promptText: number, promptNodes: number, maxPrompts: number, groupSize: number, 
 /**
  * How many controls are counted to find which of them belong together.
  */

@@ -34,6 +34,22 @@ pictures: Array<string>,
  */
 placeholders: Array<string>, 
 /**
+ * Selectors of what may be dragged, held or clicked to answer a site's own captcha.
+ */
+handles: Array<string>, 
+/**
+ * Selectors of a site's search box.
+ */
+searchBoxes: Array<string>, 
+/**
+ * A prompt is reported if it has one of these.
+ */
+hints: Array<string>, 
+/**
+ * Or one of these, and a picture, a figure or a question mark.
+ */
+weakHints: Array<string>, 
+/**
  * Patterns for frames' addresses.
  */
 frames: Array<string>, 

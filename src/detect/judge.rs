@@ -107,7 +107,7 @@ fn is_wall(hits: &Hits, hit: &Hit) -> bool {
         Meaning::Wall => showing && hits.facts.text_length < CONTENT_TEXT,
         // Hidden or not: some walls show their markup only once a silent check has failed.
         Meaning::BareWall => {
-            general::is_bare(hits.facts) && (!hits.has(&[Cue::OwnContent]) || hits.has(&[Cue::AsksForProof]))
+            general::is_bare(hits) && (!hits.has(&[Cue::OwnContent]) || hits.has(&[Cue::AsksForProof]))
         }
         Meaning::WallIfDenied => matches!(hits.status, Some(403 | 429)),
         _ => false,
@@ -119,8 +119,7 @@ fn is_open_puzzle(hits: &Hits, hit: &Hit) -> bool {
         && hit.mark.is_some_and(|mark| match mark.shown {
             Shown::Hidden => false,
             Shown::Unknown => {
-                hits.facts.text_length < CONTENT_TEXT
-                    && (general::is_bare(hits.facts) || hits.has(&[Cue::AsksForProof]))
+                hits.facts.text_length < CONTENT_TEXT && (general::is_bare(hits) || hits.has(&[Cue::AsksForProof]))
             }
             Shown::OutOfView | Shown::InView => true,
         })

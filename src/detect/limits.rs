@@ -20,6 +20,16 @@ pub const LITTLE_TEXT: u32 = 600;
 pub const FEW_LINKS: u32 = 10;
 /// Narrower than this, in CSS pixels, it is the icon beside a picture captcha.
 pub const MIN_PICTURE_WIDTH: u32 = 50;
+/// Characters of text in a control's own part of its form, and again in what comes before that.
+pub const PROMPT_TEXT: usize = 500;
+/// Elements and runs of text that are read for one part of a prompt.
+pub const PROMPT_NODES: usize = 200;
+/// Fields and handles of one document whose prompts are read.
+pub const MAX_PROMPTS: usize = 400;
+/// An attribute in a prompt is cut to this length.
+pub const MAX_NAME: usize = 160;
+/// An element with more fields than this, or this many levels up, says nothing about one of them.
+pub const GROUP_SIZE: usize = 4;
 /// Bytes of markup that are read.
 pub const MAX_HTML: usize = 4 << 20;
 
@@ -38,6 +48,10 @@ pub struct Limits {
     max_depth: u32,
     max_script: u32,
     max_frames: u32,
+    prompt_text: u32,
+    prompt_nodes: u32,
+    max_prompts: u32,
+    group_size: u32,
     /// How many controls are counted to find which of them belong together.
     max_controls: u32,
     /// How much is kept of the answer to a request that was turned down.
@@ -73,6 +87,10 @@ pub const LIMITS: Limits = Limits {
     max_depth: MAX_DEPTH as u32,
     max_script: MAX_SCRIPT as u32,
     max_frames: 200,
+    prompt_text: PROMPT_TEXT as u32,
+    prompt_nodes: PROMPT_NODES as u32,
+    max_prompts: MAX_PROMPTS as u32,
+    group_size: GROUP_SIZE as u32,
     max_controls: 2000,
     max_body: 8192,
     min_size: 8,

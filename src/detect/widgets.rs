@@ -1,11 +1,11 @@
 //! Sorts marks into widgets, and gives each token to the widget that it belongs to.
 
-use crate::detect::evidence::{Case, Hit, Hits, weight};
+use crate::detect::evidence::{Case, Hit, Hits, HomeMade, Puzzle, weight};
 use crate::detect::facts::path::{is_same, is_within, shared_levels};
-use crate::detect::facts::{Mark, Shown};
+use crate::detect::facts::{AnswerBy, Mark, Shown};
 use crate::detect::limits::MAX_MARKS;
 use crate::detect::state::WidgetState;
-use crate::detect::table::sign::{Meaning, NO_VENDOR, PICTURE, Place};
+use crate::detect::table::sign::{Meaning, NO_VENDOR, Place};
 use crate::detect::table::signals::{self, Signal};
 
 /// A field further than this many levels above a widget's outermost part is not its own.
@@ -50,31 +50,30 @@ fn place<'a>(hit: &Hit<'a>) -> &'a [u32] {
     hit.path().split_last().filter(|_| is_field(hit)).map_or(hit.path(), |(_, parent)| parent)
 }
 
-fn is_answer_box(hit: &Hit) -> bool {
-    hit.means(Meaning::Token) && hit.sign.provider == PICTURE
-}
-
 pub fn find<'a>(hits: &Hits<'a>) -> Vec<Widget<'a>> {
     let cores = cores(hits);
     let fields: Vec<(&Hit, &[u32])> = (hits.all.iter())
-        .filter(|hit| hit.means(Meaning::Token))
+        .filter(|hit| hit.means(Meaning::Token) && !hit.names_answer_box())
         .filter_map(|field| Some((field, owner(field, &cores)?)))
         .collect();
     let mut widgets: Vec<Widget> = cores.iter().map(|core| assemble(hits, place(core), &fields)).collect();
     widgets.retain(|widget| widget.case.score > 0);
-    add_answer_boxes(hits, &mut widgets);
+    let vendors = widgets.len();
+    for captcha in &hits.home_made {
+        if !widgets.iter().take(vendors).any(|widget| is_part_of(captcha, widget)) {
+            widgets.push(home_made(hits, captcha));
+        }
+    }
     widgets
 }
 
 /// The innermost parts. A wrapper around two widgets is a part of both.
 fn cores<'a, 'b>(hits: &'b Hits<'a>) -> Vec<&'b Hit<'a>> {
     let parts = || hits.all.iter().filter(|hit| hit.mark.is_some() && hit.sign.is_widget());
-    let drawn: Vec<&[u32]> = parts().filter(|part| part.means(Meaning::Widget)).map(Hit::path).collect();
     let mut cores: Vec<&Hit> = Vec::new();
     for part in parts() {
         let path = place(part);
-        let is_decoration = part.means(Meaning::Picture) && drawn.iter().any(|widget| is_within(path, widget));
-        if !is_decoration && !cores.iter().any(|core| is_within(place(core), path)) {
+        if !cores.iter().any(|core| is_within(place(core), path)) {
             cores.retain(|core| !is_within(path, place(core)));
             cores.push(part);
         }
@@ -82,34 +81,44 @@ fn cores<'a, 'b>(hits: &'b Hits<'a>) -> Vec<&'b Hit<'a>> {
     cores
 }
 
-/// Gives each answer box to the nearest picture in its form. One that is named as such and has no picture is a
-/// widget by itself: its question may be in words, or in a picture with no name.
-fn add_answer_boxes<'a>(hits: &Hits<'a>, widgets: &mut Vec<Widget<'a>>) {
-    let named = hits.all.iter().filter(|hit| is_answer_box(hit)).filter_map(|hit| Some((hit.mark?, Some(hit))));
-    let marks = hits.facts.marks.iter().take(MAX_MARKS);
-    let unnamed = marks.filter(|mark| mark.edits.is_some() && signals::of(&[mark]).contains(&Signal::AnswerBox));
-    for (field, name) in named.chain(unnamed.map(|mark| (mark, None))) {
-        let is_taken = |widget: &Widget| {
-            is_within(field.levels(), widget.core) || widget.answer_box.is_some_and(|own| std::ptr::eq(own, field))
-        };
-        if field.shown == Shown::Hidden || widgets.iter().any(is_taken) {
-            continue;
-        }
-        let pictures = widgets.iter_mut().filter(|widget| {
-            widget.case.provider == Some(PICTURE) && widget.answer_box.is_none() && widget.form == field.form
-        });
-        let nearest = pictures
-            .max_by_key(|picture| (picture.shown != Shown::Hidden, shared_levels(picture.core, field.levels())));
-        if let Some(picture) = nearest {
-            picture.answer_box = Some(field);
-            picture.shown = picture.shown.max(field.shown);
-        } else if name.is_some() {
-            let mut case = Case::about(PICTURE);
-            case.add(weight::CONTAINER + weight::SUPPORT, name);
-            let Mark { shown, covers, form, .. } = *field;
-            let (core, answer_box) = (field.levels(), Some(field));
-            widgets.push(Widget { case, shown, covers, form, core, answer_box, ..Widget::default() });
-        }
+/// A vendor's widget has boxes and handles too.
+fn is_part_of(captcha: &HomeMade, widget: &Widget) -> bool {
+    is_within(captcha.mark.levels(), widget.core)
+        || widget.answer_box.is_some_and(|field| std::ptr::eq(field, captcha.mark))
+        || captcha.answer == AnswerBy::Gesture && widget.shown != Shown::Hidden && widget.form == captcha.mark.form
+}
+
+/// Its element is its picture if that is named as one, and otherwise its control.
+fn home_made<'a>(hits: &Hits<'a>, captcha: &HomeMade<'a>) -> Widget<'a> {
+    let mark = captcha.mark;
+    let answer_box = Some(mark).filter(|_| captcha.answer == AnswerBy::Typing);
+    let is_its_picture = |hit: &&Hit| {
+        let has_picture = answer_box.is_some() && matches!(captcha.puzzle, Puzzle::Picture | Puzzle::Unseen);
+        has_picture
+            && hit.means(Meaning::Picture)
+            && !hit.is_hidden()
+            && hit.mark.is_some_and(|own| own.form == mark.form)
+    };
+    let pictures = hits.all.iter().rev().filter(is_its_picture);
+    let picture = pictures.max_by_key(|picture| shared_levels(picture.path(), mark.levels()));
+
+    let mut case = Case::about(captcha.provider);
+    case.add_structure(weight::DECISIVE, captcha.puzzle.name());
+    case.add(0, hits.all.iter().find(|hit| hit.names_answer_box() && hit.is_on(mark)));
+    case.add(weight::SUPPORT, picture);
+    let token_mark = mark.value_hash.filter(|_| captcha.answer == AnswerBy::Gesture);
+    Widget {
+        case,
+        shown: mark.shown.max(picture.and_then(|picture| picture.mark).map_or(mark.shown, |picture| picture.shown)),
+        covers: mark.covers,
+        solved: token_mark.is_some() || captcha.shows_success,
+        token_mark,
+        sent: mark.sent,
+        answer_box,
+        core: picture.map_or(mark.levels(), Hit::path),
+        form: mark.form,
+        signals: signals::of(&[mark]),
+        ..Widget::default()
     }
 }
 
@@ -118,9 +127,7 @@ fn owner<'a>(field: &Hit, cores: &[&Hit<'a>]) -> Option<&'a [u32]> {
     let position = |hit: &Hit| hit.mark.map(std::ptr::from_ref);
     let nearness = |core: &&&Hit| {
         let before = Some(position(core)).filter(|&at| at <= position(field));
-        // The icon that refreshes a picture is often named like one.
-        let is_icon = core.means(Meaning::Picture) && core.is_hidden();
-        (!is_icon, shared_levels(place(core), field.path()), core.sign.provider == field.sign.provider, before)
+        (shared_levels(place(core), field.path()), core.sign.provider == field.sign.provider, before)
     };
     cores.iter().max_by_key(nearness).map(|core| place(core))
 }
@@ -150,7 +157,7 @@ fn assemble<'a>(hits: &Hits<'a>, core: &'a [u32], fields: &[(&Hit<'a>, &[u32])])
     }
     let case = providers.iter().map(|id| weigh(hits, id, &members, &own)).fold(Case::default(), Case::or_stronger);
 
-    own.retain(|field| Some(field.sign.provider) == case.provider && !is_answer_box(field));
+    own.retain(|field| Some(field.sign.provider) == case.provider);
     let nearest = own.iter().map(|field| nearness(field)).max();
     own.retain(|field| Some(nearness(field)) == nearest);
 
@@ -199,10 +206,9 @@ fn weigh<'a>(hits: &Hits<'a>, provider: &'a str, members: &[&Hit<'a>], fields: &
     case.add(weight::DECISIVE, member(Meaning::Widget, provider));
     let field = fields.iter().copied().find(|field| field.sign.provider == provider);
     let in_form = |hit: &Hit| hit.mark.is_some_and(|mark| mark.in_form);
-    let picture = member(Meaning::Picture, provider).filter(|picture| field.is_some() || in_form(picture));
     let script = hits.on_page(provider, Meaning::Backing);
     let named = member(Meaning::Container, provider).or(script.and(member(Meaning::Borrowed, provider)));
-    let container = named.or(member(Meaning::Container, NO_VENDOR)).or(picture);
+    let container = named.or(member(Meaning::Container, NO_VENDOR));
     case.add(weight::CONTAINER, container);
     case.add(weight::SUPPORT, field);
     case.add(weight::SUPPORT, script);

@@ -3,19 +3,22 @@ import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
 import { detect, detectResponse } from "captcha-gate";
 import { playwrightPage } from "captcha-gate/playwright";
+import { HOME_MADE, OTHER_FIELDS } from "../corpus/forms.mjs";
 import { LOOK_ALIKES } from "../corpus/look-alikes.mjs";
 import { WALLS } from "../corpus/walls.mjs";
 import { launchPlaywright } from "../support/browser.mjs";
 import { serve } from "../support/server.mjs";
 import { sighting } from "../support/sighting.mjs";
 
-const PAGES = [...WALLS, ...LOOK_ALIKES].map(([name, expected, body, { status = 200, headers } = {}]) => ({
-  name,
-  expected,
-  html: body.startsWith("{") ? body : `<!doctype html>${body}`,
-  status,
-  headers: { "content-type": "text/html; charset=utf-8", ...headers },
-}));
+const PAGES = [...WALLS, ...LOOK_ALIKES, ...HOME_MADE, ...OTHER_FIELDS].map(
+  ([name, expected, body, { status = 200, headers } = {}]) => ({
+    name,
+    expected,
+    html: body.startsWith("{") ? body : `<!doctype html>${body}`,
+    status,
+    headers: { "content-type": "text/html; charset=utf-8", ...headers },
+  }),
+);
 
 let browser;
 let page;
@@ -50,5 +53,16 @@ for (const [index, { name, expected, html, status, headers }] of PAGES.entries()
     };
     const wanted = summary(expected);
     assert.deepEqual(found, { detect: wanted, detectResponse: wanted, live: wanted });
+    if (!html.includes("data-answer")) return;
+
+    // The boxes that a person has to type in are the widgets' own, and no other is.
+    const boxes = await page.$$eval("[data-answer]", (all) =>
+      all.map((box) => Object.assign(box, { value: "7" }) && "typed"),
+    );
+    const { widgets } = sighting(await adapter.probe());
+    assert.deepEqual(
+      widgets.map(({ state }) => state),
+      boxes,
+    );
   });
 }

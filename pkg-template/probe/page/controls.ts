@@ -60,7 +60,7 @@ function leadsNowhere(link: Element): boolean {
   return isLostAnchor || /^(#!?\/?|javascript:.*)?$/is.test(address) || matches(link, SUBMITS);
 }
 
-function kindOf(element: Element): Control {
+function kindOf(element: Element, plan: Plan): Control {
   const field = element as HTMLInputElement;
   if (matches(element, "a[href]")) return leadsNowhere(element) ? "button" : "link";
   if (matches(element, "button,input")) {
@@ -68,7 +68,7 @@ function kindOf(element: Element): Control {
     if (/button|reset/.test(field.type)) return "button";
     if (/checkbox|radio|range|color/.test(field.type)) return "choice";
     if (field.type === "file") return "other";
-    return isSearchBox(field) ? "search" : "field";
+    return isSearchBox(field, plan) ? "search" : "field";
   }
   if (matches(element, "select")) return "choice";
   if (matches(element, "textarea") || get(element as HTMLElement, "isContentEditable")) return "text_area";
@@ -76,7 +76,7 @@ function kindOf(element: Element): Control {
 }
 
 function classify(element: Element, plan: Plan): { control: Control; label?: Label } {
-  const control = kindOf(element);
+  const control = kindOf(element, plan);
   if (control === "submit") return { control, label: "sends" };
   return { control, label: control === "button" ? labelOf(element, plan) : undefined };
 }
@@ -129,7 +129,7 @@ export function containersOf(page: Document, elements: Element[], plan: Plan, no
   }
 
   const widgets = plan.widgets.join();
-  const controls = rootsOf(page).flatMap((root) => select(root, CONTROLS).filter((at) => kindOf(at) !== "link"));
+  const controls = rootsOf(page).flatMap((root) => select(root, CONTROLS).filter((at) => kindOf(at, plan) !== "link"));
   for (const element of controls.slice(0, maxControls).filter(isDisplayed)) {
     const ancestors = ancestorsOf(element);
     if (ancestors.some((at) => matches(at, widgets))) continue;

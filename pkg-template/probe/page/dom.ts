@@ -28,6 +28,8 @@ export function select<T extends Element = Element>(root: Root | Element, select
 }
 
 export const matches = (element: Element, selector: string): boolean => call(element, "matches", selector);
+export const precedes = (one: Element, other: Element): boolean =>
+  (call(one, "compareDocumentPosition", other) & 4) > 0;
 export const rectOf = (element: Element): DOMRect => call(element, "getBoundingClientRect");
 export const windowOf = (element: Element) => get(get(element, "ownerDocument"), "defaultView") as Window;
 /** A page's own `var innerHeight` or `var scrollY` would replace the window's. */
@@ -76,6 +78,8 @@ interface Note {
   number: number;
   value?: string;
   edits?: number;
+  /** It had a value when it was first seen. */
+  prefilled?: boolean;
   /** A hash of the picture that showed at the last edit. */
   picture?: number;
   /** The value that its form was last submitted with. */

@@ -3,35 +3,16 @@
 import type { Mark } from "../../generated/Mark.js";
 import type { Plan } from "../../generated/Plan.js";
 import { patternsIn } from "../patterns.js";
-import { ancestorsOf, call, formOf, get, hash, isDisplayed, matches, type Notes, type Root, select } from "./dom.js";
+import { call, formOf, get, hash, matches, type Notes, precedes, type Root, select } from "./dom.js";
 import { coveringText, isPlaceholder, shownOf } from "./layout.js";
 import askWidget from "./own-world.js";
-import { isSearchBox } from "./shape.js";
+import { findPrompts, type Prompted, TEXT_FIELD } from "./prompts.js";
 
-export type Match = [element: Element, patterns: string[]];
+export type Match = [element: Element, patterns: string[], prompted?: Prompted];
 
-const TEXT_FIELD = "input:is(:not([type]),[type=text i],[type=tel i],[type=number i]):not([readonly])";
-const ANSWER_NAME = /code|answer|verif|guess|secur|char/i;
-/** How many levels above a picture its answer box may be. */
-const ANSWER_REACH = 4;
+const UNFILLED = /^(0|false|no)?$/;
 /** Shorter than this, a value could be guessed from its hash. */
 const MIN_HASHED = 16;
-
-export const precedes = (one: Element, other: Element): boolean =>
-  (call(one, "compareDocumentPosition", other) & 4) > 0;
-
-/** The text field that is nearest to a picture, unless one that is named as an answer box is as near. */
-function answerBoxOf(picture: Element, plan: Plan): Element | undefined {
-  for (const around of ancestorsOf(picture).slice(1, 1 + ANSWER_REACH)) {
-    const fields = select<HTMLInputElement>(around, TEXT_FIELD).filter((one) => isDisplayed(one) && !isSearchBox(one));
-    if (fields.some((field) => matches(field, plan.tokens.join()))) return undefined;
-    const named = fields.filter((field) => ANSWER_NAME.test(`${field.name} ${field.id}`));
-    const likely = named.length > 0 ? named : fields;
-    const field = likely.find((one) => precedes(picture, one)) ?? likely.pop();
-    if (field || matches(around, "form")) return field;
-  }
-  return undefined;
-}
 
 /** `listed` are the frames that the browser lists, which scripts may be unable to find or to read the address of. */
 export function findMatches(roots: Root[], plan: Plan, listed: Match[], isShort: boolean) {
@@ -58,19 +39,19 @@ export function findMatches(roots: Root[], plan: Plan, listed: Match[], isShort:
     for (const pattern of patterns) add(frame, pattern);
   }
   for (const root of roots) search(root, plan.elements);
+  for (const prompted of roots.flatMap((root) => findPrompts(root, plan, isShort))) {
+    add(prompted.element, "prompt");
+    const match = found.find(([element]) => element === prompted.element);
+    if (match) match[2] = prompted;
+  }
   const hasCaptcha = found.length > 0;
   for (const root of hasCaptcha ? roots : []) search(root, plan.details);
-  for (const [element, patterns] of [...found]) {
-    const isPicture = patterns.some((pattern) => plan.pictures.includes(pattern));
-    const field = isPicture && shownOf(element, plan) !== "hidden" && answerBoxOf(element, plan);
-    if (field) add(field, "beside picture");
-  }
   if (isShort) search(roots[0] as Root, plan.shortPageElements, maxAlike);
   return { hasCaptcha, found: found.sort(([one], [other]) => (precedes(one, other) ? -1 : 1)) };
 }
 
-export const holdsValue = ([, patterns]: Match, plan: Plan): boolean =>
-  patterns.some((pattern) => pattern === "beside picture" || plan.tokens.includes(pattern));
+export const holdsValue = ([, patterns, prompted]: Match, plan: Plan): boolean =>
+  prompted?.prompt.answer === "typing" || patterns.some((pattern) => plan.tokens.includes(pattern));
 
 export const fieldValue = (field: Element): string => `${(field as HTMLInputElement).value ?? ""}`.trim();
 
@@ -113,18 +94,34 @@ function describeToken(token: string): Partial<Mark> {
   return { valueHash: token.length < MIN_HASHED ? token.length : hash(token), dotted: token.startsWith(".") };
 }
 
+/** The hidden field that a slider or a held button fills. One that came filled, or that holds a position, is no proof. */
+function ownFieldOf(around: Element, notes: Notes): Element | undefined {
+  return select(around, "input[type=hidden]").find((field) => {
+    const note = notes.of(field);
+    note.prefilled ??= !UNFILLED.test(fieldValue(field));
+    return !note.prefilled && !/^([2-9]|\d[\d.,]+)$/.test(fieldValue(field));
+  });
+}
+
 export function describeMatch(match: Match, plan: Plan, notes: Notes): Mark {
-  const [element, patterns] = match;
+  const [element, patterns, prompted] = match;
   const shown = shownOf(element, plan);
   const form = formOf(element);
   const asked = notes.of(element).asked ?? askWidget(element);
   const isField = holdsValue(match, plan);
   const isAnswerBox = isField && shown !== "hidden" && matches(element, TEXT_FIELD);
-  const token = isField && !isAnswerBox ? fieldValue(element) : (asked.token ?? "");
+  const ownField = prompted?.prompt.answer === "gesture" ? ownFieldOf(element, notes) : undefined;
+  const field = isField && !isAnswerBox ? element : ownField;
+  const token = field ? fieldValue(field).replace(UNFILLED, "") : (asked.token ?? "");
   // Friendly Captcha puts details after a tilde.
   const words = [...asked.words, token.split("~")[0] ?? ""].filter((word) => plan.stateWords.includes(word));
   if (isPlaceholder(element, plan)) words.push("not drawn");
+  if (ownField) words.push("has own field");
+  // Frameworks copy what is typed into the attribute, so only what it held at first sight came with the page.
+  const note = notes.of(element);
+  note.prefilled ??= prompted?.prompt.prefilled;
   return {
+    prompt: prompted && { ...prompted.prompt, prefilled: note.prefilled === true },
     matched: [...patterns, ...words],
     path: notes.pathOf(element),
     shown,
@@ -132,7 +129,7 @@ export function describeMatch(match: Match, plan: Plan, notes: Notes): Mark {
     form: form && notes.numberOf(form),
     covers: shown === "in_view" && coveringText(element, plan) !== undefined,
     dotted: false,
-    sent: (isField && form && wasSent(element, form, notes)) || undefined,
+    sent: ((isField || ownField) && form && wasSent(ownField ?? element, form, notes)) || undefined,
     ...(isAnswerBox ? describeAnswer(element, plan, notes) : describeToken(token)),
   };
 }

@@ -5,7 +5,7 @@ import { call, get, isDisplayed, matches } from "./dom.js";
 
 const NOT_TEXT = /^(script|style|noscript|template|textarea|select|svg|iframe)$/;
 const MEDIA = /^(img|canvas|video|svg|iframe|frame|embed|object|input|button)$/;
-const NOT_FILLED_IN = /^(hidden|submit|button|image|reset|checkbox|radio|range|search)$/;
+const NOT_FILLED_IN = /^(hidden|submit|button|image|reset|checkbox|radio|range)$/;
 const LANDMARKS = "header,nav,footer,[role=banner],[role=navigation],[role=contentinfo]";
 /** With more elements than this, a walk that stops early is faster than the browser's own text. */
 const HUGE_PAGE = 8000;
@@ -13,15 +13,11 @@ const HUGE_PAGE = 8000;
 export const holdsLittle = (shape: { textLength: number; fields: number }, plan: Plan): boolean =>
   shape.textLength < plan.limits.littleText && shape.fields === 0;
 
-export const isSearchBox = ({ type, name }: HTMLInputElement): boolean =>
-  type === "search" || /^(q|s|search|query)$/i.test(name);
-
-/** As wide as the rule for markup, so that both count the same fields. */
-const SEARCH_NAME = /^(k|wd|kw) |search|query|keyword/i;
+export const isSearchBox = (field: Element, plan: Plan): boolean => matches(field, plan.searchBoxes.join());
 
 /** Buttons, tick boxes and a site's search box are on walls too. */
-const isFilledIn = (field: HTMLInputElement) =>
-  !NOT_FILLED_IN.test(field.type) && !isSearchBox(field) && !SEARCH_NAME.test(`${field.name} ${field.id}`);
+const isFilledIn = (field: HTMLInputElement, plan: Plan) =>
+  !NOT_FILLED_IN.test(field.type) && !isSearchBox(field, plan);
 
 /** Counts what is visible. Links and fields matter only on a page that is not content. */
 export function shapeOf(root: Element | null, plan: Plan) {
@@ -58,7 +54,7 @@ export function shapeOf(root: Element | null, plan: Plan) {
       if (isWidget || MEDIA.test(tag)) shape.blank = false;
       if (tag === "a") count("links");
       const isControl = tag === "input" || tag === "textarea" || tag === "select";
-      if (isControl && isFilledIn(element as HTMLInputElement) && !matches(element, tokens)) count("fields");
+      if (isControl && isFilledIn(element as HTMLInputElement, plan) && !matches(element, tokens)) count("fields");
       if (isWidget || NOT_TEXT.test(tag)) continue;
       for (const child of [get(element, "firstChild"), get(element, "shadowRoot")?.firstChild]) {
         if (child) pending.push([child, isInLandmark || matches(element, LANDMARKS)]);

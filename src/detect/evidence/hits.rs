@@ -1,11 +1,12 @@
 //! Joins the facts of a page to the signs of the table.
 
+use super::home_made::{self, HomeMade};
 use super::json;
 use super::retry_after::retry_after_ms;
-use crate::detect::facts::{Mark, ProbeFacts, Shown};
+use crate::detect::facts::{AnswerBy, Mark, ProbeFacts, Shown};
 use crate::detect::limits::{CONTENT_TEXT, MAX_MARKS};
 use crate::detect::table::scan::{Haystack, contains};
-use crate::detect::table::sign::{Cue, Meaning, Place, Sign};
+use crate::detect::table::sign::{Cue, Meaning, PICTURE, Place, Sign};
 use crate::detect::table::wording;
 
 /// What came with the page.
@@ -31,6 +32,14 @@ impl<'a> Hit<'a> {
         self.sign.meaning == meaning
     }
 
+    pub fn is_on(&self, mark: &Mark) -> bool {
+        self.mark.is_some_and(|own| std::ptr::eq(own, mark))
+    }
+
+    pub fn names_answer_box(&self) -> bool {
+        self.means(Meaning::Token) && self.sign.provider == PICTURE
+    }
+
     pub fn is_hidden(&self) -> bool {
         self.mark.is_some_and(|mark| mark.shown == Shown::Hidden)
     }
@@ -44,6 +53,9 @@ pub struct Hits<'a> {
     /// In the table's order.
     pub all: Vec<Hit<'a>>,
     pub facts: &'a ProbeFacts,
+    pub home_made: Vec<HomeMade<'a>>,
+    /// Visible controls to fill in, other than a captcha's own.
+    pub fields: u32,
     pub status: Option<u16>,
     pub retry_after_ms: Option<u32>,
     /// The page's text is JSON.
@@ -94,7 +106,13 @@ impl<'a> Hits<'a> {
                 all.push(Hit { sign, mark: None });
             }
         }
-        Self { all, facts, status: envelope.status, retry_after_ms: retry_after_ms(envelope.headers), is_json }
+        let is_named = |mark: &Mark| all.iter().any(|hit| hit.names_answer_box() && hit.is_on(mark));
+        let home_made = home_made::find(facts.marks.iter().take(MAX_MARKS), is_named);
+        // The readers leave out the fields that are named as answer boxes, and cannot know the others.
+        let unnamed = home_made.iter().filter(|captcha| captcha.answer == AnswerBy::Typing && !is_named(captcha.mark));
+        let fields = facts.fields.saturating_sub(unnamed.count() as u32);
+        let retry_after_ms = retry_after_ms(envelope.headers);
+        Self { all, facts, home_made, fields, status: envelope.status, retry_after_ms, is_json }
     }
 
     pub fn first(&self, meaning: Meaning) -> Option<&Hit<'a>> {

@@ -2,8 +2,12 @@
 
 mod case;
 mod hits;
+mod home_made;
 pub mod json;
+mod prompt_words;
 mod retry_after;
 
 pub use case::{Case, weight};
 pub use hits::{Envelope, Hit, Hits};
+pub use home_made::HomeMade;
+pub use prompt_words::Puzzle;

@@ -2,8 +2,10 @@
 
 mod live;
 pub mod path;
+mod prompt;
 
 pub use live::*;
+pub use prompt::{AnswerBy, Picture, Prompt};
 use serde::Deserialize;
 
 use crate::detect::limits::MAX_DEPTH;
@@ -144,6 +146,9 @@ pub struct Mark {
     /// It is a frame that did not answer in time.
     #[cfg_attr(test, ts(as = "Option<_>", optional))]
     pub unread: bool,
+    /// For a control that may answer a site's own captcha, what stands around it.
+    #[cfg_attr(test, ts(optional))]
+    pub prompt: Option<Prompt>,
 }
 
 impl Mark {

@@ -21,7 +21,7 @@ fn is_article(hits: &Hits) -> bool {
 pub fn refusal<'a>(hits: &Hits<'a>) -> Case<'a> {
     let facts = hits.facts;
     let is_denied = is_denied(hits);
-    let is_bare = is_bare(facts) || has_bare_middle(facts) && hits.has(&[Bans]) || is_incident_report(hits);
+    let is_bare = is_bare(hits) || has_bare_middle(hits) && hits.has(&[Bans]) || is_incident_report(hits);
     // Anyone may quote a vendor's words, but not its markup.
     let trusts_words = is_bare && (is_denied || !hits.is_json && !is_article(hits));
     let fits = |page: &&Hit| trusts_words || page.mark.is_some() && facts.text_length < CONTENT_TEXT;

@@ -19,8 +19,8 @@ pub fn is_small(facts: &ProbeFacts) -> bool {
     facts.text_length < BARE_TEXT && facts.links <= BARE_LINKS
 }
 
-pub fn is_bare(facts: &ProbeFacts) -> bool {
-    is_small(facts) && facts.fields == 0
+pub fn is_bare(hits: &Hits) -> bool {
+    is_small(hits.facts) && hits.fields == 0
 }
 
 /// Characters of text outside the site's header, navigation and footer.
@@ -33,11 +33,12 @@ pub fn main_links(facts: &ProbeFacts) -> u32 {
 }
 
 /// The page has a site's whole header and footer, and next to nothing between them.
-pub fn has_bare_middle(facts: &ProbeFacts) -> bool {
+pub fn has_bare_middle(hits: &Hits) -> bool {
+    let facts = hits.facts;
     facts.text_length < CONTENT_TEXT
         && main_text(facts) < LITTLE_TEXT
         && main_links(facts) <= FEW_LINKS
-        && facts.fields <= facts.landmarks.fields
+        && hits.fields <= facts.landmarks.fields
 }
 
 /// The page makes no effort to be found, and leads hardly anywhere.
@@ -55,7 +56,7 @@ pub fn is_notice(hits: &Hits) -> bool {
 /// A page that blames its visitor and names the incident may be long, keep its site's menus, or have a form for appeals.
 pub fn is_incident_report(hits: &Hits) -> bool {
     let is_titled = hits.has(&[Cue::RefusalTitle, Cue::WallTitle, Cue::BlamingTitle]);
-    let has_appeal_form = hits.facts.fields <= APPEAL_FIELDS && hits.showing(Cue::Password).is_none();
+    let has_appeal_form = hits.fields <= APPEAL_FIELDS && hits.showing(Cue::Password).is_none();
     is_titled
         && has_appeal_form
         && hits.has(&[Cue::BlamesAutomation])

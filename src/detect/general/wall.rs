@@ -25,9 +25,9 @@ pub fn wall<'a>(hits: &Hits<'a>, widget: Option<&Widget<'a>>) -> Case<'a> {
         return case;
     }
     let certain_widget = widget.filter(|widget| widget.case.score >= DECISIVE);
-    let has_answer_box = has_unnamed_answer_box(hits, widget);
+    let has_answer_box = widget.is_none() && has_unnamed_answer_box(hits);
     let has_question = widget.is_none() && !has_answer_box && has_question(hits);
-    let has_little_else = is_bare(hits.facts)
+    let has_little_else = is_bare(hits)
         || has_answer_box
         || has_question
         || has_feedback_box(hits)
@@ -77,7 +77,7 @@ fn weak_wording<'a, 'b>(hits: &'b Hits<'a>) -> Option<&'b Hit<'a>> {
 
 /// The page's only field is for a sum or a riddle, which proves that the visitor is a person.
 fn has_question(hits: &Hits) -> bool {
-    hits.facts.fields == 1
+    hits.fields == 1
         && is_notice(hits)
         && hits.has(&[AsksForProof])
         && hits.has(&[BarsTheWay, WallTitle, BlamesAutomation])
@@ -86,11 +86,11 @@ fn has_question(hits: &Hits) -> bool {
 }
 
 /// The page's only field is for what a picture shows.
-fn has_unnamed_answer_box(hits: &Hits, widget: Option<&Widget>) -> bool {
-    let is_named = hits.all.iter().any(|hit| hit.means(Meaning::Token) && hit.sign.provider == PICTURE);
-    let has_picture = widget.is_some_and(|widget| widget.case.provider == Some(PICTURE))
-        || widget.is_none() && hits.showing(Image).is_some() && hits.has(&[MentionsCaptcha]);
-    hits.facts.fields == 1
+fn has_unnamed_answer_box(hits: &Hits) -> bool {
+    let is_named = hits.all.iter().any(Hit::names_answer_box);
+    let has_picture = hits.all.iter().any(|hit| hit.means(Meaning::Picture) && !hit.is_hidden())
+        || hits.showing(Image).is_some() && hits.has(&[MentionsCaptcha]);
+    hits.fields == 1
         && is_small(hits.facts)
         && has_picture
         && !is_named
@@ -101,7 +101,7 @@ fn has_unnamed_answer_box(hits: &Hits, widget: Option<&Widget>) -> bool {
 
 /// The page's only field is for writing to the site about the incident.
 fn has_feedback_box(hits: &Hits) -> bool {
-    hits.facts.fields == 1
+    hits.fields == 1
         && is_small(hits.facts)
         && hits.has(&[AsksForProof, BlamesAutomation])
         && hits.has(&[Reference])
@@ -117,16 +117,16 @@ fn is_in_site_frame(hits: &Hits, widget: Option<&Widget>) -> bool {
     let facts = hits.facts;
     match widget {
         Some(widget) if is_in_landmark(hits, widget.core) => false,
-        Some(_) if has_bare_middle(facts) => true,
+        Some(_) if has_bare_middle(hits) => true,
         Some(_) => {
             let is_confirmed = hits.has(&[BlamesAutomation, WallTitle, BarsTheWay]) || is_denied(hits);
             facts.text_length < CONTENT_TEXT
-                && facts.fields <= facts.landmarks.fields
+                && hits.fields <= facts.landmarks.fields
                 && hits.has(&[AsksForProof])
                 && is_confirmed
                 && !hits.has(&[Article])
         }
-        None => has_bare_middle(facts) && hits.has(&[AsksForProof]) && !hits.has(&[Article]),
+        None => has_bare_middle(hits) && hits.has(&[AsksForProof]) && !hits.has(&[Article]),
     }
 }
 
@@ -195,7 +195,7 @@ pub fn overlay<'a>(hits: &Hits<'a>, widget: Option<&Widget<'a>>) -> Case<'a> {
 /// A waiting room tells visitors their place, and loads itself again.
 pub fn queue<'a>(hits: &Hits<'a>) -> Case<'a> {
     let mut case = Case::default();
-    let is_bare = is_bare(hits.facts) || has_bare_middle(hits.facts);
+    let is_bare = is_bare(hits) || has_bare_middle(hits);
     let title = hits.cue(&[QueueTitle]).filter(|_| hits.has(&[Refreshes, Reloads]));
     case.add(KEYWORD, hits.cue(&[InQueue]).or(title));
     if case.score == 0 || !is_bare || hits.has(&[Article]) {

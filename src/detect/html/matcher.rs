@@ -2,6 +2,7 @@
 
 use super::tag::Tag;
 use crate::detect::limits::MAX_ALIKE;
+use crate::detect::table::prompts::{HANDLES, SEARCH_BOXES};
 use crate::detect::table::selector::{Operator, Selector};
 use crate::detect::table::sign::{Meaning, Place, Sign};
 
@@ -21,6 +22,18 @@ struct Entry<'a> {
 pub struct Matcher<'a> {
     entries: Vec<Entry<'a>>,
     buckets: Vec<Option<u32>>,
+    search_boxes: Vec<Selector<'a>>,
+    handles: Vec<Selector<'a>>,
+}
+
+/// What the table makes of an element.
+#[derive(Clone, Copy, Default)]
+pub struct Role {
+    pub is_token: bool,
+    /// A frame or a vendor's widget, which is no part of any field's prompt.
+    pub is_vendors: bool,
+    pub is_search_box: bool,
+    pub is_handle: bool,
 }
 
 fn bucket(word: &[u8]) -> usize {
@@ -40,7 +53,9 @@ fn key<'a>(selector: &Selector<'a>) -> &'a str {
 
 impl<'a> Matcher<'a> {
     pub fn new(signs: &[Sign<'a>]) -> Self {
-        let mut matcher = Self { entries: Vec::new(), buckets: vec![None; BUCKETS] };
+        let [search_boxes, handles] =
+            [SEARCH_BOXES, HANDLES].map(|list| list.split('|').filter_map(Selector::parse).collect());
+        let mut matcher = Self { entries: Vec::new(), buckets: vec![None; BUCKETS], search_boxes, handles };
         for &sign in signs.iter().filter(|sign| sign.place == Place::Element) {
             // A few token selectors have a combinator. Only a live page has tokens to read.
             let Some(selector) = Selector::parse(sign.pattern) else { continue };
@@ -52,9 +67,22 @@ impl<'a> Matcher<'a> {
         matcher
     }
 
-    /// Adds the patterns that match, and says whether one of them is a token field's.
-    pub fn find(&mut self, tag: &Tag, is_short: bool, in_layer: bool, matched: &mut Vec<String>) -> bool {
-        let mut is_token = false;
+    /// Adds the patterns that match.
+    pub fn find(
+        &mut self,
+        tag: &Tag,
+        is_short: bool,
+        in_layer: bool,
+        in_form: bool,
+        matched: &mut Vec<String>,
+    ) -> Role {
+        let is_any = |selectors: &[Selector]| selectors.iter().any(|selector| matches(selector, tag));
+        let mut role = Role {
+            is_token: false,
+            is_vendors: tag.name == b"iframe",
+            is_search_box: tag.name == b"input" && is_any(&self.search_boxes),
+            is_handle: (in_form || is_short) && is_any(&self.handles),
+        };
         let mut try_word = |word: &[u8]| {
             let mut at = self.buckets.get(bucket(word)).copied().flatten();
             while let Some(entry) = at.and_then(|index| self.entries.get_mut(index as usize)) {
@@ -62,7 +90,8 @@ impl<'a> Matcher<'a> {
                 let can_matter = entry.allowance.is_none_or(|left| is_short && left > 0)
                     && (in_layer || entry.sign.meaning != Meaning::Overlay);
                 if can_matter && matches(&entry.selector, tag) {
-                    is_token |= entry.sign.meaning == Meaning::Token;
+                    role.is_token |= entry.sign.meaning == Meaning::Token;
+                    role.is_vendors |= entry.sign.is_widget();
                     if !matched.iter().any(|pattern| pattern == entry.sign.pattern) {
                         entry.allowance = entry.allowance.map(|left| left - 1);
                         matched.push(entry.sign.pattern.into());
@@ -79,7 +108,7 @@ impl<'a> Matcher<'a> {
                 _ => {}
             }
         }
-        is_token
+        role
     }
 }
 

@@ -3,7 +3,9 @@
 
 mod layer;
 mod matcher;
+mod outline;
 mod page;
+mod prompts;
 mod scope;
 mod tag;
 mod tokens;

@@ -3,7 +3,9 @@
 use html5gum::State;
 
 use super::layer::Layer;
-use super::matcher::Matcher;
+use super::matcher::{Matcher, Role};
+use super::outline::Outline;
+use super::prompts;
 use super::scope::{Scope, is_block, is_filled_in, is_icon, is_void, name_hash};
 use super::tag::{Tag, push_up_to};
 use crate::detect::facts::{Mark, ProbeFacts, Shown};
@@ -31,8 +33,9 @@ pub struct Page<'a> {
     facts: ProbeFacts,
     open: Vec<Scope>,
     elements: u32,
-    /// As in a browser, a form lasts until its end tag, whatever closes around it.
-    in_form: bool,
+    /// The number of the open form. As in a browser, it lasts until its end tag, whatever closes around it.
+    form: Option<u32>,
+    outline: Outline,
     /// The last layer that was opened, until an element outside it starts.
     layer: Option<Layer>,
     reading: Reading,
@@ -59,7 +62,8 @@ impl<'a> Page<'a> {
             facts: ProbeFacts::default(),
             open: Vec::new(),
             elements: 0,
-            in_form: false,
+            form: None,
+            outline: Outline::default(),
             layer: None,
             reading: Reading::Text,
             title: Vec::new(),
@@ -94,9 +98,9 @@ impl<'a> Page<'a> {
             self.open.pop_if(|parent| parent.name == name_hash(name));
         }
         self.elements += 1;
-        self.in_form |= name == b"form";
+        self.form = self.form.or((name == b"form").then_some(self.elements));
         let parent = self.scope();
-        let scope = parent.enter(tag, self.elements);
+        let mut scope = parent.enter(tag, self.elements);
         if !parent.in_layer {
             self.end_layer();
             if scope.in_layer {
@@ -106,9 +110,12 @@ impl<'a> Page<'a> {
         // What a visitor without scripts is sent to, or made to load, is not what the page does.
         let is_fallback = scope.in_noscript && name != b"img";
         if !scope.in_template && !is_fallback {
-            self.inspect(tag, scope);
+            let role = self.inspect(tag, scope);
+            scope.node = self.outline.open(tag, scope, parent.node, role, self.form);
         }
-        self.text(b" ");
+        if self.reading == Reading::Text {
+            self.visible_text(b" ");
+        }
 
         let is_empty = tag.self_closing && scope.in_svg || is_void(name);
         if is_empty {
@@ -143,7 +150,7 @@ impl<'a> Page<'a> {
             self.code.push(0);
         }
         self.reading = Reading::Text;
-        self.in_form &= name != b"form";
+        self.form = self.form.filter(|_| name != b"form");
         let name = name_hash(name);
         if let Some(above) = self.open.iter().rev().take(MAX_UNCLOSED).position(|scope| scope.name == name) {
             self.open.truncate(self.open.len() - above - 1);
@@ -159,14 +166,20 @@ impl<'a> Page<'a> {
                 }
             }
             Reading::Title => push_up_to(&mut self.title, MAX_TITLE, text),
-            Reading::Text if self.is_short() || self.layer.is_some() => self.visible_text(text),
-            _ => {}
+            Reading::Text => {
+                let scope = self.scope();
+                if !(scope.hidden || scope.in_svg || scope.in_template || scope.name == name_hash(b"option")) {
+                    self.outline.text(text, scope.node);
+                }
+                self.visible_text(text);
+            }
+            Reading::Nothing => {}
         }
     }
 
     fn visible_text(&mut self, text: &[u8]) {
         let scope = self.scope();
-        if scope.no_text {
+        if scope.no_text || !self.is_short() && self.layer.is_none() {
             return;
         }
         if let Some(layer) = self.layer.as_mut().filter(|_| scope.in_layer && !scope.in_noscript) {
@@ -193,9 +206,10 @@ impl<'a> Page<'a> {
         }
     }
 
-    fn inspect(&mut self, tag: &Tag, scope: Scope) {
+    fn inspect(&mut self, tag: &Tag, scope: Scope) -> Role {
         let mut matched = Vec::new();
-        let is_token = self.matcher.find(tag, self.is_short(), scope.in_layer, &mut matched);
+        let in_form = self.form.is_some();
+        let role = self.matcher.find(tag, self.is_short(), scope.in_layer, in_form, &mut matched);
         let address = match tag.name.as_slice() {
             b"script" => tag.get("src").inspect(|_| self.facts.script_files += 1),
             b"form" => tag.get("action"),
@@ -211,7 +225,9 @@ impl<'a> Page<'a> {
                 self.facts.landmarks.links += u32::from(!scope.no_text && scope.in_landmark);
                 None
             }
-            b"input" | b"textarea" | b"select" if !scope.hidden && !is_token && is_filled_in(tag) => {
+            b"input" | b"textarea" | b"select"
+                if !scope.hidden && !role.is_token && !role.is_search_box && is_filled_in(tag) =>
+            {
                 self.facts.fields += 1;
                 self.facts.landmarks.fields += u32::from(scope.in_landmark);
                 if let Some(layer) = self.layer.as_mut() {
@@ -231,16 +247,18 @@ impl<'a> Page<'a> {
             let shown = match scope {
                 Scope { hidden: true, .. } => Shown::Hidden,
                 _ if is_icon(tag) => Shown::Hidden,
-                Scope { raised: true, .. } if !self.in_form => Shown::InView,
+                Scope { raised: true, .. } if !in_form => Shown::InView,
                 _ => Shown::Unknown,
             };
             let path = self.open.iter().chain([&scope]).map(|scope| scope.number).collect();
-            self.facts.marks.push(Mark { matched, path, shown, in_form: self.in_form, ..Mark::default() });
+            self.facts.marks.push(Mark { matched, path, shown, in_form, form: self.form, ..Mark::default() });
         }
+        role
     }
 
     pub fn finish(mut self) -> ProbeFacts {
         self.end_layer();
+        prompts::add(std::mem::take(&mut self.outline), self.is_short(), &mut self.facts.marks);
         let is_script = |sign: &Sign| sign.place == Place::Script;
         let code = if self.is_short() { self.code } else { Vec::new() };
         let mut scripts = patterns_in(code, self.signs, &is_script);

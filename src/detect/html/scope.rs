@@ -7,6 +7,8 @@ use crate::detect::limits::MIN_PICTURE_WIDTH;
 pub struct Scope {
     pub name: u32,
     pub number: u32,
+    /// Its place in the outline.
+    pub node: usize,
     pub no_text: bool,
     pub hidden: bool,
     /// Its style puts it on top of the page.
@@ -90,8 +92,8 @@ pub fn name_hash(name: &[u8]) -> u32 {
 
 /// The icon beside a picture captcha is often named like it.
 pub fn is_icon(tag: &Tag) -> bool {
-    let width = || str::from_utf8(tag.get("width")?).ok()?.trim_end_matches("px").parse::<u32>().ok();
-    matches!(tag.name.as_slice(), b"img" | b"svg" | b"canvas") && width().is_some_and(|width| width < MIN_PICTURE_WIDTH)
+    matches!(tag.name.as_slice(), b"img" | b"svg" | b"canvas")
+        && tag.pixels("width").is_some_and(|width| width < MIN_PICTURE_WIDTH)
 }
 
 /// The start of such an element ends an open paragraph.
@@ -119,17 +121,7 @@ pub fn is_void(name: &[u8]) -> bool {
     )
 }
 
-/// Buttons, tick boxes and a site's search box are on walls too.
+/// Buttons and tick boxes are on walls too.
 pub fn is_filled_in(tag: &Tag) -> bool {
-    !tag.is_one_of("type", &["hidden", "submit", "button", "image", "reset", "checkbox", "radio", "range", "search"])
-        && !is_search_box(tag)
-}
-
-fn is_search_box(tag: &Tag) -> bool {
-    let is_telling = |name: &[u8]| {
-        let name = String::from_utf8_lossy(name).to_ascii_lowercase();
-        ["search", "query", "keyword"].iter().any(|word| name.contains(word))
-    };
-    tag.is_one_of("name", &["q", "s", "k", "wd", "kw"])
-        || tag.get("name").into_iter().chain(tag.get("id")).any(is_telling)
+    !tag.is_one_of("type", &["hidden", "submit", "button", "image", "reset", "checkbox", "radio", "range"])
 }

@@ -61,6 +61,10 @@ impl Tag {
         self.attributes().find(|(name, _)| name.eq_ignore_ascii_case(wanted.as_bytes())).map(|(_, value)| value)
     }
 
+    pub fn pixels(&self, attribute: &str) -> Option<u32> {
+        str::from_utf8(self.get(attribute)?).ok()?.trim_end_matches("px").parse().ok()
+    }
+
     /// Whether the attribute has one of these values, in any letter case.
     pub fn is_one_of(&self, attribute: &str, values: &[&str]) -> bool {
         self.get(attribute)

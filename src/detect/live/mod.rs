@@ -13,7 +13,7 @@ use crate::detect::evidence::{Envelope, Hit, Hits};
 use crate::detect::facts::{FORMAT, Mark, ProbeFacts, Shown};
 use crate::detect::judge::{self, Judgement};
 use crate::detect::limits::{CONTENT_TEXT, FEW_LINKS, MAX_MARKS};
-use crate::detect::table::sign::{Cue, PICTURE, Sign};
+use crate::detect::table::sign::{Cue, Sign};
 use crate::detect::widgets::Widget;
 
 /// No adapter reports more tabs, requests or targets than this, and a report may come from anywhere.
@@ -21,9 +21,7 @@ const MAX_ITEMS: usize = 64;
 
 pub fn judge(signs: &[Sign], facts: &ProbeFacts, min_confidence: f64) -> Sighting {
     let hits = hits(signs, facts);
-    let Judgement { mut detection, widgets, mut hidden, puzzles } = judge::weigh(&hits, min_confidence);
-    // Small pictures that are named like captchas are icons.
-    hidden.retain(|widget| widget.case.provider != Some(PICTURE));
+    let Judgement { mut detection, widgets, hidden, puzzles } = judge::weigh(&hits, min_confidence);
 
     let mut seen: Vec<SeenWidget> = widgets.iter().map(status::seen).collect();
     let mut positions: Vec<Position> = widgets.iter().map(position).collect();

@@ -3,7 +3,7 @@
 use super::sign::Cue::*;
 use super::sign::Meaning::*;
 use super::sign::Place::*;
-use super::sign::{NO_VENDOR, PICTURE, Provider};
+use super::sign::{HOLD, NO_VENDOR, PICTURE, Provider, SLIDER};
 use super::wording;
 
 #[rustfmt::skip]
@@ -20,12 +20,13 @@ pub static FALLBACKS: &[Provider] = &[
         (Token, Element, "input:not([type])[name*=captcha i]:not([name*=key i]):not([name*=secret i])"),
         (Token, Element, "input:not([type])[id*=captcha i]:not([id*=key i]):not([id*=secret i])"),
     ]},
-    Provider { id: "slider", name: "slider captcha", token_lifetime_s: None, signs: &[
+    Provider { id: SLIDER, name: "slider captcha", token_lifetime_s: None, signs: &[
         (Widget, Element, ".rc-slider-captcha|.slidercaptcha|.slider-captcha|.slide-captcha|.slide-verify"),
         (Widget, Element, ".verify-bar-area|.drag_verify|.go-captcha|#tianai-captcha|.nc_scale"),
         (Solved, Element, ".rc-slider-captcha-control-success|.sliderContainer_success|.container-success"),
         (Puzzle, Element, ".captcha_verify_container|.captcha-verify-container"),
     ]},
+    Provider { id: HOLD, name: "press-and-hold check", token_lifetime_s: None, signs: &[] },
     Provider { id: NO_VENDOR, name: "", token_lifetime_s: None, signs: &[
         (Container, Element, "div[data-sitekey]|span[data-sitekey]"),
         (Backing, Element, "[data-sitekey]"),

@@ -5,6 +5,7 @@ mod custom;
 mod fallbacks;
 mod firewalls;
 pub mod plan;
+pub mod prompts;
 pub mod scan;
 pub mod selector;
 pub mod sign;

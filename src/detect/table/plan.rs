@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::prompts;
 use super::sign::{Meaning, PICTURE, Place, Sign};
 use super::signals::{self, Signal};
 use crate::detect::limits::{LIMITS, Limits};
@@ -33,6 +34,14 @@ pub struct Plan<'a> {
     pictures: Vec<&'a str>,
     /// Selectors of containers that are still loading while they are empty.
     placeholders: Vec<&'a str>,
+    /// Selectors of what may be dragged, held or clicked to answer a site's own captcha.
+    handles: Vec<&'a str>,
+    /// Selectors of a site's search box.
+    search_boxes: Vec<&'a str>,
+    /// A prompt is reported if it has one of these.
+    hints: Vec<&'a str>,
+    /// Or one of these, and a picture, a figure or a question mark.
+    weak_hints: Vec<&'a str>,
     /// Patterns for frames' addresses.
     frames: Vec<&'a str>,
     /// Patterns for scripts' addresses, forms' actions and refresh targets.
@@ -84,6 +93,10 @@ impl<'a> Plan<'a> {
             tokens,
             pictures: selectors(|sign| sign.meaning == Meaning::Picture),
             placeholders: signals::PLACEHOLDERS.split('|').collect(),
+            handles: prompts::HANDLES.split('|').collect(),
+            search_boxes: prompts::SEARCH_BOXES.split('|').collect(),
+            hints: prompts::hints(),
+            weak_hints: prompts::weak_hints(),
             frames: patterns(signs, Place::Frame, |_| true),
             resources: patterns(signs, Place::Resource, |_| true),
             scripts: patterns(signs, Place::Script, |_| true),

@@ -17,6 +17,16 @@ fn starts_with_phrase(text: &[u8], phrase: &str) -> bool {
         .any(|after| starts_with_phrase(after, more))
 }
 
+/// As `contains`, and a built-in phrase may have `~` in place of `*`.
+pub fn has_phrase(text: &str, phrase: &str) -> bool {
+    // Each gap multiplies the work, and a user's phrase may have any number of them.
+    let has_gaps = matches!(phrase.bytes().filter(|&byte| byte == b'~').count(), 1 | 2);
+    let bytes = text.as_bytes();
+    let mut starts = (0..bytes.len()).filter(|&at| bytes.get(at) == phrase.as_bytes().first());
+    contains(text, phrase)
+        || has_gaps && starts.any(|at| starts_with_phrase(bytes.get(at..).unwrap_or_default(), phrase))
+}
+
 const SLOT_BITS: u32 = 15;
 
 /// A text to search for hundreds of patterns. It knows which runs of three bytes it holds, and that rules out
@@ -49,17 +59,8 @@ impl<'a> Haystack<'a> {
         self.may_contain(pattern) && contains(self.text, pattern)
     }
 
-    /// As `contains`, and a built-in phrase may have `~` in place of `*`.
     pub fn has_phrase(&self, phrase: &str) -> bool {
-        if !self.may_contain(phrase) {
-            return false;
-        }
-        // Each gap multiplies the work, and a user's phrase may have any number of them.
-        let has_gaps = matches!(phrase.bytes().filter(|&byte| byte == b'~').count(), 1 | 2);
-        let text = self.text.as_bytes();
-        let mut starts = (0..text.len()).filter(|&at| text.get(at) == phrase.as_bytes().first());
-        contains(self.text, phrase)
-            || has_gaps && starts.any(|at| starts_with_phrase(text.get(at..).unwrap_or_default(), phrase))
+        self.may_contain(phrase) && has_phrase(self.text, phrase)
     }
 
     fn may_contain(&self, pattern: &str) -> bool {

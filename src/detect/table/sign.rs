@@ -51,7 +51,7 @@ pub enum Meaning {
     Container,
     /// Another vendor's container, which this one draws into if its script is on the page.
     Borrowed,
-    /// A container if it is in a form or has a field. Otherwise it is an illustration.
+    /// A picture that is named as a captcha's. With no place to answer it, it is an illustration.
     Picture,
     /// Backs up a container: a site key, or the script that draws widgets.
     Backing,
@@ -236,8 +236,10 @@ pub struct Provider {
 /// The provider of signs that belong to no vendor.
 pub const NO_VENDOR: &str = "unknown";
 
-/// The provider of home-made picture captchas.
+/// The providers of sites' own captchas: one with an answer to type or choose, a slider, and a button to hold.
 pub const PICTURE: &str = "image";
+pub const SLIDER: &str = "slider";
+pub const HOLD: &str = "hold";
 
 /// One pattern of the table.
 #[derive(Clone, Copy, Debug)]
@@ -255,6 +257,6 @@ impl Sign<'_> {
     }
 
     pub fn is_widget(&self) -> bool {
-        matches!(self.meaning, Meaning::Widget | Meaning::Container | Meaning::Picture)
+        matches!(self.meaning, Meaning::Widget | Meaning::Container)
     }
 }

@@ -13,8 +13,6 @@ pub enum Signal {
     ShowsState,
     /// Holds the token, whatever the site has named it.
     TokenField,
-    /// The box for a picture's answer, though its name does not say so.
-    AnswerBox,
 }
 
 /// Selectors of a widget's own elements. Each row's are separated by `|`. Of two states or starts, the earlier counts.
@@ -51,8 +49,7 @@ static WORDS: &[(Signal, &str)] = &[
     (Signal::Starts(Starts::OnLoad), "onload|start auto"),
     (Signal::Starts(Starts::OnFocus), "onfocus|start focus"),
     (Signal::Starts(Starts::OnSubmit), "onsubmit"),
-    (Signal::ShowsState, "has token getter"),
-    (Signal::AnswerBox, "beside picture"),
+    (Signal::ShowsState, "has token getter|has own field"),
 ];
 
 /// Containers that always get a widget, so an empty one is still loading.
