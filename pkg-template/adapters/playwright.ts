@@ -1,9 +1,11 @@
 import type { Emitter } from "../common/tabs.js";
-import type { Gate } from "../gate.js";
-import { playwright } from "../gate-page/drivers.js";
 import { wrapPage } from "../gate-page/index.js";
+import type { GatePageOptions, PageGate } from "../gate-page/options.js";
+import { playwright } from "../gate-page/playwright.js";
 import { contextAdapter, functionAdapter, isPage } from "../probe/driver-tabs.js";
 import type { LivePageAdapter, LocalPage } from "../probe/public-types.js";
+
+export type { GatePageOptions };
 
 /** The part of Playwright's `Page` that the gate uses. */
 export interface PlaywrightPage extends LocalPage {
@@ -25,6 +27,6 @@ export function playwrightPage(page: PlaywrightPage | (() => LocalPage | Promise
  * The same page, with each action checked by `gate` before and after it runs. That includes its locators, handles,
  * frames, keyboard and mouse, and the pages that are reached from it. A block throws a `CaptchaError`.
  */
-export function gatePage<Page extends PlaywrightPage>(page: Page, gate: Pick<Gate, "check">): Page {
-  return wrapPage(page, gate, playwright);
+export function gatePage<Page extends PlaywrightPage>(page: Page, gate: PageGate, options: GatePageOptions = {}): Page {
+  return wrapPage(page, gate, options, playwright);
 }

@@ -1,7 +1,7 @@
 import type { Emitter } from "../common/tabs.js";
-import type { Gate } from "../gate.js";
-import { puppeteer } from "../gate-page/drivers.js";
 import { wrapPage } from "../gate-page/index.js";
+import type { GatePageOptions, PageGate } from "../gate-page/options.js";
+import { puppeteer } from "../gate-page/puppeteer.js";
 import { contextAdapter, functionAdapter, isPage } from "../probe/driver-tabs.js";
 import type { LivePageAdapter, LocalPage } from "../probe/public-types.js";
 
@@ -25,6 +25,6 @@ export function puppeteerPage(page: PuppeteerPage | (() => LocalPage | Promise<L
  * The same page, with each action checked by `gate` before and after it runs. That includes its locators, handles,
  * frames, keyboard and mouse, and the pages that are reached from it. A block throws a `CaptchaError`.
  */
-export function gatePage<Page extends PuppeteerPage>(page: Page, gate: Pick<Gate, "check">): Page {
-  return wrapPage(page, gate, puppeteer);
+export function gatePage<Page extends PuppeteerPage>(page: Page, gate: PageGate, options: GatePageOptions = {}): Page {
+  return wrapPage(page, gate, options, puppeteer);
 }

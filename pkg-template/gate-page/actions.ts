@@ -1,26 +1,15 @@
-// A script's actions in one tab: each is checked with its target, run, and checked again.
+// A script's actions in one tab: what each call is aimed at, and what the script gets back.
 
-import { CaptchaError } from "../captcha-error.js";
-import { sleep } from "../common/abort.js";
 import { field, isRecord } from "../common/values.js";
-import type { Point, TargetDetails } from "../target.js";
-import { type Call, invoke, limitsOf } from "./call.js";
-import type { Driver, ElementName, Found } from "./drivers.js";
+import type { Aim } from "./action.js";
+import { type Call, invoke, optionsOf } from "./call.js";
+import type { Place } from "./field.js";
+import { Fills, type Given, givenBy } from "./fills.js";
 import { type ActionMethod, kindOf, type ScriptMethod } from "./methods.js";
+import { pressIn } from "./page-script.js";
+import { Step } from "./step.js";
 import type { GatedTab } from "./tab.js";
-import { alongside, type Waits } from "./waits.js";
-
-type Place = ElementName | Point | "focus" | "unknown";
-type How = Pick<TargetDetails, "gesture" | "key">;
-
-/** Some pages draw a form's button only once its captcha is done. After this long a missing target counts as unknown. */
-const MISSING_TARGET_MS = 10_000;
-
-/** Somebody else has done what the action was for, so the script goes on without it. */
-const ALREADY_DONE: (string | undefined)[] = ["captcha_already_answered", "captcha_already_sent"];
-
-const CLICKS = /\.(click|dispatchEvent)\s*\(/;
-const SUBMITS = /\.(submit|requestSubmit)\s*\(/;
+import { resultOf, type Waits } from "./waits.js";
 
 function pointOf([x, y]: unknown[]): Place {
   const point = isRecord(x) ? x : { x, y };
@@ -32,113 +21,102 @@ function selected({ raw, args: [selector] }: Call): Place {
   return typeof selector === "string" ? { owner: raw, selector } : "unknown";
 }
 
+function gestureOf(call: Call, { gesture, takes, options }: ActionMethod, value: unknown): Aim["gesture"] {
+  if (optionsOf(call, options).trial) return "hover";
+  return takes === "event" && value === "submit" ? "submit" : gesture;
+}
+
 export class Actions {
-  #mouse: Place = { x: 0, y: 0 };
+  #fills: Fills | undefined;
+  /** Where the mouse and the finger last went. */
+  readonly #pointers: Record<"mouse" | "finger", Place> = { mouse: { x: 0, y: 0 }, finger: "unknown" };
 
   constructor(
     private readonly tab: GatedTab,
     private readonly waits: Waits,
-    private readonly driver: Driver,
   ) {}
 
   async act(call: Call, method: ActionMethod): Promise<unknown> {
-    const place = this.#placeOf(call, method);
+    const pointer = /tap|touch/.test(call.kind + call.name) ? "finger" : "mouse";
+    const place = method.at === "pointer" ? this.#pointers[pointer] : this.#placeOf(call, method);
     const position = method.at === "selector" ? 1 : 0;
     const value = call.args[position];
-    if (method.takes === "text" && typeof value === "string" && /[\r\n]/.test(value)) {
-      return this.#typeLines(call, place, position, value);
+    if (method.takes === "keys" && typeof value === "string" && /[\r\n]/.test(value)) {
+      return this.#typeLines(call, { place, options: method.options }, position, value);
     }
     const key = method.takes === "key" && typeof value === "string" ? value : undefined;
-    const result = await this.#perform(call, place, { gesture: method.gesture, key });
-    if (method.movesMouse) this.#mouse = place;
+    const aim = { place, key, gesture: gestureOf(call, method, value), options: method.options };
+    const result = await this.#perform(call, aim, aim.gesture === "hover" ? undefined : givenBy(call, method));
+    if (method.movesPointer) this.#pointers[pointer] = place;
     return result;
   }
 
-  script(call: Call, { at }: ScriptMethod): Promise<unknown> {
-    const source = String(call.args[call.name.endsWith("$eval") ? 1 : 0]);
-    if (SUBMITS.test(source)) return this.#perform(call, "unknown", { gesture: "click" });
-    if (!CLICKS.test(source)) return this.waits.read(call);
-    let place: Place = "unknown";
-    if (at === "self") place = { owner: call.raw };
-    if (at === "selector") place = selected(call);
-    if (at === "argument" && kindOf(call.args[1]) === "handle") place = { owner: call.args[1] as object };
-    return this.#perform(call, place, { gesture: "click" });
+  script(call: Call, { at, options }: ScriptMethod): Promise<unknown> {
+    const script = call.args[call.name.endsWith("$eval") ? 1 : 0];
+    const press = pressIn(String(call.name === "addScriptTag" ? field(script, "content") : script));
+    if (!press && options !== undefined) return this.waits.readElement(call, options);
+    if (!press) return call.name === "addScriptTag" ? call.run(call.args) : this.waits.read(call);
+    const { gesture, selector } = press;
+    if (selector && ["page", "frame"].includes(call.kind)) {
+      return this.#perform(call, { place: { owner: call.raw, selector }, gesture });
+    }
+    const place = press.searches ? "unknown" : this.#placeOf(call, { at });
+    return this.#perform(call, { place, gesture, options });
   }
 
-  #placeOf(call: Call, { at }: ActionMethod): Place {
+  #placeOf(call: Call, { at }: Pick<ActionMethod | ScriptMethod, "at">): Place {
+    // Playwright's file chooser knows its input. Puppeteer's was opened by the last click.
+    if (call.kind === "chooser")
+      return field(call.raw, "element") ? { owner: invoke<object>(call.raw, "element") } : this.#pointers.mouse;
     if (at === "self") return { owner: call.raw };
     if (at === "selector") return selected(call);
     if (at === "point") return pointOf(call.args);
-    return at === "mouse" ? this.#mouse : at;
+    if (at === "argument" && kindOf(call.args[1]) === "handle") return { owner: call.args[1] as object };
+    return at === "focus" ? at : "unknown";
   }
 
   /** A line break is typed as Enter, which may send the form. The text before it only fills, and need not wait. */
-  async #typeLines(call: Call, place: Place, position: number, text: string): Promise<void> {
+  async #typeLines(call: Call, first: Aim, position: number, text: string): Promise<void> {
     const keyboard = field(this.tab.page, "keyboard");
-    const byKeyboard = { ...call, run: (args: unknown[]) => invoke(keyboard, "type", ...args.slice(position)) };
-    let [typist, at] = [call, place];
+    const type = (args: unknown[]) => invoke(keyboard, "type", ...args.slice(position));
+    let [typist, aim] = [call, first];
     for (const part of text.match(/[\r\n]|[^\r\n]+/g) ?? []) {
       const isEnter = part === "\r" || part === "\n";
-      const args = call.args.with(position, part);
-      await this.#perform({ ...typist, args }, at, isEnter ? { key: "Enter" } : { gesture: "fill" });
-      // Enter may move the focus, and the driver would go on typing there.
-      if (isEnter) [typist, at] = [byKeyboard, "focus"];
+      const how: Partial<Aim> = isEnter ? { key: "Enter" } : { gesture: "fill" };
+      await this.#perform(
+        { ...typist, args: call.args.with(position, part) },
+        { ...aim, ...how },
+        isEnter ? undefined : { typed: part },
+      );
+      // The driver goes on typing wherever the focus is, and a test's report has one step for all of it.
+      const run = (args: unknown[]) => this.tab.driver.unreported(this.tab.page, () => type(args));
+      [typist, aim] = [{ ...call, run }, { place: "focus" }];
     }
   }
 
-  async #perform(call: Call, place: Place, how: How): Promise<unknown> {
-    this.waits.beforeAction();
-    try {
-      await this.#check(call, place, how);
-    } catch (error) {
-      if (error instanceof CaptchaError && ALREADY_DONE.includes(error.reasonCode)) return undefined;
-      throw error;
+  async #perform(call: Call, aim: Aim, given?: Given): Promise<unknown> {
+    const { tab } = this;
+    const step = new Step(call, aim, given, tab, this.#presentFills());
+    const endAction = this.waits.beginAction();
+    const performed = await step.perform();
+    endAction(step.navigationsSeen);
+    if (step.maySend && performed.after) {
+      tab.repeatPrevious = async () => {
+        const repeated = await step.repeat();
+        if (repeated) resultOf(repeated);
+        return repeated !== undefined;
+      };
     }
-    const result = await call.run(call.args);
-    await this.waits.afterAction(limitsOf(call.args).signal);
-    return result;
+    if (performed.result?.status === "rejected") tab.explain(performed.result.reason);
+    const result = resultOf(performed);
+    if (performed.result) await step.remember(this.#presentFills(), performed.after);
+    // A skipped call resolves as if it had run.
+    return !performed.result && given && "options" in given ? [] : result;
   }
 
-  async #check(call: Call, place: Place, how: How): Promise<void> {
-    const { signal } = limitsOf(call.args);
-    if (place === "unknown" || !this.tab.takesTargets) await this.tab.check({ action: "act", signal, target: how });
-    else if (place === "focus") await this.tab.check({ action: "act", signal, target: { focused: true, ...how } });
-    else if ("owner" in place) await this.#checkElement(call, place, how);
-    else await this.tab.check({ action: "act", signal, target: { element: place, ...how } });
-  }
-
-  async #checkElement(call: Call, name: ElementName, how: How): Promise<void> {
-    const { signal } = limitsOf(call.args);
-    for (let pageChanged = true; pageChanged; ) {
-      const found = await this.#find(call, name, how);
-      // The driver reports a missing element itself. The mouse acts even if what it was on has gone.
-      if (!found && call.kind !== "mouse") return;
-      try {
-        const element = found?.element as TargetDetails["element"];
-        pageChanged = await this.tab.check({ action: "act", signal, target: { element, ...how } });
-      } finally {
-        found?.release();
-      }
-    }
-  }
-
-  /** An unknown target would have a person asked about any captcha in view, so the element is waited for first. */
-  async #find(call: Call, name: ElementName, how: How): Promise<Found | undefined> {
-    const { tab, driver } = this;
-    const waitFor = call.kind === "mouse" ? undefined : driver.waiter(name, call);
-    if (!waitFor) {
-      const found = await driver.find(name);
-      if (found) return found;
-      await tab.checkAfter(limitsOf(call.args).signal);
-      return driver.find(name);
-    }
-    return alongside(
-      (ended) => tab.clock.extend(waitFor, ended),
-      (ended) => tab.watch(ended),
-      async (ended) => {
-        await sleep(MISSING_TARGET_MS, ended, { unref: true });
-        if (!ended.aborted) await tab.check({ action: "act", signal: ended, target: { gesture: how.gesture } });
-      },
-    );
+  #presentFills(): Fills {
+    const { visit } = this.tab.navigations;
+    if (this.#fills?.visit !== visit) this.#fills = new Fills(this.tab.driver, visit);
+    return this.#fills;
   }
 }

@@ -1,6 +1,7 @@
 // A call to one of a driver's methods. Their objects are handled by name, so that neither driver's types are needed.
 
 import { field, isRecord } from "../common/values.js";
+import type { CallSite } from "./call-site.js";
 import type { Kind } from "./methods.js";
 
 export interface Call {
@@ -9,7 +10,10 @@ export interface Call {
   kind: Kind;
   name: string;
   args: unknown[];
-  /** Calls the driver's method. */
+  /** The driver's page for the tab that `raw` is in. */
+  page: object;
+  site: CallSite;
+  /** Calls the driver's method, as if from the script's own line. */
   run(args: unknown[]): Promise<unknown>;
 }
 
@@ -17,13 +21,32 @@ export function invoke<T = Promise<unknown>>(object: unknown, name: string, ...a
   return (field(object, name) as (...args: unknown[]) => T).apply(object, args);
 }
 
-/** The limits that a script gave a call. Every method that takes them has them in its last object. */
-export function limitsOf(args: unknown[]): { timeout?: number; signal?: AbortSignal } {
-  const { timeout, signal } = args.findLast(isRecord) ?? {};
-  return {
-    ...(typeof timeout === "number" && { timeout }),
-    ...(signal instanceof AbortSignal && { signal }),
-  };
+export function optionsOf({ args }: Call, position: number | undefined): Record<string, unknown> {
+  const options = position === undefined ? undefined : args[position];
+  return isRecord(options) ? options : {};
+}
+
+/** The call's arguments, with `changes` among the options at `position`. */
+export function withOptions({ args }: Call, position: number, changes: object): unknown[] {
+  const given = args[position];
+  const changed = [...args];
+  // `waitForEvent` takes a bare predicate in place of its options.
+  changed[position] = { ...(typeof given === "function" ? { predicate: given } : (given as object)), ...changes };
+  return changed;
+}
+
+/** Every method that takes a signal has it in its last object. */
+export function signalOf({ args }: Call): AbortSignal | undefined {
+  const signal = args.findLast(isRecord)?.signal;
+  return signal instanceof AbortSignal ? signal : undefined;
+}
+
+export const isTimeout = (error: unknown): error is Error => field(error, "name") === "TimeoutError";
+
+/** Changes an error's message, also where its stack repeats it. */
+export function reword(error: Error, message: string): void {
+  error.stack = error.stack?.replace(error.message, () => message);
+  error.message = message;
 }
 
 export const ignore = () => {};

@@ -1,4 +1,5 @@
-// What the methods of Playwright's and Puppeteer's objects do. A method that is not listed is passed on unchecked.
+// What the methods of Playwright's and Puppeteer's objects do. A method that is not listed is passed on unchecked;
+// tests/js/gate-page-methods.test.mjs names each of those, and fails on a new one.
 
 import { hasMethod } from "../common/values.js";
 import type { Gesture } from "../target.js";
@@ -8,13 +9,15 @@ export interface ActionMethod {
   gesture: Gesture;
   /**
    * Where the action lands: the object itself, the selector or point that comes first in the arguments,
-   * the focused element, or wherever the mouse is.
+   * the focused element, or wherever the mouse or the finger is.
    */
-  at: "self" | "selector" | "point" | "focus" | "mouse" | "unknown";
-  /** What the argument after the place is. */
-  takes?: "key" | "text";
-  /** It leaves the mouse at its target. */
-  movesMouse?: boolean;
+  at: "self" | "selector" | "point" | "focus" | "pointer" | "unknown";
+  /** What the argument after the place is. `keys` is text that is typed key by key, and `text` is inserted whole. */
+  takes?: "key" | "keys" | "text" | "value" | "options" | "files" | "checked" | "event";
+  /** It leaves the mouse or the finger at its target. */
+  movesPointer?: boolean;
+  /** The position of the argument that has `timeout`, if the driver waits for the element. */
+  options?: number;
 }
 
 export interface WaitMethod {
@@ -29,6 +32,8 @@ export interface WaitMethod {
 export interface ScriptMethod {
   does: "script";
   at: "self" | "selector" | "argument" | "unknown";
+  /** The position of the argument that has `timeout`, if the driver waits for the element. */
+  options?: number;
 }
 
 /** `listen` takes a callback, whose arguments are gated. */
@@ -40,99 +45,130 @@ const each = (names: string, method: Method): Methods =>
 
 const state = (options: number): Method => ({ does: "wait", until: "state", options });
 const event = (options: number): Method => ({ does: "wait", until: "event", options });
+const act = (at: ActionMethod["at"], gesture: Gesture, more?: Partial<ActionMethod>): Method => ({
+  does: "act",
+  at,
+  gesture,
+  ...more,
+});
+const READ: Method = { does: "read" };
+const MOVES = { movesPointer: true };
 
 /** An element has these itself. A page or a frame has them with a selector in front. */
-function elementMethods(at: "self" | "selector"): Methods {
+function elementMethods(at: "self" | "selector", driverWaits: boolean): Methods {
   const first = at === "self" ? 0 : 1;
+  /** `count` arguments stand between the place and the options. */
+  const action = (gesture: Gesture, count: number, more?: Partial<ActionMethod>) =>
+    act(at, gesture, { ...more, options: driverWaits ? first + count : undefined });
   return {
-    ...each("click dblclick check uncheck setChecked", { does: "act", at, gesture: "click", movesMouse: true }),
-    ...each("tap touchStart dispatchEvent drag dragTo dragAndDrop", { does: "act", at, gesture: "click" }),
-    ...each("fill clear select selectOption setInputFiles uploadFile autofill drop", {
-      does: "act",
-      at,
-      gesture: "fill",
-    }),
-    ...each("type pressSequentially", { does: "act", at, gesture: "fill", takes: "text" }),
-    ...each("focus blur selectText scroll scrollIntoView scrollIntoViewIfNeeded", {
-      does: "act",
-      at,
-      gesture: "hover",
-    }),
-    ...each("dragEnter dragOver touchMove touchEnd", { does: "act", at, gesture: "hover" }),
-    hover: { does: "act", at, gesture: "hover", movesMouse: true },
-    press: { does: "act", at, gesture: "click", takes: "key" },
+    ...each("click dblclick tap touchStart", action("click", 0, MOVES)),
+    ...each("check uncheck", action("click", 0, { ...MOVES, takes: "checked" })),
+    setChecked: action("click", 1, { ...MOVES, takes: "checked" }),
+    ...each("drag dragTo dragAndDrop", action("click", 1)),
+    press: action("click", 1, { takes: "key" }),
+    dispatchEvent: action("click", 2, { takes: "event" }),
+    fill: action("fill", 1, { takes: "value" }),
+    clear: action("fill", 0, { takes: "value" }),
+    ...each("type pressSequentially", action("fill", 1, { takes: "keys" })),
+    ...each("select selectOption", action("fill", 1, { takes: "options" })),
+    ...each("setInputFiles uploadFile", action("fill", 1, { takes: "files" })),
+    ...each("autofill drop", action("fill", 1)),
+    ...each("focus blur selectText scroll scrollIntoView scrollIntoViewIfNeeded", action("hover", 0)),
+    ...each("dragEnter dragOver touchMove touchEnd", action("hover", 1)),
+    hover: action("hover", 0, MOVES),
     ...each("textContent innerText innerHTML inputValue", state(first)),
     ...each("isChecked isDisabled isEditable isEnabled", state(first)),
     getAttribute: state(first + 1),
-    ...each("isVisible isHidden", { does: "read" }),
+    ...each("isVisible isHidden", READ),
   };
 }
 
-const LISTENING = each("on once off addListener removeListener prependListener prependOnceListener route unroute", {
+const LISTENING = each("on once off addListener removeListener prependListener prependOnceListener", {
   does: "listen",
 });
+const ROUTING = each("route unroute exposeBinding", { does: "listen" });
 
 const SEARCHING: Methods = {
-  ...each("$ $$", { does: "read" }),
+  ...each("$ $$", READ),
   $eval: { does: "script", at: "selector" },
   $$eval: { does: "script", at: "unknown" },
   waitForSelector: state(1),
 };
 
-const FRAME: Methods = {
-  ...elementMethods("selector"),
+const EVALUATING = each("evaluate evaluateHandle", { does: "script", at: "argument" });
+
+const DOCUMENT: Methods = {
   ...SEARCHING,
+  ...EVALUATING,
   ...each("goto reload goBack goForward setContent", { does: "navigate" }),
-  ...each("evaluate evaluateHandle", { does: "script", at: "argument" }),
-  ...each("title content pdf ariaSnapshot", { does: "read" }),
+  addScriptTag: { does: "script", at: "unknown" },
+  ...each("title content pdf createPDFStream ariaSnapshot ariaSnapshotJSON", READ),
   ...each("waitForURL waitForLoadState", state(1)),
   waitForNetworkIdle: state(0),
-  waitForFunction: state(2),
   waitForNavigation: { does: "wait", until: "navigation", options: 0 },
 };
 
+const PAGE: Methods = {
+  ...LISTENING,
+  ...ROUTING,
+  addLocatorHandler: { does: "listen" },
+  triggerExtensionAction: act("unknown", "click"),
+  ...each("waitForEvent waitForRequest waitForResponse waitForFrame", event(1)),
+  ...each("waitForFileChooser waitForDevicePrompt", event(0)),
+};
+
+const HANDLE: Methods = {
+  ...SEARCHING,
+  ...each("evaluate evaluateHandle", { does: "script", at: "self" }),
+  waitForElementState: state(1),
+};
+
+/** `_expect` is what the assertions of Playwright's `expect` wait in. */
+const PLAYWRIGHT_FRAME = {
+  ...elementMethods("selector", true),
+  ...DOCUMENT,
+  waitForFunction: state(2),
+  _expect: state(1),
+};
+const PUPPETEER_FRAME = { ...elementMethods("selector", false), ...DOCUMENT, waitForFunction: state(1) };
+
 const PLAYWRIGHT = {
-  page: {
-    ...FRAME,
-    ...LISTENING,
-    addLocatorHandler: { does: "listen" },
-    ...each("waitForEvent waitForRequest waitForResponse waitForFrame", event(1)),
-    ...each("waitForFileChooser waitForDevicePrompt", event(0)),
-  },
-  frame: FRAME,
+  page: { ...PLAYWRIGHT_FRAME, ...PAGE, _expectScreenshot: state(0) } as Methods,
+  frame: PLAYWRIGHT_FRAME as Methods,
   locator: {
-    ...elementMethods("self"),
-    ...each("evaluate evaluateHandle", { does: "script", at: "self" }),
+    ...elementMethods("self", true),
+    ...each("evaluate evaluateHandle", { does: "script", at: "self", options: 2 }),
     evaluateAll: { does: "script", at: "unknown" },
-    ...each("all count allInnerTexts allTextContents elementHandles", { does: "read" }),
-    ...each("waitFor elementHandle boundingBox ariaSnapshot", state(0)),
+    ...each("all count allInnerTexts allTextContents elementHandles", READ),
+    ...each("waitFor elementHandle boundingBox ariaSnapshot ariaSnapshotJSON", state(0)),
     waitForFunction: state(2),
+    _expect: state(1),
   },
-  handle: {
-    ...elementMethods("self"),
-    ...SEARCHING,
-    ...each("evaluate evaluateHandle", { does: "script", at: "self" }),
-    waitForElementState: state(1),
-  },
+  handle: { ...elementMethods("self", true), ...HANDLE },
   keyboard: {
-    ...each("press down", { does: "act", at: "focus", gesture: "click", takes: "key" }),
+    ...each("press down", act("focus", "click", { takes: "key" })),
     // The key was checked when it went down.
-    ...each("up insertText sendCharacter", { does: "act", at: "focus", gesture: "fill" }),
-    type: { does: "act", at: "focus", gesture: "fill", takes: "text" },
+    up: act("focus", "hover"),
+    ...each("insertText sendCharacter", act("focus", "fill", { takes: "text" })),
+    type: act("focus", "fill", { takes: "keys" }),
   },
   mouse: {
-    ...each("click dblclick drag dragAndDrop drop", { does: "act", at: "point", gesture: "click", movesMouse: true }),
-    ...each("move dragEnter dragOver", { does: "act", at: "point", gesture: "hover", movesMouse: true }),
-    ...each("down up", { does: "act", at: "mouse", gesture: "click" }),
-    wheel: { does: "act", at: "mouse", gesture: "hover" },
+    ...each("click dblclick drag dragAndDrop drop", act("point", "click", MOVES)),
+    ...each("move dragEnter dragOver", act("point", "hover", MOVES)),
+    ...each("down up", act("pointer", "click")),
+    ...each("wheel reset", act("pointer", "hover")),
   },
   touchscreen: {
-    ...each("tap touchStart", { does: "act", at: "point", gesture: "click" }),
-    touchMove: { does: "act", at: "point", gesture: "hover" },
-    touchEnd: { does: "act", at: "unknown", gesture: "hover" },
+    ...each("tap touchStart", act("point", "click", MOVES)),
+    touchMove: act("point", "hover", MOVES),
+    touchEnd: act("pointer", "click"),
   },
-  browser: { ...LISTENING, ...each("waitForEvent waitForTarget", event(1)) },
-  other: { setFiles: { does: "act", at: "unknown", gesture: "fill" } },
+  touch: { move: act("point", "hover", MOVES), end: act("pointer", "click") },
+  chooser: each("setFiles accept", act("unknown", "fill", { takes: "files" })),
+  browser: { ...LISTENING, ...ROUTING, ...each("waitForEvent waitForTarget", event(1)) },
+  realm: { ...EVALUATING, waitForFunction: state(1) },
+  tools: { ...LISTENING, ...each("callTool execute triggerAction", act("unknown", "click")) },
+  other: {},
 } satisfies Record<string, Methods>;
 
 export type Kind = keyof typeof PLAYWRIGHT;
@@ -142,30 +178,32 @@ export const PLAYWRIGHT_METHODS: MethodTable = PLAYWRIGHT;
 
 export const PUPPETEER_METHODS: MethodTable = {
   ...PLAYWRIGHT,
-  page: { ...PLAYWRIGHT.page, waitForFunction: state(1) },
-  frame: { ...FRAME, waitForFunction: state(1) },
-  locator: { ...elementMethods("self"), ...each("wait waitHandle", state(0)) },
+  page: { ...PUPPETEER_FRAME, ...PAGE },
+  frame: PUPPETEER_FRAME,
+  locator: { ...elementMethods("self", true), ...each("wait waitHandle", state(0)) },
+  handle: { ...elementMethods("self", false), ...HANDLE },
 };
 
-/** The first row whose method an object has gives its kind. `other` is whatever else leads to a page. */
-const KINDS: readonly (readonly [method: string, Kind])[] = [
-  ["mainFrame", "page"],
-  ["childFrames", "frame"],
-  ["asElement", "handle"],
-  ["fill", "locator"],
-  ["wheel", "mouse"],
-  ["press", "keyboard"],
-  ["tap", "touchscreen"],
-  ["newPage", "browser"],
-  ["frameLocator", "other"],
-  ["page", "other"],
-  ["frame", "other"],
-  ["request", "other"],
+/** The first row with a method that an object has gives its kind. `other` is whatever else leads to a page. */
+const KINDS: readonly (readonly [Kind, ...methods: string[]])[] = [
+  ["page", "mainFrame"],
+  ["frame", "childFrames"],
+  ["handle", "asElement"],
+  ["locator", "fill"],
+  ["mouse", "wheel"],
+  ["keyboard", "press"],
+  ["touchscreen", "tap"],
+  ["touch", "move"],
+  ["chooser", "isMultiple"],
+  ["browser", "newPage"],
+  ["realm", "extension"],
+  ["tools", "tools", "execute", "triggerAction"],
+  ["other", "frameLocator", "page", "frame", "request", "args", "snapshot", "elementHandle"],
 ];
 
 /** `undefined` for anything that is not a driver's object, such as data from a page. */
 export function kindOf(value: unknown): Kind | undefined {
   if (typeof value !== "object" || value === null || Array.isArray(value) || ArrayBuffer.isView(value))
     return undefined;
-  return KINDS.find(([method]) => hasMethod(value, method))?.[1];
+  return KINDS.find(([, ...methods]) => methods.some((method) => hasMethod(value, method)))?.[0];
 }

@@ -1,4 +1,4 @@
-// Follows a page's main frame. There is one set of listeners for a page, however many gates come and go.
+// Follows a page's main frame, until the gate closes.
 
 import { invoke } from "./call.js";
 
@@ -13,25 +13,21 @@ function navigatedFrame(response: unknown): unknown {
 }
 
 export class Navigations {
-  static readonly #byPage = new WeakMap<object, Navigations>();
-
-  static of(page: object): Navigations {
-    const navigations = Navigations.#byPage.get(page) ?? new Navigations(page);
-    Navigations.#byPage.set(page, navigations);
-    return navigations;
-  }
-
   #count = 0;
+  #visit = 0;
+  #address: string;
   #response: unknown = null;
+  #isNewDocument = false;
+  readonly #listeners: [string, (value: unknown) => void][];
 
-  private constructor(page: object) {
+  constructor(private readonly page: object) {
     const isMain = (frame: unknown) => frame === invoke(page, "mainFrame");
-    invoke(page, "on", "framenavigated", (frame: unknown) => {
-      if (isMain(frame)) this.#count++;
-    });
-    invoke(page, "on", "response", (response: unknown) => {
-      if (isMain(navigatedFrame(response))) this.#response = response;
-    });
+    this.#address = this.#path;
+    this.#listeners = [
+      ["framenavigated", (frame) => isMain(frame) && this.#navigated()],
+      ["response", (response) => isMain(navigatedFrame(response)) && this.#answered(response)],
+    ];
+    for (const listener of this.#listeners) invoke(page, "on", ...listener);
   }
 
   /** Goes up with each navigation. */
@@ -39,8 +35,33 @@ export class Navigations {
     return this.#count;
   }
 
+  /** Goes up with each new document or route, and not when only the query or the fragment changes. */
+  get visit(): number {
+    return this.#visit;
+  }
+
   /** The driver's response for the latest document. */
   get response(): unknown {
     return this.#response;
+  }
+
+  stop(): void {
+    for (const listener of this.#listeners) invoke(this.page, "off", ...listener);
+  }
+
+  get #path(): string {
+    return invoke<string>(this.page, "url").replace(/[?#].*/s, "");
+  }
+
+  #answered(response: unknown): void {
+    this.#response = response;
+    this.#isNewDocument = true;
+  }
+
+  #navigated(): void {
+    this.#count++;
+    if (this.#isNewDocument || this.#address !== this.#path) this.#visit++;
+    this.#isNewDocument = false;
+    this.#address = this.#path;
   }
 }

@@ -1,84 +1,128 @@
 // One tab's calls to the gate.
 
 import { CaptchaError } from "../captcha-error.js";
-import { sleep } from "../common/abort.js";
-import { field } from "../common/values.js";
-import type { CheckOptions, Gate } from "../gate.js";
+import { onAbort, sleep } from "../common/abort.js";
+import type { CheckOptions, WaitOptions } from "../gate.js";
 import type { Verdict } from "../generated/Verdict.js";
-import { invoke } from "./call.js";
-import { HoldClock } from "./hold-clock.js";
+import { invoke, isTimeout, reword } from "./call.js";
+import type { Driver } from "./driver.js";
+import type { HoldClock } from "./hold-clock.js";
 import { Navigations } from "./navigations.js";
-
-export type PageGate = Pick<Gate, "check"> & Partial<Pick<Gate, "checkAfter">>;
+import type { PageGate } from "./options.js";
 
 /** While a script waits, how often to see whether the tab has navigated. */
 const TICK_MS = 100;
 /** And how often to check the page anyway, since a wall can appear with no navigation. */
-const RECHECK_MS = 1000;
+export const RECHECK_MS = 1000;
 
 export class GatedTab {
-  readonly clock = new HoldClock();
   readonly navigations: Navigations;
-  /** The count of navigations when the latest finished `checkAfter` began. */
+  /** Refills the script's last form and sends it again. False if it can't. */
+  repeatPrevious = async () => false;
+  /** The count of navigations when the page was last judged whole. */
   #checkedAt: number;
+  /** The last allowed verdict's message, which a script has no other way to hear. */
+  #news: { message: string; visit: number } | undefined;
 
-  /** `browserClock` runs during the holds of every tab. */
   constructor(
     readonly page: object,
+    readonly driver: Driver,
+    readonly clock: HoldClock,
     private readonly gate: PageGate,
-    private readonly browserClock: HoldClock,
   ) {
-    this.navigations = Navigations.of(page);
+    this.navigations = new Navigations(page);
     this.#checkedAt = invoke<string>(page, "url") === "about:blank" ? this.navigations.count : -1;
   }
 
-  /** A gate without `checkAfter` knows nothing of targets and tabs either. */
-  get takesTargets(): boolean {
-    return typeof this.gate.checkAfter === "function";
+  /** A read or a wait needs no check once the tab or the gate has closed. */
+  get #isOver(): boolean {
+    return this.gate.closed.aborted || invoke<boolean>(this.page, "isClosed");
   }
 
-  get #hasNavigated(): boolean {
-    return this.#checkedAt !== this.navigations.count;
+  get isUnchecked(): boolean {
+    return this.#checkedAt !== this.navigations.count && !this.#isOver;
   }
 
-  /** Throws unless the action may run. Resolves to whether another document loaded during a hold. */
-  check({ action, signal, target }: CheckOptions): Promise<boolean> {
-    const options = this.takesTargets ? { action, signal, target, tab: this.page } : { action, signal };
-    return this.#ask(() => this.gate.check(options));
+  /** For a page that is replaced with no navigation. */
+  uncheck(): void {
+    this.#checkedAt = -1;
   }
 
-  /** Throws if the page is a refusal, or a wall that doesn't clear. Resolves like `check`. */
-  async checkAfter(signal?: AbortSignal): Promise<boolean> {
+  /** `signal` is the script's, and ends only a hold. Otherwise the driver reports the abort in its own way. */
+  check(options: CheckOptions, signal?: AbortSignal): Promise<Verdict> {
+    return this.#ask((more) => this.gate.check({ ...options, ...more }), signal, options.signal);
+  }
+
+  async checkAfter(options: WaitOptions, signal?: AbortSignal): Promise<Verdict | undefined> {
     // An action may close its own tab.
-    if (invoke<boolean>(this.page, "isClosed")) return false;
+    if (this.#isOver) return undefined;
     const { count } = this.navigations;
-    const pageChanged = await this.#ask(async () => this.gate.checkAfter?.({ signal, tab: this.page }));
-    this.#checkedAt = count;
-    return pageChanged;
+    const verdict = await this.#ask((more) => this.gate.checkAfter({ ...options, ...more }), signal, options.signal);
+    if (verdict.page === "clear" || options.waitForPage !== false) this.#checkedAt = Math.max(this.#checkedAt, count);
+    return verdict;
   }
 
-  /** `checkAfter`, if the tab has navigated since the last one. */
-  async checkNewPage(signal?: AbortSignal): Promise<boolean> {
-    return this.#hasNavigated && this.checkAfter(signal);
+  /**
+   * Checks the page for a script that only reads or waits. Throws at a refusal, or a wall that doesn't clear.
+   * Resolves to whether the page that the script saw has been replaced during a hold.
+   */
+  async look(options: WaitOptions, signal?: AbortSignal): Promise<boolean> {
+    const { heldMs } = this.clock;
+    const verdict = await this.checkAfter({ ...options, isPassive: true, canRepeat: true }, signal);
+    if (verdict?.next === "repeat" && (await this.repeatPrevious())) return true;
+    if (verdict && verdict.decision !== "allow" && !this.gate.closed.aborted) throw new CaptchaError(verdict);
+    return verdict?.pageChanged === true && this.clock.heldMs > heldMs;
   }
 
-  /** Keeps checking the page until `signal` aborts, so that a wall gets help while the script only waits. */
+  /** Keeps looking until `signal` aborts, so that a wall gets help while the script only waits. */
   async watch(signal: AbortSignal): Promise<void> {
-    let lastCheck = performance.now();
+    let last = { time: performance.now(), count: this.#checkedAt };
     for (;;) {
       await sleep(TICK_MS, signal, { unref: true });
-      if (signal.aborted) return;
-      if (!this.#hasNavigated && performance.now() - lastCheck < RECHECK_MS) continue;
-      await this.checkAfter(signal);
-      lastCheck = performance.now();
+      if (signal.aborted || this.#isOver) return;
+      const { count } = this.navigations;
+      if (count === last.count && performance.now() - last.time < RECHECK_MS) continue;
+      await this.look({ signal, waitForPage: false });
+      last = { time: performance.now(), count };
     }
   }
 
-  async #ask(check: () => Promise<Verdict | undefined>): Promise<boolean> {
-    const verdict = await this.browserClock.during(() => this.clock.during(check));
-    if (!verdict || verdict.decision === "allow") return field(verdict, "pageChanged") === true;
-    // The script has now been told, and may read the page to see why.
-    this.#checkedAt = this.navigations.count;
-    throw new CaptchaError(verdict);
+  /** Adds the gate's news of this page to a driver's timeout, since that is often why nothing came. */
+  explain(error: unknown): void {
+    const news = this.#news;
+    if (!isTimeout(error) || news?.visit !== this.navigations.visit) return;
+    reword(error, `${error.message.trimEnd()}\n\ncaptcha-gate: ${news.message}`);
+  }
+
+  async #ask(
+    call: (options: WaitOptions) => Promise<Verdict>,
+    scriptSignal?: AbortSignal,
+    ownSignal?: AbortSignal,
+  ): Promise<Verdict> {
+    const inHold = new AbortController();
+    const abort = () => inHold.abort(scriptSignal?.reason);
+    let endHold: (() => void) | undefined;
+    const onHold = () => {
+      endHold ??= this.clock.hold();
+      // The gate is at work while it calls this.
+      if (scriptSignal) queueMicrotask(() => onAbort(scriptSignal, abort));
+    };
+    const signal = scriptSignal ? AbortSignal.any([inHold.signal, ownSignal ?? inHold.signal]) : ownSignal;
+    try {
+      const verdict = await this.driver.unreported(this.page, () => call({ tab: this.page, signal, onHold }));
+      // The driver has its own error for a closed tab.
+      if (verdict.reasonCode === "captcha_tab_closed" && !endHold) return { ...verdict, decision: "allow" };
+      this.#remember(verdict);
+      return verdict;
+    } finally {
+      scriptSignal?.removeEventListener("abort", abort);
+      endHold?.();
+    }
+  }
+
+  #remember({ decision, message, next }: Verdict): void {
+    if (decision === "allow" && message) this.#news = { message, visit: this.navigations.visit };
+    // The script is about to be told, and may then read the page to see why.
+    if (decision !== "allow" && !next) this.#checkedAt = this.navigations.count;
   }
 }

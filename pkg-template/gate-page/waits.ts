@@ -1,116 +1,189 @@
-// A script's navigations and waits in one tab.
+// A script's navigations, reads and waits in one tab.
 
-import { sleep } from "../common/abort.js";
-import { field } from "../common/values.js";
-import { type Call, ignore, limitsOf } from "./call.js";
-import type { Driver } from "./drivers.js";
+import { CaptchaError } from "../captcha-error.js";
+import { sleep, withTimeout } from "../common/abort.js";
+import { field, isRecord } from "../common/values.js";
+import { type Performed, perform } from "../perform.js";
+import { type Call, ignore, isTimeout, optionsOf, signalOf } from "./call.js";
+import type { Driver } from "./driver.js";
 import type { HoldClock } from "./hold-clock.js";
 import type { WaitMethod } from "./methods.js";
 import type { GatedTab } from "./tab.js";
 
 type Work<T> = (signal: AbortSignal) => Promise<T>;
 
-/** Gives what `main` gives, unless one of `helpers` fails first. Their signal aborts in either case. */
-export async function alongside<T>(main: Work<T>, ...helpers: Work<unknown>[]): Promise<T> {
+/** How long a timeout's error waits for one more look at the page, which may explain it. */
+const LAST_LOOK_MS = 250;
+
+/** Gives what `main` gives, unless `helper` fails first. Their signal aborts in either case. */
+export async function alongside<T>(main: Work<T>, helper?: Work<unknown>): Promise<T> {
   const ended = new AbortController();
   const result = main(ended.signal);
   try {
-    return await Promise.race([result, ...helpers.map((helper) => helper(ended.signal).then(() => result))]);
+    return await (helper ? Promise.race([result, helper(ended.signal).then(() => result)]) : result);
   } finally {
     ended.abort();
   }
 }
 
-/** Runs a driver's wait, with a timeout that stands still while `clock` runs. */
-export function extendedWait(call: Call, method: WaitMethod, driver: Driver, clock: HoldClock, signal: AbortSignal) {
-  const attempt = (timeout?: number) =>
-    timeout === undefined ? call.run(call.args) : driver.withTimeout(call, method.options, { timeout });
-  return clock.extend(attempt, signal);
+/** What a script gets from an action: the gate's block, or else the driver's own result or error. */
+export function resultOf({ stop, result }: Performed<unknown>): unknown {
+  if (stop) throw new CaptchaError(stop);
+  if (result?.status === "rejected") throw result.reason;
+  return result?.value;
+}
+
+/** Playwright's assertions give their timeout as a result. This carries one as an error. */
+class Unmet extends Error {
+  override readonly name = "TimeoutError";
+
+  constructor(readonly result: Record<string, unknown>) {
+    super("");
+  }
+
+  /** The result, with whatever was added to this message at the end of its call log. */
+  get explained(): unknown {
+    const { result, message } = this;
+    return message ? { ...result, log: [...((result.log as string[]) ?? []), message.trim()] } : result;
+  }
+}
+
+/** Runs a driver's wait, with a timeout that stands still with `clock`. */
+export function extendedWait(call: Call, position: number, driver: Driver, clock: HoldClock, ended: AbortSignal) {
+  async function attempt(timeout?: number) {
+    const result = await (timeout === undefined ? call.run(call.args) : driver.repeat(call, position, { timeout }));
+    if (call.name.startsWith("_expect") && isRecord(result) && result.timedOut) throw new Unmet(result);
+    return result;
+  }
+  return clock.extend(attempt, () => !ended.aborted);
 }
 
 export class Waits {
-  /** Set from the end of an action until the script's next step, if the page navigated during its `checkAfter`. */
+  /** Set from the end of an action until the script's next step, if the gate kept it waiting through a navigation. */
   #missedNavigation: object | undefined;
   #navigationWaits = 0;
 
-  constructor(
-    private readonly tab: GatedTab,
-    private readonly driver: Driver,
-  ) {}
+  constructor(private readonly tab: GatedTab) {}
 
   async navigate(call: Call): Promise<unknown> {
-    const { signal } = limitsOf(call.args);
-    this.beforeAction();
-    await this.tab.check({ action: "navigate", signal });
-    const response = await call.run(call.args);
-    return (await this.tab.checkAfter(signal)) ? this.#responseBehindWall(call, response) : response;
+    const { tab } = this;
+    const signal = signalOf(call);
+    this.#missedNavigation = undefined;
+    let heldMs = 0;
+    const performed = await perform({
+      check: (repetition) => tab.check({ action: "navigate", ...repetition }, signal),
+      run() {
+        tab.uncheck();
+        heldMs = tab.clock.heldMs;
+        return call.run(call.args);
+      },
+      after: (repetition) => tab.checkAfter({ waitForPage: false, ...repetition }, signal),
+      // Only an address can be gone to again.
+      refill: call.name === "goto" ? async () => true : undefined,
+    });
+    const response = resultOf(performed);
+    const isReplaced = performed.after?.pageChanged && tab.clock.heldMs > heldMs;
+    return isReplaced && call.name !== "setContent" ? this.#latestResponse(call, response) : response;
   }
 
+  /** With nothing to check, the driver's call begins before this returns, and so keeps its place among the others. */
   async read(call: Call): Promise<unknown> {
-    await this.tab.checkNewPage(limitsOf(call.args).signal);
+    if (this.tab.isUnchecked) await this.tab.look({}, signalOf(call));
     return call.run(call.args);
+  }
+
+  /** A function that runs on an element waits for that element, and must not run twice. */
+  async readElement(call: Call, options: number): Promise<unknown> {
+    if (this.tab.isUnchecked) await this.tab.look({}, signalOf(call));
+    return this.wait(call, { does: "wait", until: "event", options });
   }
 
   /** The driver's wait begins before this returns, so that it misses no event. */
   async wait(call: Call, method: WaitMethod): Promise<unknown> {
-    if (method.until === "navigation") return this.#waitForNavigation(call, method);
-    for (;;) {
-      const result = await this.#watching((ended) => extendedWait(call, method, this.driver, this.tab.clock, ended));
-      if (method.until === "event") return result;
-      // If the page then changes, the result came from the wall.
-      if (!(await this.tab.checkNewPage(limitsOf(call.args).signal))) return result;
+    try {
+      return await (method.until === "navigation" ? this.#waitForNavigation(call, method) : this.#wait(call, method));
+    } catch (error) {
+      if (isTimeout(error)) await this.#lastLook();
+      this.tab.explain(error);
+      if (error instanceof Unmet) return error.explained;
+      throw error;
     }
   }
 
-  beforeAction(): void {
+  /**
+   * Many scripts call `waitForNavigation` only after their click, and the gate must not use that navigation up.
+   * Returns a function to call at the action's end, with the count of navigations that the driver itself has seen.
+   */
+  beginAction(): (count: number) => void {
     this.#missedNavigation = undefined;
+    const isAwaited = this.#navigationWaits > 0;
+    return (count) => {
+      if (isAwaited || this.#navigationWaits > 0 || count === this.tab.navigations.count) return;
+      const missed = {};
+      this.#missedNavigation = missed;
+      void sleep(1).then(() => {
+        if (this.#missedNavigation === missed) this.#missedNavigation = undefined;
+      });
+    };
   }
 
-  /** Many scripts call `waitForNavigation` only after their click. The check between the two must not lose it. */
-  async afterAction(signal?: AbortSignal): Promise<void> {
-    const { count } = this.tab.navigations;
-    const isAwaited = this.#navigationWaits > 0;
-    await this.tab.checkAfter(signal);
-    if (isAwaited || count === this.tab.navigations.count) return;
-    const missed = {};
-    this.#missedNavigation = missed;
-    void sleep(1).then(() => {
-      if (this.#missedNavigation === missed) this.#missedNavigation = undefined;
-    });
+  async #wait(call: Call, method: WaitMethod): Promise<unknown> {
+    for (;;) {
+      const result = await this.#watching((ended) => this.#extended(call, method, ended));
+      // If the page is then replaced, the result came from the wall.
+      if (method.until === "event" || !(await this.#isReplaced(call))) return result;
+    }
+  }
+
+  async #isReplaced(call: Call): Promise<boolean> {
+    return this.tab.isUnchecked && this.tab.look({ waitForPage: !isEarly(call) }, signalOf(call));
+  }
+
+  #extended(call: Call, method: WaitMethod, ended: AbortSignal): Promise<unknown> {
+    return extendedWait(call, method.options, this.tab.driver, this.tab.clock, ended);
   }
 
   #watching<T>(work: Work<T>): Promise<T> {
     return alongside(work, (ended) => this.tab.watch(ended));
   }
 
+  async #lastLook(): Promise<void> {
+    const look = (signal: AbortSignal) => this.tab.checkAfter({ signal, isPassive: true, waitForPage: false });
+    await withTimeout(LAST_LOOK_MS, new AbortController().signal, look).catch(ignore);
+  }
+
   async #waitForNavigation(call: Call, method: WaitMethod): Promise<unknown> {
     this.#navigationWaits++;
     try {
       const response = await this.#watching((ended) => this.#nextNavigation(call, method, ended));
-      const pageChanged = await this.tab.checkNewPage(limitsOf(call.args).signal);
-      return pageChanged ? await this.#responseBehindWall(call, response) : response;
+      return (await this.#isReplaced(call)) ? await this.#latestResponse(call, response) : response;
     } finally {
       this.#navigationWaits--;
     }
   }
 
   async #nextNavigation(call: Call, method: WaitMethod, ended: AbortSignal): Promise<unknown> {
-    const timed = extendedWait(call, method, this.driver, this.tab.clock, ended);
+    const timed = this.#extended(call, method, ended);
     // A second attempt would miss a navigation that began during the first, so one with no timeout runs beside them.
-    const untimed = this.driver.withTimeout(call, method.options, { timeout: 0, signal: ended });
-    const next = Promise.race([timed, untimed]);
+    const untimed = this.tab.driver.repeat(call, method.options, { timeout: 0, signal: ended });
+    const next = Promise.race([timed, untimed.catch(() => timed)]);
     if (this.#missedNavigation && call.kind === "page" && field(call.args[0], "url") === undefined) {
       next.catch(ignore);
       // In `Promise.all([waitForNavigation(), click()])` the click has begun by the next line, and is what is meant.
       await Promise.resolve();
-      if (this.#missedNavigation) return this.#responseBehindWall(call, null);
+      if (this.#missedNavigation) return this.#latestResponse(call, null);
     }
     return next;
   }
 
-  async #responseBehindWall(call: Call, response: unknown): Promise<unknown> {
+  async #latestResponse(call: Call, response: unknown): Promise<unknown> {
     if (call.kind !== "page") return response;
-    await this.driver.loaded(this.tab.page, call.args.at(-1));
+    await this.tab.driver.loaded(this.tab.page, optionsOf(call, call.args.length - 1));
     return this.tab.navigations.response ?? response;
   }
+}
+
+/** These wait for a stage of loading, and the gate must not wait for a later one. */
+function isEarly({ name }: Call): boolean {
+  return ["waitForNavigation", "waitForURL", "waitForLoadState"].includes(name);
 }

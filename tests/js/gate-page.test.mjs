@@ -1,5 +1,5 @@
 // What gatePage asks a gate, and what it does with the answers. The browser is real and the gate is scripted;
-// jobs.test.mjs has both real.
+// the jobs and the differential test have both real.
 import assert from "node:assert/strict";
 import { after, describe, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -18,37 +18,45 @@ site.page(
   "/",
   "Home",
   `${form()}<button id="plain">Plain</button> <a id="next" href="/next">Next</a>
-  <a id="popup" href="/next" target="_blank">Open</a> <iframe src="/next"></iframe>`,
+  <a id="popup" href="/next" target="_blank">Open</a> <iframe src="/next"></iframe> <input id="file" type="file">`,
 );
 site.page("/next", "Next", '<button id="inner">Inner</button>');
 after(() => site.close());
 
-const ALLOW = { decision: "allow" };
+const ALLOW = { decision: "allow", page: "clear" };
 const BLOCK = { decision: "block", reasonCode: "captcha_wait_timeout", message: "Time ran out." };
 
+/** Resolves a target as a page adapter does. */
 async function describeTarget({ element, focused, key, gesture } = {}) {
-  const place = element?.evaluate
-    ? `#${await element.evaluate(({ id }) => id)}`
-    : element && `${element.x},${element.y}`;
-  return [key ?? gesture, focused ? "focused" : place].filter(Boolean).join(" ");
+  let place = focused && "focused";
+  if (element?.x !== undefined) place = `${element.x},${element.y}`;
+  else if (element) {
+    const handle =
+      element.asElement?.() ?? (await (element.waitHandle?.() ?? element.elementHandles().then(([one]) => one)));
+    place = handle && `#${await handle.evaluate((node) => node.getAttribute("id") ?? node.localName)}`;
+  }
+  return [key ?? gesture, place].filter(Boolean).join(" ");
 }
 
-/** `asked` has a line for each `check`. `next.check` and `next.checkAfter` answer one call each. */
+/** `asked` has a line for each `check`. `next.check` and `next.checkAfter` answer one call each, after a hold. */
 function scriptedGate() {
-  const gate = { asked: [], tabs: [], afters: 0, next: {} };
-  async function answer(name) {
+  const gate = { asked: [], tabs: [], afters: 0, next: {}, closed: new AbortController().signal };
+  async function answer(name, options) {
+    options.signal?.throwIfAborted();
     const scripted = gate.next[name];
     gate.next[name] = undefined;
-    return (await scripted?.()) ?? ALLOW;
+    if (scripted) options.onHold();
+    return (await scripted?.(options)) ?? ALLOW;
   }
-  gate.check = async ({ action, target, tab }) => {
+  gate.check = async (options) => {
+    const { action, target, tab } = options;
     gate.asked.push(action === "act" ? await describeTarget(target) : action);
     gate.tabs.push(tab);
-    return answer("check");
+    return answer("check", options);
   };
-  gate.checkAfter = () => {
+  gate.checkAfter = (options) => {
     gate.afters++;
-    return answer("checkAfter");
+    return answer("checkAfter", options);
   };
   return gate;
 }
@@ -70,9 +78,17 @@ const SHARED_CALLS = [
   [(page) => page.touchscreen.tap(3, 4), ["click 3,4"]],
   [(page) => page.$eval("#plain", (button) => button.click()), ["click #plain"]],
   [async (page) => page.evaluate((button) => button.click(), await page.$("#plain")), ["click #plain"]],
-  [(page) => page.evaluate(() => document.querySelector("#plain").click()), ["click"]],
+  [(page) => page.evaluate(() => document.querySelector("#plain").click()), ["click #plain"]],
+  [(page) => page.evaluate(() => window.plain.click()), ["click"]],
+  [(page) => page.evaluate(() => window.absent?.submit()), ["submit"]],
+  [(page) => page.evaluate("0 && document.getElementById('email').requestSubmit()"), ["submit #email"]],
+  [(page) => page.$eval("form", (form) => form.dispatchEvent(new Event("submit"))), ["submit #form"]],
+  [(page) => page.$eval("h1", () => document.forms[1]?.submit()), ["submit"]],
+  [(page) => page.addScriptTag({ content: "window.plain.click()" }), ["click"]],
   [(page) => page.reload(), ["navigate"]],
 ];
+
+const chooser = async (page, opened) => (await Promise.all([opened, page.click("#file")]))[0];
 
 const DRIVERS = {
   Playwright: {
@@ -84,6 +100,13 @@ const DRIVERS = {
     clickWithin: (locator, timeout) => locator.click({ timeout }),
     calls: [
       [(page) => page.press("#email", "Tab"), ["Tab #email"]],
+      [(page) => page.click("#contact-send", { trial: true }), ["hover #contact-send"]],
+      [(page) => page.locator("form").dispatchEvent("submit"), ["submit #form"]],
+      [(page) => page.webmcp.callTool("absent", {}, { timeout: 1 }).catch(() => {}), ["click"]],
+      [
+        async (page) => (await chooser(page, page.waitForEvent("filechooser"))).setFiles([]),
+        ["click #file", "fill #file"],
+      ],
       [(page) => page.click("button:not(form *), a"), ["click #plain"]],
       [(page) => page.getByLabel("Email").pressSequentially("ab"), ["fill #email"]],
       [(page) => page.frameLocator("iframe").getByRole("button").click(), ["click #inner"]],
@@ -111,6 +134,8 @@ const DRIVERS = {
       [(page) => page.click("::-p-text(Plain)"), ["click #plain"]],
       [async (page) => (await page.$("#plain")).asLocator().click(), ["click #plain"]],
       [(page) => page.keyboard.sendCharacter("a"), ["fill focused"]],
+      [async (page) => (await page.touchscreen.touchStart(3, 4)).end(), ["click 3,4", "click 3,4"]],
+      [async (page) => (await chooser(page, page.waitForFileChooser())).accept([]), ["click #file", "fill #file"]],
     ],
   },
 };
@@ -185,21 +210,89 @@ for (const [name, driver] of Object.entries(DRIVERS)) {
       await raw.evaluate(() => document.body.insertAdjacentHTML("beforeend", '<textarea id="text"></textarea>'));
       await page.type("#text", "a\nb\n");
       assert.equal(await raw.evaluate("text.value"), "a\nb\n");
-      assert.deepEqual(gate.asked, ["fill #text", "Enter #text", "fill focused", "Enter focused"]);
+      assert.deepEqual(gate.asked, ["fill #text", "Enter focused", "fill focused", "Enter focused"]);
     });
 
-    test("an element that comes late is checked when it comes; one that never does asks nothing", async (t) => {
+    test("an element that comes late is checked when it comes; one that never does is never the target", async (t) => {
       const { raw, page, gate } = await open(t);
-      const click = page.locator("#late").click();
-      await sleep(100);
-      await raw.evaluate(() => document.body.insertAdjacentHTML("afterbegin", '<button id="late">Late</button>'));
-      await click;
+      const draw = (markup) => raw.evaluate((html) => document.body.insertAdjacentHTML("afterbegin", html), markup);
+      gate.next.check = async () => {
+        await draw(`<button id="late" onclick="fetch('/note/pressed')">Late</button>`);
+        gate.next.check = () => BLOCK;
+      };
+      await assert.rejects(page.locator("#late").click(), CaptchaError);
+      assert.deepEqual(gate.asked.splice(0), ["hover", "click #late"]);
       await assert.rejects(driver.clickWithin(page.locator("#never"), 100), driver.TimeoutError);
+      assert.deepEqual([...new Set(gate.asked.splice(0))], ["hover"]);
       await assert.rejects(
         page.$eval("#never", (button) => button.click()),
         /#never/,
       );
-      assert.deepEqual(gate.asked, ["click #late"]);
+      assert.equal(gate.asked.at(-1), "hover");
+      assert.deepEqual(site.log, []);
+    });
+
+    test("a late element has one timeout for being found and being pressed", async (t) => {
+      const { raw, page, gate } = await open(t);
+      // A second timeout would end long after the button wakes, and press it.
+      const click = driver.clickWithin(page.locator("#late"), 2000);
+      const timedOut = assert.rejects(
+        click,
+        (error) => error instanceof driver.TimeoutError && /2000 ?ms/.test(error.message),
+      );
+      await sleep(1500);
+      await raw.evaluate(() => {
+        document.body.insertAdjacentHTML("afterbegin", '<button id="late" disabled>Late</button>');
+        setTimeout(() => window.late.removeAttribute("disabled"), 1500);
+      });
+      await timedOut;
+      assert.ok(gate.asked.length > 0);
+    });
+
+    test("a page that is a proxy for the current tab is checked as that tab", async (t) => {
+      const { raw, gate } = await open(t);
+      let current = raw;
+      const live = new Proxy(Object.create(Object.getPrototypeOf(raw)), {
+        get: (_, name) => (typeof current[name] === "function" ? current[name].bind(current) : current[name]),
+      });
+      const page = driver.gatePage(live, gate);
+      await page.click("#plain");
+      const second = await driver.contextOf(raw).newPage();
+      await second.goto(`${site.url}/next`);
+      current = second;
+      gate.next.checkAfter = () => BLOCK;
+      await assert.rejects(page.title(), CaptchaError);
+      await page.locator("#inner").click();
+      await page.keyboard.press("a");
+      assert.deepEqual(gate.asked, ["click #plain", "click #inner", "a focused"]);
+      assert.ok([raw, second, second].every((tab, index) => tab === gate.tabs[index]));
+    });
+
+    test("a timeout keeps its class, and gains the gate's news of that page", async (t) => {
+      const { page, gate } = await open(t);
+      const message = "A request was answered with a captcha.";
+      const isExplained = (error) =>
+        error instanceof driver.TimeoutError && error.stack.includes(message) && error.message.endsWith(message);
+      gate.next.checkAfter = () => ({ ...ALLOW, message });
+      await page.click("#plain");
+      await assert.rejects(page.waitForSelector("#never", { timeout: 50 }), isExplained);
+      await assert.rejects(driver.clickWithin(page.locator("#never"), 50), isExplained);
+      await page.reload();
+      await assert.rejects(
+        page.waitForSelector("#never", { timeout: 50 }),
+        (error) => !error.message.includes(message),
+      );
+    });
+
+    test("a call's signal ends its hold", async (t) => {
+      const { page, gate } = await open(t);
+      const stop = new AbortController();
+      gate.next.check = async ({ signal }) => {
+        await sleep(1);
+        stop.abort(new RangeError("enough"));
+        signal.throwIfAborted();
+      };
+      await assert.rejects(page.goto(`${site.url}/next`, { signal: stop.signal }), RangeError);
     });
 
     test("pop-ups and new pages are gated, and objects keep their identity", async (t) => {
@@ -242,6 +335,7 @@ for (const [name, driver] of Object.entries(DRIVERS)) {
         page.waitForSelector("#inner", { timeout }),
         page.waitForURL?.("**/next", { timeout }),
         page.waitForEvent?.("load", { timeout }),
+        page.waitForURL && expect(page).toHaveTitle("Next", { timeout }),
         page.click("#next"),
       ]);
       assert.equal(navigation, response);
@@ -280,19 +374,12 @@ for (const [name, driver] of Object.entries(DRIVERS)) {
       assert.equal(response.url(), `${site.url}/next`);
     });
 
-    test("a gate with only check gets only the options that it knows", async (t) => {
-      const asked = [];
-      const check = async ({ signal: _, ...options }) => asked.push(options) && ALLOW;
-      const { page } = await open(t, { check });
-      await page.goto(site.url);
-      await page.locator("#plain").click();
-      assert.deepEqual(asked, [{ action: "navigate" }, { action: "act" }]);
-    });
-
     test("wrong arguments are named", async (t) => {
       const { raw, gate } = await open(t);
       assert.throws(() => driver.gatePage(gate, raw), /first argument must be a page/);
       assert.throws(() => driver.gatePage(raw), /second argument must be a gate/);
+      assert.throws(() => driver.gatePage(raw, { check: gate.check }), { name: "TypeError", message: /checkAfter/ });
+      assert.throws(() => driver.gatePage(raw, gate, { onHold: 1 }), /"onHold" takes a function/);
     });
 
     if (name !== "Playwright") return;
