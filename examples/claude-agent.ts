@@ -9,7 +9,7 @@ export function browse(gate: Gate, cdpEndpoint: string, prompt: string) {
     options: {
       mcpServers: { playwright: { command: "npx", args: ["@playwright/mcp", "--cdp-endpoint", cdpEndpoint] } },
       allowedTools: ["mcp__playwright"],
-      hooks: gateHooks(gate, { matcher: "mcp__playwright__.*" }),
+      hooks: gateHooks(gate),
     },
   });
 }

@@ -1,11 +1,11 @@
 // OpenAI Agents SDK: an MCP server's browser tools, and the computer tool.
-import { Agent, type Computer, computerTool, getAllMcpTools, type MCPServer, run } from "@openai/agents";
+import { Agent, type Computer, computerTool, type MCPServer, run } from "@openai/agents";
 import type { Gate } from "captcha-gate";
-import { gateComputer, gateTools } from "captcha-gate/openai-agents";
+import { gateAgent, gateComputer } from "captcha-gate/openai-agents";
 
 export async function browse(server: MCPServer, gate: Gate, prompt: string) {
-  const tools = gateTools(await getAllMcpTools([server]), gate);
-  const { finalOutput } = await run(new Agent({ name: "browser", tools }), prompt);
+  const agent = new Agent({ name: "browser", mcpServers: [server] });
+  const { finalOutput } = await run(gateAgent(agent, gate), prompt);
   return finalOutput;
 }
 

@@ -4,14 +4,20 @@ import { CaptchaError } from "../captcha-error.js";
 import { checkArgument } from "../common/options.js";
 import { isRecord } from "../common/values.js";
 import type { Gate } from "../gate.js";
+import type { Verdict } from "../generated/Verdict.js";
 import type { VisionJudge } from "../handlers/vision-check.js";
+import { classifyTool } from "../tools/classify.js";
 import { type BeginCall, type CallReport, STALE_OUTPUT, toolCalls } from "../tools/tool-call.js";
 import type { GateToolsOptions } from "../tools/tool-gate.js";
 
 export type { GateToolsOptions };
 
+type Messages = readonly { role: string }[];
+
 interface CallOptions {
   toolCallId: string;
+  /** The conversation before this step. The calls of one step share the array. */
+  messages?: Messages;
   abortSignal?: AbortSignal;
 }
 
@@ -50,16 +56,40 @@ function errorText(error: unknown): string {
   return typeof error === "string" ? error : JSON.stringify(error);
 }
 
-function gateTool(name: string, tool: Tool, begin: BeginCall): Tool {
+const promptOf = (messages: Messages) => messages.filter(({ role }) => role === "user").at(-1);
+
+/** No tool can end the SDK's loop, so an abort is kept, and refuses the browser's tools for the rest of its run. */
+class RunAbort {
+  #aborted?: { verdict: Verdict; messages: Messages };
+
+  /** The error that tells the model of `verdict`. */
+  errorOf(verdict: Verdict, { messages = [] }: CallOptions): CaptchaError {
+    if (verdict.decision === "abort") this.#aborted ??= { verdict, messages };
+    return new CaptchaError(verdict);
+  }
+
+  throwIfAborted({ messages = [] }: CallOptions): void {
+    if (!this.#aborted) return;
+    const { verdict, messages: earlier } = this.#aborted;
+    const isFirstStep = messages !== earlier && messages.at(-1)?.role === "user";
+    if (!isFirstStep && promptOf(messages) === promptOf(earlier)) throw new CaptchaError(verdict);
+    this.#aborted = undefined;
+  }
+}
+
+function gateTool(name: string, tool: Tool, begin: BeginCall, run: RunAbort, classes: GateToolsOptions["tools"]): Tool {
   const { execute } = tool;
   if (!execute) return tool;
   const reports = new Map<string, CallReport>();
 
   async function* outputs(input: unknown, options: CallOptions) {
     const { toolCallId, abortSignal: signal } = options;
+    const usesBrowser = classifyTool(name, input, classes) !== false;
+    if (usesBrowser) run.throwIfAborted(options);
     const call = await begin(name, input, { signal });
     // Thrown, since a returned message would pass through the tool's own toModelOutput, which may drop it.
-    if (call.verdict.decision !== "allow") throw new CaptchaError(call.verdict);
+    if (call.verdict.decision !== "allow") throw run.errorOf(call.verdict, options);
+    if (usesBrowser) run.throwIfAborted(options);
     reports.delete(toolCallId);
 
     let last: unknown;
@@ -72,12 +102,12 @@ function gateTool(name: string, tool: Tool, begin: BeginCall): Tool {
     } catch (cause) {
       if (signal?.aborted) throw cause;
       const { news, abort } = await call.finish(undefined, signal);
-      if (abort) throw new CaptchaError(abort);
+      if (abort) throw run.errorOf(abort, options);
       throw news ? new Error(`${errorText(cause)}\n\n${news}`, { cause }) : cause;
     }
 
     const report = await call.finish(last, signal);
-    if (report.abort) throw new CaptchaError(report.abort);
+    if (report.abort) throw run.errorOf(report.abort, options);
     if (report.news || report.stale) reports.set(toolCallId, report);
     if (reports.size > MAX_KEPT_REPORTS) reports.delete(reports.keys().next().value as string);
   }
@@ -105,7 +135,7 @@ function gateTool(name: string, tool: Tool, begin: BeginCall): Tool {
   };
 }
 
-/** The same tools, each held by the gate. Add `stopOnAbort` to `stopWhen`: no tool can end the SDK's loop. */
+/** The same tools, each held by the gate. After an `abort`, they refuse every call of that run. */
 export function gateTools<Tools extends Record<string, object>>(
   tools: Tools,
   gate: Gate,
@@ -113,7 +143,9 @@ export function gateTools<Tools extends Record<string, object>>(
 ): Tools {
   checkArgument(isRecord(tools), "gateTools", "expected an object of AI SDK tools by name");
   const begin = toolCalls("gateTools", gate, options);
-  return Object.fromEntries(Object.entries(tools).map(([name, tool]) => [name, gateTool(name, tool, begin)])) as Tools;
+  const run = new RunAbort();
+  const gated = Object.entries(tools).map(([name, tool]) => [name, gateTool(name, tool, begin, run, options.tools)]);
+  return Object.fromEntries(gated) as Tools;
 }
 
 /** A `stopWhen` condition: the gate's decision in the last step was `abort`. */

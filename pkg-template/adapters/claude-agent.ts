@@ -2,11 +2,12 @@
 
 import { aString } from "../common/options.js";
 import type { Gate } from "../gate.js";
+import { showsBrowser } from "../tools/browser-servers.js";
 import { STALE_OUTPUT, type ToolCall, toolCalls } from "../tools/tool-call.js";
 import type { GateToolsOptions } from "../tools/tool-gate.js";
 
 export interface GateHooksOptions extends GateToolsOptions {
-  /** The SDK's pattern for the tools to gate. By default every MCP tool, and none of the built-in ones. */
+  /** The SDK's pattern for the tools to gate. By default the tools of a browser's MCP server, and no others. */
   matcher?: string;
 }
 
@@ -50,6 +51,16 @@ const deny = (permissionDecisionReason?: string): HookOutput => ({
   hookSpecificOutput: { hookEventName: "PreToolUse", permissionDecision: "deny", permissionDecisionReason },
 });
 
+/** A hook learns of a server's tools only as they are called, so it remembers which servers have shown a browser. */
+function otherServers(): (name: string) => boolean {
+  const browsers = new Set<string | undefined>();
+  return (name) => {
+    const server = name.split("__")[1];
+    if (showsBrowser(name)) browsers.add(server);
+    return !browsers.has(server);
+  };
+}
+
 /** The value for the SDK's `hooks` option. */
 export function gateHooks(
   gate: Gate,
@@ -60,12 +71,14 @@ export function gateHooks(
   PostToolUseFailure: HookMatcher<AfterHookOutput>[];
 } {
   const begin = toolCalls("gateHooks", gate, options, { matcher: aString });
+  const isOtherServer = options.matcher === undefined ? otherServers() : undefined;
   const { matcher = "mcp__.*" } = options;
   const running = new Map<string | undefined, ToolCall>();
 
   const before: Hook = async (input, toolUseId, { signal }) => {
     try {
-      const call = await begin(input.tool_name ?? "", input.tool_input, { signal });
+      const name = input.tool_name ?? "";
+      const call = await begin(name, input.tool_input, { signal, isUnrelated: isOtherServer?.(name) });
       const { decision, message } = call.verdict;
       if (decision === "abort") return { ...deny(message), continue: false, stopReason: message };
       if (decision === "block") return deny(message);

@@ -4,7 +4,8 @@ import { CaptchaError } from "../captcha-error.js";
 import { aBoolean, anyValue, checkArgument } from "../common/options.js";
 import { field, hasMethod, isRecord, parseJson } from "../common/values.js";
 import type { Gate } from "../gate.js";
-import { STALE_OUTPUT, toolCalls } from "../tools/tool-call.js";
+import { showsBrowser } from "../tools/browser-servers.js";
+import { type BeginCall, STALE_OUTPUT, toolCalls } from "../tools/tool-call.js";
 import type { GateToolsOptions } from "../tools/tool-gate.js";
 
 export type { GateToolsOptions };
@@ -34,6 +35,33 @@ const copyWith = <T extends object>(original: T, changes: Partial<T>): T =>
     ...Object.getOwnPropertyDescriptors(changes),
   });
 
+function gateTool<Tool extends { type: string }>(tool: Tool, begin: BeginCall, isUnrelated = false): Tool {
+  if (tool.type !== "function") return tool;
+  const original = tool as Tool & FunctionTool;
+  return copyWith<FunctionTool>(original, {
+    async invoke(context, input, details) {
+      const signal = details?.signal;
+      const { verdict, finish } = await begin(original.name, parseJson(input), { signal, isUnrelated });
+      if (verdict.decision === "abort") throw new CaptchaError(verdict);
+      // Returned, since the SDK hides the text of a thrown error from the model.
+      if (verdict.decision === "block") return verdict.message;
+      const output = await original.invoke(context, input, details);
+      const { news, stale, abort } = await finish(output, signal);
+      if (abort) throw new CaptchaError(abort);
+      const kept = stale ? STALE_OUTPUT : output;
+      return news ? withNews(original, kept, news) : kept;
+    },
+  }) as Tool & FunctionTool;
+}
+
+const gatedComputers = new WeakSet<object>();
+
+function checkComputers(caller: string, tools: readonly { type: string }[]): void {
+  const isUngated = (tool: { type: string }) =>
+    tool.type === "computer" && !gatedComputers.has(field(tool, "computer") as object);
+  checkArgument(!tools.some(isUngated), caller, "gate a computer tool with gateComputer");
+}
+
 /** The same tools, with each function tool held by the gate. On `abort` the run rejects. */
 export function gateTools<Tool extends { type: string }>(
   tools: readonly Tool[],
@@ -42,25 +70,76 @@ export function gateTools<Tool extends { type: string }>(
 ): Tool[] {
   checkArgument(Array.isArray(tools), "gateTools", "expected an array of OpenAI Agents tools");
   const begin = toolCalls("gateTools", gate, options);
+  checkComputers("gateTools", tools);
+  return tools.map((tool) => gateTool(tool, begin));
+}
 
-  return tools.map((tool) => {
-    checkArgument(tool.type !== "computer", "gateTools", "gate a computer tool with gateComputer");
-    if (tool.type !== "function") return tool;
-    return copyWith<FunctionTool>(tool, {
-      async invoke(context, input, details) {
-        const signal = details?.signal;
-        const { verdict, finish } = await begin(tool.name, parseJson(input), { signal });
-        if (verdict.decision === "abort") throw new CaptchaError(verdict);
-        // Returned, since the SDK hides the text of a thrown error from the model.
-        if (verdict.decision === "block") return verdict.message;
-        const output = await tool.invoke(context, input, details);
-        const { news, stale, abort } = await finish(output, signal);
-        if (abort) throw new CaptchaError(abort);
-        const kept = stale ? STALE_OUTPUT : output;
-        return news ? withNews(tool, kept, news) : kept;
+type Tools = { type: string; name?: string }[];
+
+interface Agent {
+  tools: Tools;
+  mcpServers: { name: string }[];
+  handoffs: (Agent | Handoff)[];
+  getMcpTools(...args: unknown[]): Promise<Tools>;
+  getAllTools(...args: unknown[]): Promise<Tools>;
+  clone(config: unknown): Agent;
+}
+
+interface Handoff {
+  agent: Agent;
+  onInvokeHandoff(...args: unknown[]): Agent | Promise<Agent>;
+}
+
+/** The tools of those MCP servers that drive no browser. The SDK's own list doesn't say whose each tool is. */
+async function toolsOfOtherServers(agent: Agent, args: unknown[]): Promise<unknown[]> {
+  const lists = agent.mcpServers.map(async (server) => {
+    const names = (await copyWith(agent, { mcpServers: [server] }).getMcpTools(...args)).map(({ name }) => name);
+    return names.some((name) => showsBrowser(`${server.name}__${name}`)) ? [] : names;
+  });
+  return (await Promise.all(lists)).flat();
+}
+
+/**
+ * A copy of the agent, with the gate around its function tools, the tools of its browser's MCP server, and those of
+ * every agent that it hands off to. On `abort` the run rejects.
+ */
+export function gateAgent<Given extends { getAllTools(...args: never[]): unknown }>(
+  given: Given,
+  gate: Gate,
+  options: GateToolsOptions = {},
+): Given {
+  checkArgument(hasMethod(given, "getAllTools"), "gateAgent", "expected an Agent of the OpenAI Agents SDK");
+  const begin = toolCalls("gateAgent", gate, options);
+  // Agents may hand off to each other in a circle.
+  const copies = new WeakMap<Agent, Agent>();
+
+  function gateHandoff(to: Agent | Handoff): Agent | Handoff {
+    if (!("onInvokeHandoff" in to)) return copyOf(to);
+    const onInvokeHandoff = async (...args: unknown[]) => copyOf(await to.onInvokeHandoff(...args));
+    return copyWith(to, { agent: copyOf(to.agent), onInvokeHandoff });
+  }
+
+  function copyOf(agent: Agent): Agent {
+    const known = copies.get(agent);
+    if (known) return known;
+    checkComputers("gateAgent", agent.tools);
+    let unrelated: unknown[] | undefined;
+    const copy = copyWith(agent, {
+      async getAllTools(this: Agent, ...args) {
+        unrelated ??= await toolsOfOtherServers(this, args);
+        const tools = await agent.getAllTools.apply(this, args);
+        return tools.map((tool) => gateTool(tool, begin, unrelated?.includes(tool.name)));
+      },
+      clone(this: Agent, config) {
+        return copyOf(agent.clone.call(this, config));
       },
     });
-  });
+    copies.set(agent, copy).set(copy, copy);
+    copy.handoffs = agent.handoffs.map(gateHandoff);
+    return copy;
+  }
+
+  return copyOf(given as Given & Agent) as Given & Agent;
 }
 
 export interface GateComputerOptions extends GateToolsOptions {
@@ -110,6 +189,7 @@ export function gateComputer<Computer extends object>(
   let aborted: CaptchaError | undefined;
 
   async function act(name: string, input: unknown, action: () => unknown): Promise<unknown> {
+    if (aborted && name !== "screenshot") return undefined;
     const { verdict, finish } = await begin(`computer_${name}`, input, { signal, screenIsViewport });
     if (verdict.decision !== "allow") {
       if (verdict.message) unsent.add(verdict.message);
@@ -136,6 +216,8 @@ export function gateComputer<Computer extends object>(
       return (...args: unknown[]) => act(String(key), inputOf(args, names), () => member.apply(target, args));
     },
   });
+
+  gatedComputers.add(gated);
 
   return {
     computer: gated,

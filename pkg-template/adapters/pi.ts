@@ -6,19 +6,13 @@ import type { Gate } from "../gate.js";
 import type { ToolClasses } from "../tools/classify.js";
 import type { ToolTargets } from "../tools/targets.js";
 import { STALE_OUTPUT, type ToolCall, toolCalls } from "../tools/tool-call.js";
+import type { GateToolsOptions } from "../tools/tool-gate.js";
 
-export type { ToolClasses, ToolTargets };
+export type { GateToolsOptions, ToolClasses, ToolTargets };
 
 /** One line for the system prompt, for a captcha that neither telemetry nor the page probe reveals. */
 export const captchaInstruction =
   "If you see a captcha, do not click it or try to solve it: wait, look at the page again, and if it stays, stop and say so.";
-
-export interface PiOptions {
-  /** Classes for your own tools, or changes to the built-in ones. */
-  tools?: ToolClasses;
-  /** What your own tools are aimed at. With a target, a form's captcha holds only the call that sends that form. */
-  targets?: ToolTargets;
-}
 
 interface PiEvent {
   type: string;
@@ -32,6 +26,7 @@ interface PiRunner {
 
 /** The part of an `AgentHarness` that the gate uses. */
 export interface PiHarness extends PiRunner {
+  getTools(): { executionMode?: string }[];
   on(
     type: "tool_call",
     handler: (event: { toolCallId: string; toolName: string; input: unknown }) => Promise<undefined>,
@@ -40,6 +35,7 @@ export interface PiHarness extends PiRunner {
 
 /** The part of an `Agent` that the gate uses. */
 export interface PiAgent extends PiRunner {
+  toolExecution: string;
   beforeToolCall?(
     context: { toolCall: { id: string; name: string }; args: unknown },
     signal?: AbortSignal,
@@ -54,7 +50,17 @@ interface ToolResultMessage {
 
 const textPart = (text: string) => ({ type: "text", text });
 
-function attach(caller: string, runner: PiRunner, gate: Pick<Gate, "check" | "checkAfter">, options: PiOptions) {
+/**
+ * In parallel mode pi asks about every call of a turn before it runs any, so a call would act on a page that nobody
+ * has checked. Returns a function that puts the mode back.
+ */
+function makeSequential<Key extends string>(owner: Partial<Record<Key, string>>, key: Key): () => void {
+  const mode = owner[key];
+  Reflect.set(owner, key, "sequential");
+  return () => void Reflect.set(owner, key, mode);
+}
+
+function attach(caller: string, runner: PiRunner, gate: Pick<Gate, "check" | "checkAfter">, options: GateToolsOptions) {
   const begin = toolCalls(caller, gate, options);
   const running = new Map<string, ToolCall>();
   let runSignal: AbortSignal | undefined;
@@ -112,7 +118,7 @@ function attach(caller: string, runner: PiRunner, gate: Pick<Gate, "check" | "ch
 export function gateHarness(
   harness: PiHarness,
   gate: Pick<Gate, "check" | "checkAfter">,
-  options: PiOptions = {},
+  options: GateToolsOptions = {},
 ): () => void {
   const isHarness = hasMethod(harness, "on") && hasMethod(harness, "subscribe");
   checkArgument(
@@ -122,7 +128,9 @@ export function gateHarness(
   );
   const { checkCall, unsubscribe } = attach("gateHarness", harness, gate, options);
   const unhook = harness.on("tool_call", ({ toolCallId, toolName, input }) => checkCall(toolCallId, toolName, input));
+  const undo = harness.getTools().map((tool) => makeSequential(tool, "executionMode"));
   return () => {
+    for (const restoreMode of undo) restoreMode();
     unhook();
     unsubscribe();
   };
@@ -135,12 +143,13 @@ export function gateHarness(
 export function gateAgent(
   agent: PiAgent,
   gate: Pick<Gate, "check" | "checkAfter">,
-  options: PiOptions = {},
+  options: GateToolsOptions = {},
 ): () => void {
   const isAgent = hasMethod(agent, "subscribe") && !hasMethod(agent, "on");
   checkArgument(isAgent, "gateAgent", "agent takes an Agent of pi-agent-core; for an AgentHarness, use gateHarness");
   const { checkCall, unsubscribe } = attach("gateAgent", agent, gate, options);
   const earlier = agent.beforeToolCall;
+  const restoreMode = makeSequential(agent, "toolExecution");
   let attached = true;
   agent.beforeToolCall = async (context, signal) => {
     const result = await earlier?.(context, signal);
@@ -150,6 +159,7 @@ export function gateAgent(
   // The hook stays, inert: another may have been wrapped around it since.
   return () => {
     attached = false;
+    restoreMode();
     unsubscribe();
   };
 }

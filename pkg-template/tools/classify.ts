@@ -28,10 +28,10 @@ export function checkClass(caller: string, name: string, given: unknown): assert
 }
 
 /** The class of one tool call, or `false` if it is exempt from the gate. A tool that we don't know acts. */
-export function classifyTool(name: string, input: unknown, overrides?: ToolClasses): Action | false {
+export function classifyTool(name: string, input: unknown, overrides?: ToolClasses, isUnrelated = false) {
   let given: unknown;
   if (typeof overrides === "function") given = overrides(name, input);
   else if (overrides && Object.hasOwn(overrides, name)) given = overrides[name];
   checkClass("captcha-gate", name, given);
-  return given ?? builtInClass(name, input);
+  return given ?? (isUnrelated ? false : builtInClass(name, input));
 }

@@ -34,7 +34,7 @@ export interface ToolCall {
 export type BeginCall = (
   name: string,
   input: unknown,
-  options: { signal?: AbortSignal; screenIsViewport?: boolean },
+  options: { signal?: AbortSignal; screenIsViewport?: boolean; isUnrelated?: boolean },
 ) => Promise<ToolCall>;
 
 /** The text of a string, a content part, a list of parts or a result that has such a list. */
@@ -59,7 +59,7 @@ export function toolCalls(
 
   return async (name, input, callOptions) => {
     // A user's own tool may act on any tab, and its result may hold any text.
-    const isKnown = isKnownTool(name);
+    const isKnown = isKnownTool(name) && !callOptions.isUnrelated;
     const tabOfCall = () => tabs.tabFor(name, input) ?? (isKnown ? reported.tabFor(input) : undefined);
     const tab = tabOfCall();
     const { verdict, after } = await check(name, input, { ...callOptions, tab, selectorOfRef });

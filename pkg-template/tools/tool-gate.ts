@@ -29,7 +29,12 @@ export interface CheckedCall {
   after(changes?: WaitOptions): Promise<Verdict | undefined>;
 }
 
-export type CheckTool = (name: string, input: unknown, options?: WaitOptions & TargetContext) => Promise<CheckedCall>;
+interface CallOptions extends WaitOptions, TargetContext {
+  /** The tool belongs to no browser, and is exempt unless the user has given it a class or a target. */
+  isUnrelated?: boolean;
+}
+
+export type CheckTool = (name: string, input: unknown, options?: CallOptions) => Promise<CheckedCall>;
 
 const isFunction = (value: unknown) => typeof value === "function";
 /** A Map or a Set would pass for an empty object. */
@@ -72,8 +77,8 @@ export function toolGate(
     for (const [name, given] of Object.entries(options.tools)) checkClass(caller, name, given);
   }
 
-  return async (name, input, { screenIsViewport, locate, selectorOfRef, ...wait } = {}) => {
-    const action = classifyTool(name, input, options.tools);
+  return async (name, input, { screenIsViewport, locate, selectorOfRef, isUnrelated, ...wait } = {}) => {
+    const action = classifyTool(name, input, options.tools, isUnrelated && !Object.hasOwn(options.targets ?? {}, name));
     if (!action) {
       return { verdict: { decision: "allow", heldMs: 0, page: "unchecked", outcomes: [] }, after: nothingAfter };
     }

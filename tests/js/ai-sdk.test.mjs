@@ -109,6 +109,27 @@ for (const [version, name, mock] of [
       assert.equal(result.content.at(-1).error.reasonCode, "captcha_policy_abort");
     });
 
+    test("without stopOnAbort, no browser tool runs for the rest of an aborted run, and the next run is free", async (t) => {
+      const scene = toolGate(t, { policy: "abort" });
+      scene.widgets = ["hcaptcha"];
+      const ran = [];
+      const names = ["click", "browser_navigate", "browser_snapshot", "email"];
+      const own = names.map((name) => [name, toolOf(() => ran.push(name))]);
+      const tools = gateTools(Object.fromEntries(own), scene.gate, { tools: { email: false } });
+      const options = {
+        prompt: undefined,
+        messages: [{ role: "user", content: "go" }],
+        stopWhen: stepCountIs(9),
+        onStepFinish: () => void scene.widgets.pop(),
+      };
+      const { told } = await loop(tools, [calls("click"), calls(...names)], options);
+      assert.deepEqual(ran.splice(0), ["email"]);
+      for (const { value } of told.slice(0, 3)) assert.match(value, /Stop, and tell the user/);
+
+      await loop(tools, [calls("click"), calls("click")], options);
+      assert.deepEqual(ran, ["click", "click"]);
+    });
+
     test("cancelling the run ends the hold with no verdict", async (t) => {
       const scene = toolGate(t);
       const [cancel, click] = [new AbortController(), t.mock.fn()];

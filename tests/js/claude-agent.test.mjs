@@ -5,7 +5,8 @@ import { gateHooks } from "captcha-gate/claude-agent";
 import { toolGate } from "../support/tool-gate.mjs";
 
 function preToolUse(hooks, verb, signal = new AbortController().signal) {
-  const input = { hook_event_name: "PreToolUse", tool_name: `mcp__playwright__browser_${verb}`, tool_input: {} };
+  const tool_name = verb.startsWith("mcp__") ? verb : `mcp__playwright__browser_${verb}`;
+  const input = { hook_event_name: "PreToolUse", tool_name, tool_input: {} };
   return hooks.PreToolUse[0].hooks[0](input, "toolu_1", { signal });
 }
 
@@ -58,6 +59,26 @@ test("a classifier that throws denies, and its error goes to the operator alone"
   assert.equal(output.hookSpecificOutput.permissionDecision, "deny");
   assert.doesNotMatch(output.hookSpecificOutput.permissionDecisionReason, /broken/);
   assert.match(output.stopReason, /broken/);
+});
+
+test("a captcha stops only a browser's server, unless the user names others", async (t) => {
+  const scene = toolGate(t);
+  scene.pastSolve(false);
+  async function denied(options, names) {
+    const hooks = gateHooks(scene.gate, options);
+    const found = [];
+    for (const name of names) {
+      const { hookSpecificOutput } = await preToolUse(hooks, `mcp__${name}`);
+      if (hookSpecificOutput?.permissionDecision) found.push(name);
+    }
+    return found;
+  }
+  const others = ["slack__send_message", "board__drag", "chroma__add", "clickup__create", "ads__get_clicks"];
+  const browsers = ["playwright__new_tool", "x__browser_click", "cdt__press_key", "cdt__new_tool", "bb__act"];
+  assert.deepEqual(await denied({}, [...others, ...browsers]), browsers);
+  assert.deepEqual(await denied({ matcher: "mcp__.*" }, others), others);
+  const named = { tools: { mcp__chroma__add: "act" }, targets: { mcp__clickup__create: () => undefined } };
+  assert.deepEqual(await denied(named, others), ["chroma__add", "clickup__create"]);
 });
 
 test("the default matcher takes MCP tools and leaves the built-in ones", (t) => {

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { Agent, computerTool, getAllMcpTools, run, setTracingDisabled, tool } from "@openai/agents";
+import { Agent, computerTool, handoff, RunState, run, setTracingDisabled, tool } from "@openai/agents";
 import { assistantMessage, functionCall, ScriptedModel } from "@openai/agents/testing";
-import { gateComputer, gateTools } from "captcha-gate/openai-agents";
+import { gateAgent, gateComputer, gateTools } from "captcha-gate/openai-agents";
 import { z } from "zod";
 import { toolGate } from "../support/tool-gate.mjs";
 
@@ -81,22 +81,53 @@ test("news outlives a tool that throws", async (t) => {
   assert.ok(text.endsWith(`\n\n${scene.verdicts[0].message}`));
 });
 
-test("an MCP server's tools are gated once they are listed", async (t) => {
+/** An MCP server that adds the name of each tool that it runs to `ran`. */
+const serverOf = (name, tools, ran) => ({
+  name,
+  listTools: async () => tools.map((name) => ({ name, inputSchema: { type: "object", properties: {} } })),
+  callTool: async (tool) => ran.push(tool) && [{ type: "text", text: "ok" }],
+});
+
+for (const [how, reach] of Object.entries({
+  itself: (browser, gate) => gateAgent(browser, gate),
+  "a clone": (browser, gate) => gateAgent(browser, gate).clone({ instructions: "Browse." }),
+  "a handoff": (browser, gate, first) => gateAgent(first([browser]), gate),
+  "a handoff()": (browser, gate, first) => gateAgent(first([handoff(browser)]), gate),
+})) {
+  test(`gateAgent holds own tools and a browser's server, but no other server: ${how}`, async (t) => {
+    const scene = toolGate(t);
+    scene.pastSolve(false);
+    const ran = [];
+    const turn = calls("tap", "click", "new_tool", "take_snapshot", "send_message");
+    const transfer = how.includes("handoff") ? [[functionCall("transfer_to_browser", {}, { callId: "go" })]] : [];
+    const model = new ScriptedModel([...transfer, turn, [assistantMessage("done")]]);
+    const mcpServers = [
+      serverOf("a", ["click", "new_tool", "take_snapshot"], ran),
+      serverOf("b", ["send_message"], ran),
+    ];
+    const browser = new Agent({ name: "browser", model, mcpServers, tools: [toolOf("tap", () => ran.push("tap"))] });
+    function first(handoffs) {
+      const agent = new Agent({ name: "first", model, handoffs });
+      browser.handoffs.push(agent);
+      return agent;
+    }
+    await run(reach(browser, scene.gate, first), "go");
+    assert.deepEqual(ran.sort(), ["send_message", "take_snapshot"]);
+  });
+}
+
+test("a gated agent keeps its listeners, and its gate when a stored run is resumed", async (t) => {
   const scene = toolGate(t);
-  const inputSchema = { type: "object", properties: {} };
-  const server = {
-    name: "browser",
-    listTools: async () => ["browser_click", "browser_snapshot"].map((name) => ({ name, inputSchema })),
-    callTool: t.mock.fn(async () => [{ type: "text", text: "the page" }]),
-  };
+  const [click, started] = [t.mock.fn(), t.mock.fn()];
+  const model = new ScriptedModel([calls("click"), [assistantMessage("done")]]);
+  const original = new Agent({ name: "agent", model, tools: [toolOf("click", click, { needsApproval: true })] });
+  original.on("agent_start", started);
+  const agent = gateAgent(original, scene.gate);
+  const state = await RunState.fromString(agent, (await run(agent, "go")).state.toString());
+  state.approve(state.getInterruptions()[0]);
   scene.pastSolve(false);
-  const tools = gateTools(await getAllMcpTools([server]), scene.gate);
-  const [click] = await loop(tools, calls("browser_click", "browser_snapshot")).told();
-  assert.equal(click.text, scene.verdicts.find(({ decision }) => decision === "block").message);
-  assert.deepEqual(
-    server.callTool.mock.calls.map((call) => call.arguments[0]),
-    ["browser_snapshot"],
-  );
+  await run(agent, state);
+  assert.deepEqual([started.mock.callCount(), click.mock.callCount(), scene.verdicts[0].decision], [1, 0, "block"]);
 });
 
 test("a tool that needs approval still stops for it", async (t) => {
@@ -173,6 +204,19 @@ test("abort rejects a computer's run", async (t) => {
   assert.deepEqual([desk.clicks, model.calls.length], [[], 1]);
 });
 
-test("a computer tool is refused by gateTools, rather than left ungated", (t) => {
-  assert.throws(() => gateTools([computerTool({ computer: new Desk() })], toolGate(t).gate), /gateComputer/);
+test("after an abort a computer does nothing, also if the run lacks the filter", async (t) => {
+  const scene = toolGate(t, { policy: "abort" });
+  const desk = new Desk();
+  const { computer } = gateComputer(desk, scene.gate);
+  for (scene.widgets of [["hcaptcha"], []]) await computer.click(1, 2);
+  assert.deepEqual(desk.clicks, []);
+});
+
+test("a computer tool is refused until its computer is gated", (t) => {
+  const { gate } = toolGate(t);
+  const tools = [computerTool({ computer: new Desk() })];
+  assert.throws(() => gateTools(tools, gate), /gateComputer/);
+  assert.throws(() => gateAgent(new Agent({ name: "agent", tools }), gate), /gateComputer/);
+  const gated = computerTool({ computer: gateComputer(new Desk(), gate).computer });
+  assert.deepEqual(gateTools([gated], gate), [gated]);
 });

@@ -87,6 +87,16 @@ for (const [name, makeRunner] of Object.entries(RUNNERS)) {
       });
     }
 
+    test("each call of a parallel turn is checked after the one before it has run", async (t) => {
+      const s = await setUp(t, makeRunner, [[CLICK, CLICK]], { executionMode: "parallel" });
+      const ranAtCheck = [];
+      const check = s.gate.check.bind(s.gate);
+      t.mock.method(s.gate, "check", (options) => ranAtCheck.push(s.ran.length) && check(options));
+      s.attach();
+      await s.runner.prompt("Go.");
+      assert.deepEqual(ranAtCheck, [0, 1]);
+    });
+
     for (const [input, isError, own] of [
       [{}, false, "ok"],
       [{ fail: true }, true, "no such element"],
