@@ -23,7 +23,7 @@ pub fn detect(
     rules: JsValue,
     min_confidence: Option<f64>,
 ) -> Result<JsValue, JsValue> {
-    let custom: Vec<CustomRule> = Js(rules).decode().map_err(|cause| cause.to_string())?;
+    let custom: Vec<CustomRule> = Js(rules).decode().map_err(|cause| format!("in \"rules\", {cause}"))?;
     let envelope = Envelope { url: url.as_deref(), status, headers, is_cut };
     let min_confidence = min_confidence.unwrap_or(Settings::default().min_confidence);
     Ok(serde_wasm_bindgen::to_value(&Rules::new(&custom)?.detect(html, &envelope, min_confidence))?)

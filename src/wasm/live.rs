@@ -1,4 +1,5 @@
-//! Shows what the gate makes of a probe's facts. The probe's tests call this, and the package does not export it.
+//! Shows what the gate makes of a probe's facts, for the probe's tests. It is in the replayer's module, which no agent
+//! loads and which has the same rules.
 
 use wasm_bindgen::prelude::*;
 

@@ -5,7 +5,7 @@
 mod detect;
 #[cfg(feature = "gate")]
 pub mod gate;
-#[cfg(feature = "gate")]
+#[cfg(feature = "replay")]
 mod live;
 #[cfg(feature = "replay")]
 mod replay;

@@ -48,9 +48,10 @@ test("wrong input is refused by name", async () => {
     [{ html: "", headers: ["a", "b"] }, /"headers" takes/],
     [{ html: "", url: 1 }, /"url" takes/],
     [{ html: "", minConfidence: Number.NaN }, /"minConfidence" takes/],
-    [{ html: "", rules: {} }, /rules must be an array/],
-    [{ html: "", rules: [{ provider: "a", selector: "#a" }] }, /rules\[0\] has no "selector"/],
-    [{ html: "", rules: [{ provider: "a", frames: "a" }] }, /rules\[0\].frames must be an array/],
+    [{ html: "", rules: {} }, /"rules" takes a list/],
+    [{ html: "", rules: [{ provider: "a", selector: "#a" }] }, /rules\[0\]: unknown option "selector"/],
+    [{ html: "", rules: [{ provider: "a", frames: "a" }] }, /rules\[0\]: option "frames" takes a list/],
+    [{ html: "", rules: [{ provider: 7, frames: ["a"] }] }, /"\[0\].provider" must be a string/],
     [{ html: "", rules: [{ provider: "a", selectors: ["a > b"] }] }, /rules\[0\]: "a > b"/],
   ]) {
     assert.throws(() => detect(input), { name: "TypeError", message: cause });

@@ -27,7 +27,7 @@ test("a wrong option throws a TypeError that names it", () => {
     [{ pollMs: 5n }, /"pollMs"/],
     [{ timout: 1 }, /unknown option "timout"/],
     [{ policy: "callback" }, /"handler"/],
-    [{ rules: [{ provider: "a", selector: [] }] }, /rules\[0\] has no "selector"/],
+    [{ rules: [{ provider: "a", selector: [] }] }, /rules\[0\]: unknown option "selector"/],
     [{ restore: "{}" }, /"restore" takes the object/],
     ["fast", /must be an object/],
   ]) {

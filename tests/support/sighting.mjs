@@ -1,12 +1,12 @@
 import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { initSync, judgeFacts } from "../../build/wasm/gate.js";
+import { initSync, judgeFacts } from "../../build/wasm/replay.js";
 
 let isStarted = false;
 
 /** All that the core makes of a probe's facts: `Sighting` in src/detect/live/sighting.rs. */
 export function sighting(facts, { minConfidence } = {}) {
-  if (!isStarted) initSync({ module: readFileSync(new URL("../../build/wasm/gate.wasm", import.meta.url)) });
+  if (!isStarted) initSync({ module: readFileSync(new URL("../../build/wasm/replay.wasm", import.meta.url)) });
   isStarted = true;
   return judgeFacts(facts, minConfidence);
 }
