@@ -14,7 +14,7 @@ interface NoticeFields {
   readonly liveUrl?: string;
   /** A desk's link as a QR code, in lines of block characters, light on dark. */
   readonly qrCode?: string;
-  /** As the handler got it. Its `url` is raw. */
+  /** As the handler got it. Its `url` is raw, except in the notice's JSON. */
   readonly context: HandlerContext;
 }
 
@@ -59,6 +59,12 @@ interface Request {
 
 const LOOPBACK_LINK = /^https?:\/\/(localhost|127(\.\d+){3}|\[::1\])[:/]/;
 
+/** A `notify` that logs or posts the whole notice must not pass on the page's whole address. */
+function safeToSend(notice: HandoffNotice): HandoffNotice {
+  const toJSON = () => ({ ...notice, context: { ...notice.context, url: notice.context.address } });
+  return Object.defineProperty(notice, "toJSON", { value: toJSON });
+}
+
 export function neededNotice(context: HandlerContext, { timeLeftMs, message, link }: Request): HandoffNotice {
   const { url, provider, run } = describeHandoff(context);
   const liveUrl = (link?.url ?? context.liveSessionUrl)?.replace(/[^!-~]/gu, percentEncode);
@@ -76,14 +82,15 @@ export function neededNotice(context: HandlerContext, { timeLeftMs, message, lin
   const where = link ? "in the live view" : "in the browser";
   const headline = message ?? `A captcha needs you. Complete it ${where}, and the agent resumes by itself.`;
   const text = [headline, ...lines].join("\n");
-  return { type: "needed", context, url, provider, liveUrl, qrCode: link?.qrCode?.(), timeLeftMs, text };
+  return safeToSend({ type: "needed", context, url, provider, liveUrl, qrCode: link?.qrCode?.(), timeLeftMs, text });
 }
 
 export function endedNotice(context: HandlerContext, end: EpisodeEnd): HandoffNotice {
   const { url, provider, run } = describeHandoff(context);
   const reason = describeEnd(end);
   const subject = ["The wait", run && `of run ${run}`, url && `at ${url}`].filter(Boolean).join(" ");
-  return { type: "ended", context, url, provider, end, text: `${subject} has ended${reason ? `: ${reason}` : ""}.` };
+  const text = `${subject} has ended${reason ? `: ${reason}` : ""}.`;
+  return safeToSend({ type: "ended", context, url, provider, end, text });
 }
 
 /** Prints a notice to standard error. */
