@@ -118,7 +118,7 @@ export async function openDesk(options: DeskOptions = {}): Promise<Desk> {
     url: server.listUrl,
     port: server.address.port,
     closed,
-    open: (context, timeLeftMs) => client.open(context, timeLeftMs),
+    open: (...request) => client.open(...request),
     close: () => close(),
   };
 }
@@ -142,5 +142,5 @@ export async function connectDesk(url: string | URL, options: ConnectOptions): P
     console.warn(`[captcha-gate] connectDesk: ${message}. Each handoff will try again.`);
   }
   const client = new DeskClient(settings);
-  return { open: (context, timeLeftMs) => client.open(context, timeLeftMs), close: () => client.close() };
+  return { open: (...request) => client.open(...request), close: () => client.close() };
 }

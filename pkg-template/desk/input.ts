@@ -20,11 +20,23 @@ export interface KeyInput {
   key: string;
 }
 
-export type Input =
+export interface WheelInput {
+  kind: "wheel";
+  x: number;
+  y: number;
+  deltaX: number;
+  deltaY: number;
+}
+
+export type PageInput =
   | PointerInput
   | KeyInput
-  | { kind: "wheel"; x: number; y: number; deltaX: number; deltaY: number }
-  | { kind: "text"; text: string };
+  | WheelInput
+  | { kind: "text"; text: string }
+  /** An option of the `<select>` that the agent last offered. */
+  | { kind: "choice"; index: number };
+
+export type Input = PageInput | { kind: "dialog"; accept: boolean };
 
 /** Each with its Windows virtual key code, by which Chromium picks what a key does. */
 export const NAMED_KEYS = new Map([
@@ -54,7 +66,7 @@ const isPixels = (value: unknown): value is number => typeof value === "number" 
 /** A copy with the known fields only, or `undefined` if `value` is no valid input. */
 export function readInput(value: unknown): Input | undefined {
   if (!isRecord(value)) return undefined;
-  const { kind, phase, x, y, deltaX, deltaY, key, text } = value;
+  const { kind, phase, x, y, deltaX, deltaY, key, text, index, accept } = value;
   const isPress = phase === "down" || phase === "up";
   if (kind === "pointer" && (isPress || phase === "move" || phase === "cancel") && isPixels(x) && isPixels(y)) {
     return { kind, phase, x, y, touch: value.touch === true, heldMs: numberOf(value.heldMs) };
@@ -66,5 +78,7 @@ export function readInput(value: unknown): Input | undefined {
   if (kind === "text" && typeof text === "string" && [...text].length <= MAX_TEXT_LENGTH && /^\P{Cc}+$/u.test(text)) {
     return { kind, text };
   }
+  if (kind === "choice" && Number.isInteger(index)) return { kind, index: index as number };
+  if (kind === "dialog" && typeof accept === "boolean") return { kind, accept };
   return undefined;
 }

@@ -34,6 +34,20 @@ export interface Description {
   run?: string;
 }
 
+/**
+ * During the person's turn the tab is `open`, `away` on another page of the site, or has `left-site`. The next three
+ * say how a turn ended whose form has no outcome yet, and the last two are outcomes that another attempt may follow.
+ */
+export const STAGES = ["open", "away", "left-site", "cleared", "answered", "unsolved", "refused", "unsent"] as const;
+
+export interface Progress {
+  stage: (typeof STAGES)[number];
+  attempt: number;
+  maxAttempts: number;
+  /** How the person's attempt before this one ended. */
+  previous?: "refused" | "unsent";
+}
+
 export interface Registration extends Description {
   /** The link is derived from it, so a link outlives a restart of the desk, and its holder can't pose as the agent. */
   key: string;
@@ -43,6 +57,7 @@ export interface Registration extends Description {
   hasPicture: boolean;
   /** The hosted browser's own live view, for a tab with no picture. */
   vendorUrl?: string;
+  progress: Progress;
   waitedMs: number;
   timeLeftMs: number;
   /** Present when the agent has reconnected: what the desk had told it. */
@@ -53,19 +68,52 @@ export interface Registration extends Description {
 export interface Layout {
   width: number;
   height: number;
+  /** All that the person needs to see of the captcha. */
   captcha?: Box;
   /** Goes up when `captcha` is a new thing to zoom to, and not when the page has only scrolled. */
   captchaSerial: number;
+  /** Where a drag is meant for the page. */
+  grips: Box[];
+  /** What can be operated, if the whole page can't. It only guides the viewer: the agent rules on each touch. */
+  reach?: Box[];
   /** Text fields. A phone opens its keyboard only during a tap, so the viewer must know them beforehand. */
   fields: Box[];
 }
 
+/** Why a touch or a key did not reach the page. */
+export const REFUSALS = ["outside", "secret", "no-field", "enter", "busy"] as const;
+export type Refusal = (typeof REFUSALS)[number];
+
+export const MAX_CHOICES = 300;
+
+/** The menu of a `<select>`. */
+export interface Choices {
+  label: string;
+  options: { label: string; disabled: boolean }[];
+  selected: number;
+}
+
+export interface Dialog {
+  text: string;
+  /** The page waits for a yes or a no. */
+  asks: boolean;
+}
+
+/** What the desk passes on from an agent to the viewer that watches. */
+export type TabNews =
+  | { type: "layout"; layout: Layout }
+  | { type: "refused"; why: Refusal }
+  | { type: "choices"; choices: Choices }
+  | { type: "dialog"; dialog: Dialog }
+  | { type: "still-showing" };
+
 export type AgentMessage =
   | { type: "register"; registration: Registration }
   | { type: "time"; timeLeftMs: number }
-  | { type: "layout"; layout: Layout }
-  | { type: "still-showing" }
-  | { type: "left-site" }
+  | TabNews
+  | { type: "progress"; progress: Progress }
+  /** The person has gone, so any browser may take over again. */
+  | { type: "release" }
   | { type: "reloaded"; reloaded: boolean }
   | { type: "end"; end: string };
 
@@ -84,12 +132,13 @@ export type ViewerMessage =
 export interface Summary extends Description {
   /** The secret part of the link. */
   token: string;
-  status: "waiting" | "taken" | "agent-offline" | "left-site" | "ended";
+  status: "waiting" | "taken" | "agent-offline" | "left-site" | "checking" | "ended";
+  progress: Progress;
   /** Times by the desk's clock. */
   since: number;
   deadline: number;
   endedAt?: number;
-  /** An `EpisodeEnd`, or `lost` if the agent never came back. */
+  /** An `EpisodeEnd`, the form's outcome, or `lost` if the agent never came back. */
   end?: string;
   /** Once it has ended: how many tabs of its group still wait. */
   others: number;
@@ -107,8 +156,7 @@ export interface ViewerState {
   vendorUrl?: string;
 }
 
-export type MessageToViewer =
-  ViewerState | { type: "layout"; layout: Layout } | Reloads | { type: "still-showing" | "heartbeat" };
+export type MessageToViewer = ViewerState | TabNews | Reloads | { type: "heartbeat" };
 
 export type ListMessage = { type: "reload-others"; token: string };
 

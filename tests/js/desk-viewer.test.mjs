@@ -60,10 +60,10 @@ async function takenOver(t, path, { tab = browser.newPage(), device = PHONE, vie
 }
 
 /** The same, with a bare socket in place of the phone. */
-async function watched(t, path, tab = browser.newPage()) {
+async function watched(t, path, tab = browser.newPage(), control = "captcha") {
   const page = await closing(t, tab);
   await page.goto(site.url + path);
-  const { link, end } = await showTab(t, desk, page);
+  const { link, end } = await showTab(t, desk, page, undefined, control);
   const viewer = socketTo(link);
   await viewer.takeOver();
   await until(() => viewer.frames.length > 0);
@@ -147,16 +147,6 @@ test("on a desktop, the mouse, the wheel and the keys work", async (t) => {
   await until(() => page.evaluate(() => scrollY > 0));
 });
 
-test("the viewer zooms to a puzzle that opens in a new frame", async (t) => {
-  const { page, phone } = await takenOver(t, "/controls", { captcha: PAD });
-  await phone.openKeyboardAt(FIELD);
-  const puzzle = { x: 800, y: 200, width: 300, height: 400 };
-  await assert.rejects(phone.find(puzzle), /does not show/);
-  const frame = `<iframe src="${otherSite}/controls" ${at(puzzle)}></iframe>`;
-  await page.evaluate((html) => document.body.insertAdjacentHTML("beforeend", html), frame);
-  await until(() => phone.find(puzzle).catch(() => false));
-});
-
 test("a slow viewer gets the newest picture, and one that is not watching gets none", async (t) => {
   const { page, viewer } = await watched(t, "/moving");
   await until(() => viewer.frames.length === 2);
@@ -222,8 +212,8 @@ test("a press is let go, without a click, when the connection drops or the wait 
   }
 });
 
-test("control goes on within the site, and ends for good when the tab leaves it", async (t) => {
-  const { page, viewer, input } = await watched(t, "/moving");
+test("control of a whole tab goes on within the site, and ends for good when the tab leaves it", async (t) => {
+  const { page, viewer, input } = await watched(t, "/moving", browser.newPage(), "tab");
   const tap = () => ["down", "up"].map((phase) => input({ kind: "pointer", phase, x: 50, y: 50 }));
   await page.goto(`${site.url}/controls`);
   await until(async () => tap() && (await typesIn(page)).includes("click"));

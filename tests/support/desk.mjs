@@ -52,7 +52,7 @@ export function waitingAgent(t, view, { url = "https://shop.test/pay", ...option
 }
 
 /** Opens a handoff of `page` with no gate, for tests of the picture and the input. `captcha` is the box to zoom to. */
-export async function showTab(t, desk, page, captcha) {
+export async function showTab(t, desk, page, captcha, control) {
   const context = handlerContext({
     url: page.url(),
     page: async () => page,
@@ -61,7 +61,7 @@ export async function showTab(t, desk, page, captcha) {
     fail: (error) => assert.fail(error),
   });
   t.after(() => context.end("closed"));
-  return { link: (await desk.open(context, 600_000)).url, end: context.end };
+  return { link: (await desk.open(context, 600_000, control)).url, end: context.end };
 }
 
 /** Keeps what `socket` receives. `closed` resolves to the close code, or the refusing HTTP status. */

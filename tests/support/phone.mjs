@@ -7,6 +7,8 @@ export const DESKTOP = { viewport: { width: 1280, height: 800 } };
 
 /** A finger's pace. */
 const STEP_MS = 50;
+/** Of an element that is as wide as its page, a person needs only the start. */
+const WIDE_PX = 400;
 const between = (from, to, share) => ({ x: from.x + (to.x - from.x) * share, y: from.y + (to.y - from.y) * share });
 
 class Phone {
@@ -42,6 +44,33 @@ class Phone {
     }, box);
     if (!point) throw new Error(`the viewer does not show ${JSON.stringify(box)}`);
     return point;
+  }
+
+  /** Waits until all of each element is on this screen, at `scale` or larger. They are locators of the agent's tab. */
+  async seesWhole(elements, scale = 0.6) {
+    let problem;
+    const isWhole = async (element) => {
+      const { x, y, width, height } = await element.boundingBox();
+      await this.find({ x: x + 2, y: y + 2 });
+      const found = await this.find({ x: x + Math.min(width, WIDE_PX) - 2, y: y + height - 2 });
+      if (found.scale < scale) throw new Error(`it is shown at a scale of ${found.scale}`);
+    };
+    const look = (element) =>
+      isWhole(element).catch((error) => {
+        problem = new Error(`${element}: ${error.message}`);
+      });
+    await until(async () => {
+      problem = undefined;
+      await Promise.all(elements.map(look));
+      return !problem;
+    }).catch(() => Promise.reject(problem));
+  }
+
+  /** Taps the middle of a locator of the agent's tab, once the picture shows it. */
+  async tapOn(element) {
+    await this.seesWhole([element], 0);
+    const box = await element.boundingBox();
+    await this.tap({ ...box, width: Math.min(box.width, WIDE_PX) });
   }
 
   /** Waits until the picture has about the colour `rgb` in the middle of `box`, in the agent's viewport. */
@@ -94,10 +123,18 @@ class Phone {
 
   /** As Android's keyboards type: a word that grows and is then committed, with no key events. */
   async compose(...drafts) {
+    await this.draft(...drafts);
+    await this.commit(drafts.at(-1));
+  }
+
+  async draft(...drafts) {
     for (const text of drafts) {
       await this.#cdp.send("Input.imeSetComposition", { text, selectionStart: text.length, selectionEnd: text.length });
     }
-    await this.#cdp.send("Input.insertText", { text: drafts.at(-1) });
+  }
+
+  commit(text) {
+    return this.#cdp.send("Input.insertText", { text });
   }
 
   close() {

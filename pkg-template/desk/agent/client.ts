@@ -1,8 +1,7 @@
 // What `humanHandoff` is given as its `view`: opens a handoff at one desk, and ends all of them when it is closed.
 
-import { onAbort } from "../../common/abort.js";
 import type { HandlerContext } from "../../handlers/contract.js";
-import type { LiveLink } from "../../handlers/live-view.js";
+import type { LinkControl, LiveLink } from "../../handlers/live-view.js";
 import type { ConnectionSettings } from "./connection.js";
 import { asPage } from "./driver.js";
 import { Handoff } from "./handoff.js";
@@ -17,20 +16,23 @@ export class DeskClient {
     this.#settings = settings;
   }
 
-  async open(context: HandlerContext, timeLeftMs: number): Promise<LiveLink> {
+  async open(context: HandlerContext, timeLeftMs: number, control: LinkControl = "captcha"): Promise<LiveLink> {
     const page = asPage(await context.page?.());
     const { signal } = context;
     signal.throwIfAborted();
     if (this.#failure) throw this.#failure;
 
-    const handoff = new Handoff(this.#settings, context, page, timeLeftMs);
-    const end = (reason: string) => handoff.end(reason).then(() => this.#handoffs.delete(handoff));
+    const turn = { context, control };
+    for (const handoff of context.attempt > 1 ? this.#handoffs : []) {
+      const link = handoff.resume(turn, timeLeftMs);
+      if (link) return link;
+    }
+    const handoff: Handoff = new Handoff(this.#settings, turn, page, () => this.#handoffs.delete(handoff));
     this.#handoffs.add(handoff);
-    onAbort(signal, () => end(String(signal.reason)));
     try {
-      return await handoff.open();
+      return await handoff.open(timeLeftMs);
     } catch (error) {
-      void end("failed");
+      void handoff.end();
       signal.throwIfAborted();
       throw error;
     }
@@ -40,7 +42,7 @@ export class DeskClient {
     this.#failure ??= failure;
     const ended = [...this.#handoffs].map((handoff) => {
       handoff.fail(failure);
-      return handoff.end("failed");
+      return handoff.end();
     });
     await Promise.all(ended);
   }

@@ -1,135 +1,179 @@
-// The agent's side of one handoff: connects the desk's messages to the gate and to the tab.
+// The agent's side of one link: connects the desk's messages to the gate and to the tab, through each attempt.
 
 import { renderUnicodeCompact } from "uqr";
-import type { HandlerContext } from "../../handlers/contract.js";
+import { onAbort, sleep } from "../../common/abort.js";
 import type { LiveLink } from "../../handlers/live-view.js";
-import { describeHandoff } from "../../handlers/notice.js";
 import { readInput } from "../input.js";
-import type { MessageToAgent, Registration } from "../protocol.js";
+import type { MessageToAgent, Progress, Registration } from "../protocol.js";
 import { newSecret } from "../secrets.js";
+import { Attendance } from "./attendance.js";
 import { Connection, type ConnectionSettings } from "./connection.js";
-import { contextOf, type Page, siteOf } from "./driver.js";
+import { descriptionOf } from "./describe.js";
+import { type Page, siteOf } from "./driver.js";
 import { LiveTab } from "./live-tab.js";
+import type { Turn } from "./reach.js";
 import { reloadIfGet } from "./reload.js";
 
 /** The gate is told that the person is at work at most this often. */
 const WORKING_GAP_MS = 1000;
 /** How long the gate has to find the page clear, after the tab has left for another site. */
 const AFTER_LEAVING_MS = 20_000;
-
-const cookieJars = new WeakMap<object, string>();
-
-function groupOf(page: Page, site: string): string {
-  const context = contextOf(page);
-  if (!cookieJars.has(context)) cookieJars.set(context, newSecret());
-  return `${cookieJars.get(context)} ${site}`;
-}
+/** How long a viewer waits for the site's verdict on an answer, and then for the agent's next attempt. */
+const FOLLOW_MS = 60_000;
+/** The ends of a turn after which its form has an outcome. */
+const FOLLOWED_ENDS = ["cleared", "answered", "unsolved"] as const;
 
 export class Handoff {
-  readonly #context: HandlerContext;
   readonly #page: Page | undefined;
   readonly #site: string;
   readonly #connection: Connection;
   readonly #key = newSecret();
   readonly #since = performance.now();
-  #deadline: number;
+  readonly #attendance = new Attendance(() => this.#connection.send({ type: "release" }));
+  readonly #onEnd: () => void;
+  #turn: Turn;
+  #progress: Progress;
+  #deadline = 0;
   #url: string | undefined;
-  #announced = false;
-  #onAnnounce: (() => void) | undefined;
-  #owner: string | undefined;
-  #onTaken: (() => void) | undefined;
-  readonly taken = new Promise<void>((resolve) => {
-    this.#onTaken = resolve;
-  });
   #workingAt = -Infinity;
   #tab: Promise<LiveTab | undefined> | undefined;
-  /** Until the handoff ends, or the tab leaves its site. */
-  #mayControl = true;
-  #leftTimer: NodeJS.Timeout | undefined;
+  /** Stops the timers of the present turn, or of the pause after it. */
+  #timers = new AbortController();
   #ending: Promise<void> | undefined;
 
   /** Without a `page` the handoff is listed all the same, with no picture. */
-  constructor(settings: ConnectionSettings, context: HandlerContext, page: Page | undefined, timeLeftMs: number) {
-    this.#context = context;
+  constructor(settings: ConnectionSettings, turn: Turn, page: Page | undefined, onEnd: () => void) {
+    this.#turn = turn;
     this.#page = page;
-    this.#site = siteOf(context.url ?? page?.url());
-    this.#deadline = this.#since + timeLeftMs;
+    this.#onEnd = onEnd;
+    this.#site = siteOf(turn.context.url ?? page?.url());
+    this.#progress = { stage: "open", attempt: turn.context.attempt, maxAttempts: turn.context.maxAttempts };
     this.#connection = new Connection(settings, {
       registration: () => this.#registration(),
       message: (message) => this.#receive(message),
-      disconnected: () => this.#withTab((tab) => tab.watch(false)),
+      disconnected: () => this.#watch(false),
       failed: (error) => this.fail(error),
     });
-    page?.on("framenavigated", this.#checkSite);
   }
 
-  async open(): Promise<LiveLink> {
+  async open(timeLeftMs: number): Promise<LiveLink> {
+    this.#beginTurn(timeLeftMs);
     await this.#connection.open();
-    const url = this.#url;
-    if (typeof url !== "string") throw new Error("the desk gave no link");
-    const qrCode = () => renderUnicodeCompact(url, { border: 2 });
-    const { taken } = this;
-    if (this.#announced) return { url, qrCode, taken };
-    const noticeDue = new Promise<void>((resolve) => {
-      this.#onAnnounce = resolve;
-    });
-    return { url, qrCode, taken, noticeDue };
+    return this.#link();
+  }
+
+  /** Goes on with the next attempt at the same form, if the person is still there. */
+  resume(turn: Turn, timeLeftMs: number): LiveLink | undefined {
+    const [last, next] = [this.#turn.context, turn.context];
+    const isNext = last.signal.aborted && next.actionId === last.actionId && next.attempt > last.attempt;
+    if (!isNext || this.#ending) return undefined;
+    const previous = this.#progress.stage === "unsent" || last.signal.reason === "unsolved" ? "unsent" : "refused";
+    if (!this.#attendance.isPresent || siteOf(next.url) !== this.#site) return void this.end(previous);
+    this.#turn = turn;
+    this.#beginTurn(timeLeftMs);
+    this.#attendance.expectAgain();
+    this.#setProgress({ stage: "open", attempt: next.attempt, maxAttempts: next.maxAttempts, previous });
+    this.#connection.send({ type: "time", timeLeftMs });
+    this.#withTab((tab) => tab.beginTurn(turn));
+    this.#working();
+    return this.#link();
   }
 
   /** Passes the episode to the next handler. */
   fail(error: unknown): void {
-    if (!this.#ending) this.#context.fail(error);
+    if (!this.#ending && this.#isInTurn) this.#turn.context.fail(error);
+    void this.end();
   }
 
-  /** Resolves once the desk has been told. */
-  end(end: string): Promise<void> {
+  /** Resolves once the desk has been told. Without `end`, the person is told what is known so far. */
+  end(end: string = this.#isInTurn ? "failed" : this.#progress.stage): Promise<void> {
     if (this.#ending) return this.#ending;
-    clearTimeout(this.#leftTimer);
-    this.#endControl();
+    this.#timers.abort();
+    this.#attendance.stop();
+    this.#closeTab();
     this.#connection.send({ type: "end", end });
-    this.#ending = this.#connection.close();
+    this.#ending = this.#connection.close().then(this.#onEnd);
     return this.#ending;
   }
 
+  get #isInTurn(): boolean {
+    return ["open", "away", "left-site"].includes(this.#progress.stage);
+  }
+
+  get #mayControl(): boolean {
+    return !this.#ending && this.#isInTurn && this.#progress.stage !== "left-site";
+  }
+
+  #link(): LiveLink {
+    const url = this.#url;
+    if (typeof url !== "string") throw new Error("the desk gave no link");
+    return { url, qrCode: () => renderUnicodeCompact(url, { border: 2 }), ...this.#attendance.signs() };
+  }
+
+  #restartTimers(): AbortSignal {
+    this.#timers.abort();
+    this.#timers = new AbortController();
+    return this.#timers.signal;
+  }
+
+  #beginTurn(timeLeftMs: number): void {
+    const { signal } = this.#turn.context;
+    this.#restartTimers();
+    this.#deadline = performance.now() + timeLeftMs;
+    this.#workingAt = -Infinity;
+    onAbort(signal, () => this.#follow(String(signal.reason)).catch(() => this.end()));
+  }
+
+  /** Keeps the viewer until the form has its outcome, and after a refusal until the next attempt. */
+  async #follow(reason: string): Promise<void> {
+    const stage = FOLLOWED_ENDS.find((end) => end === reason);
+    if (!stage || !this.#attendance.owner || this.#ending) return this.end(reason);
+    const signal = this.#restartTimers();
+    void sleep(FOLLOW_MS, signal).then(() => void (signal.aborted || this.end()));
+    this.#attendance.stop();
+    this.#setProgress({ ...this.#progress, stage });
+    this.#withTab((tab) => tab.endTurn());
+    const outcome = await this.#turn.context.outcome();
+    if (signal.aborted) return;
+    if (outcome === "refused" || outcome === "unsent") return this.#setProgress({ ...this.#progress, stage: outcome });
+    // What the page showed says more than that the form went.
+    await this.end(outcome === "sent" && stage === "cleared" ? stage : outcome);
+  }
+
+  #setProgress(progress: Progress): void {
+    this.#progress = progress;
+    this.#connection.send({ type: "progress", progress });
+  }
+
   #registration(): Registration {
-    const { url, provider, run } = describeHandoff(this.#context);
     const now = performance.now();
-    // Each form's widget needs its own answer, while a wall is passed by a cookie.
-    const isWall = this.#context.captcha.kind === "challenge";
+    const { isAnnounced, owner } = this.#attendance;
     return {
       key: this.#key,
-      site: this.#site,
-      page: url,
-      provider,
-      run,
-      group: isWall && this.#page ? groupOf(this.#page, this.#site) : undefined,
-      hasPicture: this.#page !== undefined,
-      vendorUrl: this.#page ? undefined : this.#context.liveSessionUrl,
+      ...descriptionOf(this.#turn.context, this.#page, this.#site),
+      progress: this.#progress,
       waitedMs: now - this.#since,
       timeLeftMs: this.#deadline - now,
-      resumes: this.#url ? { announced: this.#announced, owner: this.#owner } : undefined,
+      resumes: this.#url ? { announced: isAnnounced, owner } : undefined,
     };
   }
 
   #receive(message: MessageToAgent): void {
-    this.#checkSite();
+    if (this.#page) this.#checkSite(this.#page.url());
     switch (message.type) {
       case "registered":
         this.#url = message.url;
-        if (message.announce) this.#announce();
-        if (!this.#mayControl) this.#connection.send({ type: "left-site" });
+        if (message.announce) this.#attendance.announce();
         break;
       case "announce":
-        this.#announce();
+        this.#attendance.announce();
         break;
       case "taken":
-        if (!this.#owner) this.#working();
-        this.#owner = message.owner;
-        this.#onTaken?.();
+        if (!this.#attendance.owner) this.#working();
+        this.#attendance.take(message.owner);
         break;
       case "watch":
-        if (message.watching) this.#openTab();
-        this.#withTab((tab) => tab.watch(message.watching));
+        this.#watch(message.watching);
         break;
       case "frame-shown":
         this.#withTab((tab) => tab.frameShown());
@@ -141,7 +185,7 @@ export class Handoff {
         this.#done().catch((error) => this.fail(error));
         break;
       case "decline":
-        this.#context.decline();
+        this.#turn.context.decline();
         break;
       case "reload":
         void this.#reload();
@@ -149,16 +193,17 @@ export class Handoff {
     }
   }
 
-  #announce(): void {
-    this.#announced = true;
-    this.#onAnnounce?.();
+  #watch(watching: boolean): void {
+    this.#attendance.watch(watching);
+    if (watching) this.#openTab();
+    this.#withTab((tab) => tab.watch(watching));
   }
 
   #working(): void {
     const now = performance.now();
     if (now - this.#workingAt < WORKING_GAP_MS) return;
     this.#workingAt = now;
-    const deadline = now + this.#context.working();
+    const deadline = now + this.#turn.context.working();
     // Less than a second is only the two clocks' rounding.
     if (deadline - this.#deadline < 1000) return;
     this.#deadline = deadline;
@@ -167,15 +212,20 @@ export class Handoff {
 
   #relay(given: unknown): void {
     const input = readInput(given);
-    if (!input || !this.#mayControl) return;
-    this.#working();
+    if (!input) return;
+    // A mouse that lies on a trembling table is nobody at work.
+    if (this.#mayControl && !(input.kind === "pointer" && input.phase === "move")) {
+      this.#attendance.noteWork();
+      this.#working();
+    }
     this.#withTab((tab) => tab.relay(input));
   }
 
   async #done(): Promise<void> {
     if (!this.#mayControl) return;
+    const { context } = this.#turn;
     await (await this.#tab)?.inputSettled();
-    if (!(await this.#context.done())) this.#connection.send({ type: "still-showing" });
+    if (!(await context.done()) && !context.signal.aborted) this.#connection.send({ type: "still-showing" });
   }
 
   async #reload(): Promise<void> {
@@ -186,39 +236,39 @@ export class Handoff {
 
   #openTab(): void {
     if (this.#tab || !this.#page || !this.#mayControl) return;
-    const opening = LiveTab.open(this.#page, {
-      showCaptcha: () => this.#context.showCaptcha(),
-      sendLayout: (layout) => this.#mayControl && this.#connection.send({ type: "layout", layout }),
-      sendFrame: (jpeg) => {
-        this.#checkSite();
-        if (this.#mayControl) this.#connection.send(jpeg);
+    const turn = this.#turn;
+    const host = {
+      send: this.#connection.send.bind(this.#connection),
+      navigated: (url: string) => this.#checkSite(url),
+      setAway: (isAway: boolean) => {
+        const stage = isAway ? "away" : "open";
+        if (this.#mayControl && stage !== this.#progress.stage) this.#setProgress({ ...this.#progress, stage });
       },
+    };
+    this.#tab = LiveTab.open(this.#page, host, turn.context.plan?.()).catch((error) => {
+      this.fail(new Error(`the desk can't show the tab: ${error instanceof Error ? error.message : error}`));
+      return undefined;
     });
-    this.#tab = opening.catch((error) => this.#cannotShow(error));
+    this.#withTab((tab) => tab.beginTurn(turn));
   }
 
   /** Calls run in the order given, also while the tab is still being opened. */
   #withTab(use: (tab: LiveTab) => unknown): void {
-    this.#tab?.then((tab) => tab && this.#mayControl && use(tab)).catch((error) => this.#cannotShow(error));
+    this.#tab?.then((tab) => tab && this.#tab && use(tab)).catch((error) => this.fail(error));
   }
 
-  #cannotShow(error: unknown): undefined {
-    this.fail(new Error(`the desk can't show the tab: ${error instanceof Error ? error.message : error}`));
-    return undefined;
-  }
-
-  readonly #checkSite = (): void => {
-    if (!this.#mayControl || !this.#page || siteOf(this.#page.url()) === this.#site) return;
-    this.#endControl();
-    this.#connection.send({ type: "left-site" });
-    const error = new Error("the tab left for another site, where the desk's link gives no control");
-    this.#leftTimer = setTimeout(() => this.fail(error), AFTER_LEAVING_MS);
-  };
-
-  #endControl(): void {
-    this.#mayControl = false;
-    this.#page?.off("framenavigated", this.#checkSite);
+  #closeTab(): void {
     void this.#tab?.then((tab) => tab?.close());
     this.#tab = undefined;
+  }
+
+  #checkSite(url: string): void {
+    if (siteOf(url) === this.#site) return;
+    this.#closeTab();
+    if (!this.#mayControl) return;
+    this.#setProgress({ ...this.#progress, stage: "left-site" });
+    const { signal } = this.#timers;
+    const error = new Error("the tab left for another site, where the desk's link gives no control");
+    void sleep(AFTER_LEAVING_MS, signal).then(() => signal.aborted || this.fail(error));
   }
 }

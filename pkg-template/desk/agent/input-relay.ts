@@ -1,67 +1,54 @@
-// Gives a person's input to the tab, in order and as it came. Nothing here keeps or logs it.
+// Gives the tab as much of a person's input as is within reach, in order and as it came. Nothing here keeps or logs it.
 
 import { sleep } from "../../common/abort.js";
-import { type Input, type KeyInput, NAMED_KEYS, type PointerInput } from "../input.js";
-import type { Cdp } from "./driver.js";
+import type { Point } from "../../target.js";
+import type { KeyInput, PageInput, PointerInput, WheelInput } from "../input.js";
+import type { AgentMessage } from "../protocol.js";
+import type { Decision, Reach } from "./reach.js";
+import type { TabInput } from "./tab-input.js";
 
 /** Input beyond this is dropped, for a page that has hung. */
 const MAX_PENDING = 1000;
 const MAX_PACING_MS = 5000;
-const TOUCH_TYPES = { down: "touchStart", move: "touchMove", up: "touchEnd", cancel: "touchCancel" };
-const MOUSE_TYPES = { down: "mousePressed", move: "mouseMoved", up: "mouseReleased", cancel: "mouseReleased" };
-/** A mouse has no cancel. It clicks what it is let go over, so it is let go here. */
-const OFF_THE_PAGE = { x: -1, y: -1 };
+/** A pointer that has moved less than this since it was pressed still clicks. */
+const CLICK_SLOP_PX = 16;
+/** Turns of the wheel that are less far apart than this are one scroll. */
+const SCROLL_GAP_MS = 300;
 
-function describeKey(key: string): { code?: string; windowsVirtualKeyCode?: number; text?: string } {
-  const named = NAMED_KEYS.get(key);
-  if (named) return { code: key, windowsVirtualKeyCode: named, text: key === "Enter" ? "\r" : undefined };
-  if (key === " ") return { code: "Space", windowsVirtualKeyCode: 32, text: key };
-  if (!/^[a-z\d]$/i.test(key)) return { text: key };
-  const upper = key.toUpperCase();
-  return {
-    code: /\d/.test(key) ? `Digit${key}` : `Key${upper}`,
-    windowsVirtualKeyCode: upper.charCodeAt(0),
-    text: key,
-  };
+export interface RelayHost {
+  mayHover(point: Point): boolean;
+  send(message: AgentMessage): void;
 }
 
 export class InputRelay {
-  /** The page expects a touch screen, and may not listen for a mouse. Any other gets a finger as a mouse. */
-  pageTakesTouch = false;
-  readonly #cdp: Cdp;
-  readonly #heldKeys = new Set<string>();
-  #heldPointer: PointerInput | undefined;
+  readonly #tab: TabInput;
+  readonly #reach: Reach;
+  readonly #host: RelayHost;
+  /** The press that is going on, whether or not the page got it. */
+  #press: { start: Point; at: number; decision: Decision; hasMoved: boolean } | undefined;
+  #scrolledAt = -Infinity;
   #queue: Promise<unknown> = Promise.resolve();
-  #lastHandled: Promise<unknown> = Promise.resolve();
-  #pressedAt = 0;
+  #lastMotion: Promise<unknown> | undefined;
   #pending = 0;
   #stopped = false;
 
-  constructor(cdp: Cdp) {
-    this.#cdp = cdp;
+  constructor(tab: TabInput, reach: Reach, host: RelayHost) {
+    this.#tab = tab;
+    this.#reach = reach;
+    this.#host = host;
   }
 
-  relay(input: Input): void {
-    if (this.#pending >= MAX_PENDING) return;
-    this.#pending++;
-    this.#queue = this.#queue.then(async () => {
-      if (input.kind === "pointer") await this.#keepPace(input);
-      // The browser confirms a move only at its next frame, and waiting for each would slow a drag.
-      const isMotion = input.kind === "wheel" || (input.kind === "pointer" && input.phase === "move");
-      // A slider that gets its release before it has drawn a move takes it for no drag.
-      if (!isMotion) await this.#lastHandled;
-      this.#lastHandled = this.#dispatch(input)
-        .catch(() => {})
-        .then(() => this.#pending--);
-      if (!isMotion) await this.#lastHandled;
-    });
+  /** The person is scrolling or pressing, so the page must not be moved for them. */
+  get isBusy(): boolean {
+    return this.#press !== undefined || this.isScrolling;
   }
 
-  /** A network delivers input in bursts. A drag or a hold must take as long in the page as it did on the phone. */
-  async #keepPace({ phase, heldMs = 0 }: PointerInput): Promise<void> {
-    if (phase === "down") this.#pressedAt = performance.now();
-    const earlyMs = this.#pressedAt + heldMs - performance.now();
-    if (earlyMs >= 1 && !this.#stopped) await sleep(Math.min(earlyMs, MAX_PACING_MS));
+  get isScrolling(): boolean {
+    return performance.now() - this.#scrolledAt < 3 * SCROLL_GAP_MS;
+  }
+
+  relay(input: PageInput): void {
+    if (this.#pending < MAX_PENDING) this.#enqueue(() => this.#handle(input));
   }
 
   /** Resolves once the page has had all input so far. */
@@ -71,69 +58,106 @@ export class InputRelay {
 
   /** Lets go of whatever the person was holding when their connection ended. */
   release(): void {
-    this.#queue = this.#queue.then(() => this.#releaseNow());
+    this.#enqueue(() => {
+      this.#press = undefined;
+      return this.#tab.release();
+    });
   }
 
   /** Drops what is queued: it would land among the agent's own actions, or on another site. */
   async stop(): Promise<void> {
     this.#stopped = true;
-    await this.#releaseNow();
+    await this.#tab.release();
   }
 
-  #releaseNow(): Promise<unknown> {
-    const keys = [...this.#heldKeys].map((key) => this.#key({ kind: "key", phase: "up", key }));
-    return Promise.allSettled([...keys, this.#heldPointer && this.#pointer({ ...this.#heldPointer, phase: "cancel" })]);
+  #enqueue(step: () => Promise<unknown>): void {
+    this.#pending++;
+    this.#queue = this.#queue
+      .then(() => this.#stopped || step())
+      .catch(() => {})
+      .then(() => this.#pending--);
   }
 
-  async #dispatch(input: Input): Promise<unknown> {
-    if (this.#stopped) return;
-    if (input.kind === "pointer") return this.#pointer(input);
+  async #handle(input: PageInput): Promise<unknown> {
+    if (input.kind === "wheel") return this.#scroll(input);
+    if (input.kind === "pointer") await this.#keepPace(input);
+    if (input.kind === "pointer" && input.phase === "move") return this.#move(input);
+    // A slider that gets its release before it has drawn a move takes it for no drag.
+    await this.#lastMotion;
+    if (input.kind === "pointer") return input.phase === "down" ? this.#down(input) : this.#up(input);
     if (input.kind === "key") return this.#key(input);
-    if (input.kind === "wheel") {
-      const { x, y, deltaX, deltaY } = input;
-      return this.#cdp.send("Input.dispatchMouseEvent", { type: "mouseWheel", x, y, deltaX, deltaY });
-    }
+    if (input.kind === "choice") return this.#allows(await this.#reach.choose(input.index));
     // A phone's keyboard gives text and no keys, while many pages listen only for keys.
     for (const key of input.text) {
-      await this.#dispatch({ kind: "key", phase: "down", key });
-      await this.#dispatch({ kind: "key", phase: "up", key });
+      if (!(await this.#key({ kind: "key", phase: "down", key }))) return;
+      await this.#key({ kind: "key", phase: "up", key });
     }
   }
 
-  async #pointer(input: PointerInput): Promise<unknown> {
-    const { phase, x, y } = input;
-    const isRelease = phase === "up" || phase === "cancel";
-    if (isRelease && !this.#heldPointer) return;
-    const isHeld = phase === "down" || (phase === "move" && this.#heldPointer !== undefined);
-    this.#heldPointer = isHeld ? input : undefined;
-
-    if (input.touch && this.pageTakesTouch) {
-      const touchPoints = isRelease ? [] : [{ x, y }];
-      return this.#cdp.send("Input.dispatchTouchEvent", { type: TOUCH_TYPES[phase], touchPoints });
-    }
-    return this.#cdp.send("Input.dispatchMouseEvent", {
-      type: MOUSE_TYPES[phase],
-      ...(phase === "cancel" ? OFF_THE_PAGE : { x, y }),
-      button: isHeld || isRelease ? "left" : "none",
-      buttons: isHeld ? 1 : 0,
-      clickCount: phase === "down" || phase === "up" ? 1 : 0,
-    });
+  /** Tells the person of any other decision. */
+  #allows(decision: Decision): boolean {
+    if (this.#stopped) return false;
+    if (decision.kind === "refuse") this.#host.send({ type: "refused", why: decision.why });
+    if (decision.kind === "choose") this.#host.send({ type: "choices", choices: decision.choices });
+    return decision.kind === "allow";
   }
 
-  #key({ phase, key }: KeyInput): Promise<unknown> {
-    const { text, ...codes } = describeKey(key);
-    const autoRepeat = this.#heldKeys.has(key);
-    if (phase === "up") {
-      this.#heldKeys.delete(key);
-      return this.#cdp.send("Input.dispatchKeyEvent", { type: "keyUp", key, ...codes });
+  /** A network delivers input in bursts. A drag or a hold must take as long in the page as it did on the phone. */
+  async #keepPace({ phase, heldMs = 0 }: PointerInput): Promise<void> {
+    if (phase === "down" || this.#press?.decision.kind !== "allow") return;
+    const earlyMs = this.#press.at + heldMs - performance.now();
+    if (earlyMs >= 1) await sleep(Math.min(earlyMs, MAX_PACING_MS));
+  }
+
+  /** The browser confirms a motion only at its next frame, and waiting for each would slow a drag. */
+  #startMotion(dispatch: () => Promise<unknown>): void {
+    if (this.#stopped || !this.#reach.isAdmitted) return;
+    this.#pending++;
+    this.#lastMotion = dispatch()
+      .catch(() => {})
+      .then(() => this.#pending--);
+  }
+
+  async #scroll(input: WheelInput): Promise<void> {
+    const isNewScroll = performance.now() - this.#scrolledAt > SCROLL_GAP_MS;
+    if (isNewScroll && (await this.#reach.scroll()).kind !== "allow") return;
+    this.#scrolledAt = performance.now();
+    this.#startMotion(() => this.#tab.wheel(input));
+  }
+
+  #move(input: PointerInput): void {
+    const press = this.#press;
+    if (press) press.hasMoved ||= Math.hypot(input.x - press.start.x, input.y - press.start.y) >= CLICK_SLOP_PX;
+    const isRelayed = press ? press.decision.kind === "allow" : !input.touch && this.#host.mayHover(input);
+    if (isRelayed) this.#startMotion(() => this.#tab.pointer(input));
+  }
+
+  async #down(input: PointerInput): Promise<void> {
+    if (this.#press) await this.#up({ ...input, phase: "cancel" });
+    const decision = await this.#reach.press(input, "down");
+    this.#press = { start: input, at: performance.now(), decision, hasMoved: false };
+    if (decision.kind === "allow" && !this.#stopped) await this.#tab.pointer(input);
+  }
+
+  async #up(input: PointerInput): Promise<unknown> {
+    const press = this.#press;
+    this.#press = undefined;
+    if (!press) return;
+    // Told only now, so that a menu doesn't open under the finger.
+    if (press.decision.kind !== "allow") return input.phase === "up" && this.#allows(press.decision);
+    // A finger that strays from a slider's track onto another control is let go back on the track.
+    const places = press.hasMoved ? [input, { ...input, y: press.start.y }] : [input];
+    for (const place of input.phase === "up" ? places : []) {
+      const decision = await this.#reach.press(place, press.hasMoved ? "dropping" : "up");
+      if (decision.kind === "allow" && !this.#stopped) return this.#tab.pointer(place);
     }
-    this.#heldKeys.add(key);
-    return this.#cdp.send("Input.dispatchKeyEvent", {
-      type: text ? "keyDown" : "rawKeyDown",
-      key,
-      text,
-      autoRepeat,
-      ...codes,
-    });
+    return this.#tab.pointer({ ...input, phase: "cancel" });
+  }
+
+  /** Says whether the page got it. */
+  async #key(input: KeyInput): Promise<boolean> {
+    if (input.phase === "down" && !this.#allows(await this.#reach.key(input.key))) return false;
+    await this.#tab.key(input);
+    return true;
   }
 }

@@ -1,116 +1,82 @@
-// Keeps track of where the captcha and the text fields are, in every frame of the tab.
+// Keeps what the last survey found, and tells a new thing to frame from a page that has only scrolled.
 
-import measure from "inline:./measure.ts";
-import trim from "inline:./trim.ts";
-import { withTimeout } from "../../common/abort.js";
-import { field, numberOf } from "../../common/values.js";
 import type { Box } from "../../contracts.js";
-import { around, contains, MAX_BOXES, moved, readBox, readBoxes } from "../boxes.js";
+import type { Point } from "../../target.js";
+import { gapBetween, MAX_BOXES, moved } from "../boxes.js";
 import type { Layout } from "../protocol.js";
-import type { Frame, Page } from "./driver.js";
 
-const MAX_FRAMES = 20;
-const FRAME_TIMEOUT_MS = 1000;
-/** A frame of at least this width and height that appears after a tap is taken to be the captcha's puzzle. */
-const MIN_PUZZLE_PX = 200;
-/** A phone shows a captcha of up to this width at a readable size. */
-const READABLE_WIDTH_PX = 480;
+/** A widget changes by less than this as it goes from one state to the next. */
+const STEADY_PX = 24;
+/** How far around what can be operated the page sees a pointer that is not pressed. */
+const HOVER_PX = 8;
 
-const center = ({ x, y, width, height }: Box) => ({ x: x + width / 2, y: y + height / 2 });
-
-async function boxOf(frame: Frame): Promise<Box | undefined> {
-  const element = await frame.frameElement();
-  try {
-    return (await element?.boundingBox()) ?? undefined;
-  } finally {
-    element?.dispose().catch(() => {});
-  }
+/** Boxes are in the viewport, when the page was scrolled to `scroll`. */
+export interface Sighting {
+  scroll: Point;
+  captcha?: Box;
+  grips: Box[];
+  fields: Box[];
+  reach?: Box[];
 }
 
-/** Boxes are in the tab's viewport. `undefined` for a frame that is not displayed. */
-async function measureFrame(page: Page, frame: Frame) {
-  const isMain = frame === page.mainFrame();
-  const box = isMain ? undefined : await boxOf(frame);
-  if (!isMain && !box) return undefined;
-  const found = await frame.evaluate(`${measure}()`);
-  const boxesOf = (name: string) => readBoxes(field(found, name)).map((each) => (box ? moved(each, box) : each));
-  return {
-    frame,
-    box,
-    fields: boxesOf("fields"),
-    controls: boxesOf("controls"),
-    touch: field(found, "touch") === true,
-    document: numberOf(field(found, "document")),
-  };
-}
-
-/** `box` without its empty sides, which would keep a phone from zooming in. */
-export async function trimmed(page: Page, box: Box | undefined): Promise<Box | undefined> {
-  if (!box || box.width <= READABLE_WIDTH_PX) return box;
-  return readBox(await page.mainFrame().evaluate(`${trim}(${JSON.stringify(box)})`)) ?? box;
-}
+const isSteady = (one: Box, other: Box, sides: (keyof Box)[]) =>
+  sides.every((side) => Math.abs(one[side] - other[side]) < STEADY_PX);
 
 export class LayoutTracker {
-  /** The page expects a touch screen. */
-  takesTouch = false;
-  /** Changes when the tab has loaded another document. */
-  document: number | undefined;
-  readonly #page: Page;
-  /** The part of the document that is in view. The boxes below are in the document too, so they survive scrolling. */
+  /** The part of the document that the last picture showed. */
   #viewport: Box | undefined;
-  #captcha: Box | undefined;
-  #captchaSerial = 0;
-  #fields: Box[] = [];
-  #puzzleFrames: Set<Frame> | undefined;
-  #measuredAt: Box | undefined;
-
-  constructor(page: Page) {
-    this.#page = page;
-  }
+  #last: Sighting | undefined;
+  /** The captcha that the viewer last zoomed to. */
+  #framed: { box: Box; scroll: Point } | undefined;
+  #serial = 0;
 
   setViewport(viewport: Box): void {
     this.#viewport = viewport;
   }
 
-  /** `box` is in the viewport. */
-  setCaptcha(box: Box | undefined): void {
-    if (!box || !this.#viewport) return;
-    this.#captcha = moved(box, this.#viewport);
-    this.#captchaSerial++;
+  /** Has the viewer zoom to the next captcha, wherever it is. */
+  forgetCaptcha(): void {
+    this.#framed = undefined;
+  }
+
+  /** What floats keeps its place in the viewport when the page scrolls, and all else its place in the document. */
+  isNew({ captcha, scroll }: Sighting): boolean {
+    const framed = this.#framed;
+    if (!captcha || !framed) return captcha !== undefined;
+    if (!isSteady(captcha, framed.box, ["width", "height"])) return true;
+    const stays = isSteady(moved(captcha, scroll), moved(framed.box, framed.scroll), ["x", "y"]);
+    return !stays && !isSteady(captcha, framed.box, ["x", "y"]);
+  }
+
+  /** Unless `follow`, the viewer stays where it is. */
+  set(sighting: Sighting, follow: boolean): void {
+    this.#last = sighting;
+    if (!sighting.captcha || !(follow || this.isNew(sighting))) return;
+    this.#framed = { box: sighting.captcha, scroll: sighting.scroll };
+    if (follow) this.#serial++;
   }
 
   layout(): Layout | undefined {
-    if (!this.#viewport) return undefined;
+    if (!this.#viewport || !this.#last) return undefined;
     const { x, y, width, height } = this.#viewport;
-    const inViewport = (box: Box) => moved(box, { x: -x, y: -y });
-    const captcha = this.#captcha && inViewport(this.#captcha);
-    return { width, height, captcha, captchaSerial: this.#captchaSerial, fields: this.#fields.map(inViewport) };
+    const { scroll, captcha, grips, fields, reach } = this.#last;
+    const inView = (box: Box) => moved(box, { x: scroll.x - x, y: scroll.y - y });
+    const allInView = (boxes: Box[]) => boxes.slice(0, MAX_BOXES).map(inView);
+    return {
+      width,
+      height,
+      captcha: captcha && inView(captcha),
+      captchaSerial: this.#serial,
+      grips: allInView(grips),
+      fields: allInView(fields),
+      reach: reach && allInView(reach),
+    };
   }
 
-  async measure(signal: AbortSignal): Promise<void> {
-    const viewport = this.#viewport;
-    if (!viewport) return;
-    const read = (frame: Frame) => withTimeout(FRAME_TIMEOUT_MS, signal, () => measureFrame(this.#page, frame));
-    const results = await Promise.allSettled(this.#page.frames().slice(0, MAX_FRAMES).map(read));
-    const frames = results.flatMap((result) => (result.status === "fulfilled" && result.value) || []);
-    const main = frames.find(({ box }) => !box);
-    if (!main) return;
-
-    this.takesTouch = main.touch;
-    if (this.document !== undefined && this.document !== main.document) this.#captcha = undefined;
-    this.document = main.document;
-    const fields = frames.flatMap((each) => each.fields).slice(0, MAX_BOXES);
-    this.#fields = fields.map((box) => moved(box, viewport));
-    // For a captcha that the gate can't place, the page's controls are the best guess.
-    if (!this.#captcha) this.setCaptcha(around(main.controls));
-
-    const screen = { ...viewport, x: 0, y: 0 };
-    const isPuzzle = (box: Box) => Math.min(box.width, box.height) >= MIN_PUZZLE_PX && contains(screen, center(box));
-    const puzzles = frames.filter(({ box }) => box && isPuzzle(box));
-    // A frame that scrolling has brought into view is not new.
-    const known = this.#measuredAt?.y === viewport.y ? this.#puzzleFrames : undefined;
-    if (known) this.setCaptcha(puzzles.find(({ frame }) => !known.has(frame))?.box);
-    this.#puzzleFrames = new Set(puzzles.map(({ frame }) => frame));
-    this.#measuredAt = viewport;
+  /** A pointer that only passes over the page could still open its menus. */
+  mayHover(point: Point): boolean {
+    const layout = this.layout();
+    const isNear = (box: Box) => gapBetween(box, { ...point, width: 0, height: 0 }) <= HOVER_PX;
+    return layout !== undefined && (layout.reach?.some(isNear) ?? true);
   }
 }

@@ -1,128 +1,108 @@
-// A tab while a person has it: pictures go out, and input comes in.
+// The desk's own session on a tab. It lasts from "Take over" to the outcome, through each of the person's attempts.
 
-import { sleep, withTimeout } from "../../common/abort.js";
-import type { Box } from "../../contracts.js";
+import { withTimeout } from "../../common/abort.js";
+import { builtInPlan } from "../../generated/builtInPlan.js";
+import { FrameTree } from "../../probe/cdp/frame-tree.js";
+import type { CdpSession } from "../../probe/cdp/session.js";
+import { openSession } from "../../probe/driver-session.js";
+import type { Navigated } from "../../probe/events.js";
 import type { Input } from "../input.js";
-import type { Layout } from "../protocol.js";
-import { type Cdp, emulateFocus, openCdp, type Page } from "./driver.js";
-import { InputRelay } from "./input-relay.js";
-import { LayoutTracker, trimmed } from "./layout.js";
+import type { FormId } from "../page/contract.js";
+import { Dialogs } from "./dialogs.js";
+import { emulateFocus, type Page } from "./driver.js";
+import { Guards } from "./guards.js";
+import { LayoutTracker } from "./layout.js";
+import { Reach, type Turn } from "./reach.js";
 import { Screencast } from "./screencast.js";
+import { TabInput } from "./tab-input.js";
+import { type TabParts, TabTurn, type TurnHost } from "./tab-turn.js";
 
-export interface TabHost {
-  showCaptcha(): Promise<Box | undefined>;
-  sendFrame(jpeg: Buffer): void;
-  sendLayout(layout: Layout): void;
+export interface TabHost extends TurnHost {
+  navigated(url: string): void;
 }
 
-/** The least time between two measurements. A page that has not changed is not measured. */
-const MEASURE_GAP_MS = 300;
-const SLOW_PAGE_MS = 2000;
-/** How many changes of a new document to wait through for its captcha, which may load late. */
-const MAX_SEARCHES = 20;
+const SLOW_PAGE_MS = 5000;
 
-function showCaptcha(page: Page, host: TabHost, signal = new AbortController().signal): Promise<Box | undefined> {
-  return withTimeout(SLOW_PAGE_MS, signal, async () => trimmed(page, await host.showCaptcha())).catch(() => undefined);
-}
+const patiently = (work: () => Promise<unknown> | undefined) =>
+  withTimeout(SLOW_PAGE_MS, new AbortController().signal, async () => work());
 
 export class LiveTab {
-  readonly #page: Page;
-  readonly #cdp: Cdp;
+  readonly #cdp: CdpSession;
   readonly #host: TabHost;
-  readonly #screencast: Screencast;
-  readonly #input: InputRelay;
-  readonly #tracker: LayoutTracker;
-  readonly #closing = new AbortController();
-  /** Where the captcha was scrolled to. It is placed once the next picture has given the viewport. */
-  #captcha: Box | undefined;
-  #searchesLeft: number;
-  #sentLayout: string | undefined;
-  #measuring = false;
-  #changedSinceMeasured = false;
+  readonly #guards: Guards;
+  readonly #parts: TabParts;
+  readonly #dialogs: Dialogs;
+  #turn: TabTurn | undefined;
+  #form: FormId | undefined;
+  #watching = false;
 
-  static async open(page: Page, host: TabHost): Promise<LiveTab> {
-    const [cdp, captcha] = await Promise.all([openCdp(page), showCaptcha(page, host)]);
+  /** Rejects outside Chromium. */
+  static async open(page: Page, host: TabHost, plan = builtInPlan): Promise<LiveTab> {
+    const cdp = await openSession(page);
     emulateFocus(page, cdp);
-    return new LiveTab(page, cdp, host, captcha);
+    const tab = new LiveTab(cdp, host, plan);
+    await tab.#guards.tree.ready();
+    return tab;
   }
 
-  private constructor(page: Page, cdp: Cdp, host: TabHost, captcha: Box | undefined) {
-    this.#page = page;
+  private constructor(cdp: CdpSession, host: TabHost, plan: string) {
     this.#cdp = cdp;
     this.#host = host;
-    this.#captcha = captcha;
-    this.#searchesLeft = captcha ? 0 : MAX_SEARCHES;
-    this.#tracker = new LayoutTracker(page);
-    this.#input = new InputRelay(cdp);
-    this.#screencast = new Screencast(cdp, (jpeg, viewport) => this.#onFrame(jpeg, viewport));
+    this.#dialogs = new Dialogs(cdp, (dialog) => host.send({ type: "dialog", dialog }));
+    this.#guards = new Guards(
+      new FrameTree(cdp, (event) => event.type === "navigated" && this.#navigated(event)),
+      plan,
+    );
+    this.#parts = {
+      screencast: new Screencast(cdp, (jpeg, viewport) => this.#turn?.showFrame(jpeg, viewport)),
+      device: new TabInput(cdp),
+      tracker: new LayoutTracker(),
+    };
   }
 
-  async watch(watching: boolean): Promise<void> {
-    this.#sentLayout = undefined;
-    if (watching) return this.#screencast.start();
-    this.#screencast.stop();
-    this.#input.release();
+  beginTurn(turn: Turn): void {
+    this.#turn = new TabTurn(this.#parts, new Reach(this.#guards, turn, this.#form), this.#host);
+    this.#turn.watch(this.#watching);
+  }
+
+  /** The agent has its tab back. Only the page's dialogs still reach the person. */
+  async endTurn(): Promise<void> {
+    const turn = this.#turn;
+    this.#turn = undefined;
+    this.#form = turn?.reach.form ?? this.#form;
+    await patiently(() => turn?.end());
+  }
+
+  watch(watching: boolean): void {
+    this.#watching = watching;
+    this.#turn?.watch(watching);
+    if (watching) this.#dialogs.showUnread();
   }
 
   frameShown(): void {
-    this.#screencast.confirm();
+    this.#parts.screencast.confirm();
   }
 
   relay(input: Input): void {
-    this.#input.relay(input);
+    // The input that raised a dialog is not done until that has been answered, so the answer can't queue behind it.
+    if (input.kind === "dialog") this.#dialogs.answer(input.accept);
+    else this.#turn?.input.relay(input);
   }
 
   async inputSettled(): Promise<void> {
-    await withTimeout(SLOW_PAGE_MS, this.#closing.signal, () => this.#input.settled());
+    await patiently(() => this.#turn?.input.settled());
   }
 
   async close(): Promise<void> {
-    this.#closing.abort();
-    this.#screencast.stop();
-    await withTimeout(SLOW_PAGE_MS, new AbortController().signal, () => this.#input.stop());
+    this.#dialogs.answer(false);
+    await this.endTurn();
     await this.#cdp.detach().catch(() => {});
   }
 
-  #onFrame(jpeg: Buffer, viewport: Box): void {
-    this.#tracker.setViewport(viewport);
-    this.#tracker.setCaptcha(this.#captcha);
-    this.#captcha = undefined;
-    this.#sendLayout();
-    this.#host.sendFrame(jpeg);
-    this.#changedSinceMeasured = true;
-    // It rejects only if the page has closed, which the gate sees too.
-    if (!this.#measuring) this.#measureWhileChanging().catch(() => {});
-  }
-
-  async #measureWhileChanging(): Promise<void> {
-    const { signal } = this.#closing;
-    this.#measuring = true;
-    while (this.#changedSinceMeasured && !signal.aborted) {
-      this.#changedSinceMeasured = false;
-      const { document } = this.#tracker;
-      await this.#tracker.measure(signal);
-      if (document !== undefined && document !== this.#tracker.document) this.#searchesLeft = MAX_SEARCHES;
-      this.#input.pageTakesTouch = this.#tracker.takesTouch;
-      this.#sendLayout();
-      if (this.#searchesLeft > 0 && !signal.aborted) await this.#searchCaptcha(signal);
-      await sleep(MEASURE_GAP_MS, signal);
-    }
-    this.#measuring = false;
-  }
-
-  async #searchCaptcha(signal: AbortSignal): Promise<void> {
-    this.#searchesLeft--;
-    this.#captcha = await showCaptcha(this.#page, this.#host, signal);
-    if (!this.#captcha) return;
-    this.#searchesLeft = 0;
-    await this.#screencast.refresh();
-  }
-
-  #sendLayout(): void {
-    const layout = this.#tracker.layout();
-    const json = JSON.stringify(layout);
-    if (!layout || json === this.#sentLayout) return;
-    this.#sentLayout = json;
-    this.#host.sendLayout(layout);
+  #navigated({ frame, isTop, url, sameDocument }: Navigated): void {
+    if (frame && !sameDocument) this.#guards.forget(frame);
+    if (!isTop) return;
+    this.#turn?.noteMove(url, sameDocument);
+    this.#host.navigated(url);
   }
 }

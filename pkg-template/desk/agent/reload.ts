@@ -1,5 +1,6 @@
 import { withTimeout } from "../../common/abort.js";
-import { openCdp, type Page } from "./driver.js";
+import { openSession } from "../../probe/driver-session.js";
+import type { Page } from "./driver.js";
 
 interface PausedRequest {
   requestId: string;
@@ -14,7 +15,7 @@ const TIMEOUT_MS = 10_000;
  * doesn't say how a page was loaded, so the reload's request is held, and cancelled unless it is a GET.
  */
 export async function reloadIfGet(page: Page): Promise<boolean> {
-  const cdp = await openCdp(page);
+  const cdp = await openSession(page);
   try {
     // The episode's end must not cut this short: detaching would let a held request go.
     const reloaded = await withTimeout(TIMEOUT_MS, new AbortController().signal, async () => {

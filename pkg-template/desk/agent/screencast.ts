@@ -1,7 +1,7 @@
 // Streams a tab's pictures. Chromium sends one only when the page has changed, and a slow viewer gets only the newest.
 
 import type { Box } from "../../contracts.js";
-import type { Cdp } from "./driver.js";
+import type { CdpSession } from "../../probe/cdp/session.js";
 
 interface ScreencastFrame {
   data: string;
@@ -22,7 +22,7 @@ const MAX_UNCONFIRMED_FRAMES = 2;
 const MIN_FRAME_GAP_MS = 33;
 
 export class Screencast {
-  readonly #cdp: Cdp;
+  readonly #cdp: CdpSession;
   readonly #show: (jpeg: Buffer, viewport: Box) => void;
   #running = false;
   #newest: ScreencastFrame | undefined;
@@ -32,7 +32,7 @@ export class Screencast {
   #gapTimer: NodeJS.Timeout | undefined;
 
   /** `viewport` is the part of the document that the picture shows, in CSS pixels. */
-  constructor(cdp: Cdp, show: (jpeg: Buffer, viewport: Box) => void) {
+  constructor(cdp: CdpSession, show: (jpeg: Buffer, viewport: Box) => void) {
     this.#cdp = cdp;
     this.#show = show;
     cdp.on("Page.screencastFrame", (frame: ScreencastFrame) => {
@@ -57,13 +57,6 @@ export class Screencast {
     this.#running = false;
     this.#newest = undefined;
     this.#cdp.send("Page.stopScreencast").catch(() => {});
-  }
-
-  /** Sends a picture even if the page has not changed. */
-  async refresh(): Promise<void> {
-    if (!this.#running) return;
-    this.stop();
-    await this.start();
   }
 
   /** The viewer has shown a frame. */

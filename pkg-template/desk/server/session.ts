@@ -6,13 +6,14 @@ import {
   CLOSE,
   type MessageToAgent,
   type MessageToViewer,
+  type Progress,
   type Registration,
   type Reloads,
   type Summary,
 } from "../protocol.js";
+import { readProgress, readTabNews, shortText } from "./agent-messages.js";
 import type { DeskHost, Peer, Received, Timer } from "./host.js";
 import { MAX_VIEWERS_PER_LINK } from "./limits.js";
-import { readLayout, shortText } from "./registration.js";
 
 export type Agent = Peer<MessageToAgent>;
 export type Viewer = Peer<MessageToViewer>;
@@ -45,7 +46,7 @@ export class Session {
   /** The fingerprint of the browser that has taken over. From then on it is the only viewer. */
   #owner: string | undefined;
   #watching = false;
-  #leftSite = false;
+  #progress: Progress;
   #ended: { end: string; at: number } | undefined;
   #reload: { result: Promise<boolean>; settle(reloaded: boolean): void } | undefined;
 
@@ -54,6 +55,7 @@ export class Session {
     this.token = token;
     this.since = Date.now() - registration.waitedMs;
     this.#registration = registration;
+    this.#progress = registration.progress;
     this.#others = others;
     this.#onChange = onChange;
     this.#announced = registration.resumes?.announced ?? false;
@@ -73,22 +75,26 @@ export class Session {
     const { site, page, provider, run } = this.#registration;
     const times = { since: this.since, deadline: this.#deadline, endedAt: this.#ended?.at };
     const others = this.#ended ? this.#others.count() : 0;
-    return { token: this.token, site, page, provider, run, status: this.#status(), ...times, end: this.end, others };
+    const state = { status: this.#status(), progress: this.#progress, end: this.end };
+    return { token: this.token, site, page, provider, run, ...state, ...times, others };
   }
 
   #status(): Summary["status"] {
     if (this.#ended) return "ended";
-    if (this.#leftSite) return "left-site";
+    const { stage } = this.#progress;
+    if (stage === "left-site") return stage;
     if (!this.#agent) return "agent-offline";
+    if (stage !== "open" && stage !== "away") return "checking";
     return this.#owner ? "taken" : "waiting";
   }
 
   /** Also for an agent that has reconnected, whose earlier socket may not have closed yet. */
-  attachAgent(agent: Agent, { timeLeftMs }: Registration, url: string, announce: boolean): void {
+  attachAgent(agent: Agent, { timeLeftMs, progress }: Registration, url: string, announce: boolean): void {
     this.#agent?.close(CLOSE.replaced);
     this.#offlineTimer?.cancel();
     this.#agent = agent;
     this.#deadline = Date.now() + timeLeftMs;
+    this.#progress = progress;
     this.#announced ||= announce;
     agent.listen({
       message: (message) => this.#fromAgent(message),
@@ -168,16 +174,13 @@ export class Session {
         this.#deadline = Date.now() + (numberOf(message.timeLeftMs) ?? 0);
         this.#changed();
         return true;
-      case "layout": {
-        const layout = readLayout(message.layout);
-        if (layout) this.#toWatcher({ type: "layout", layout });
+      case "progress":
+        this.#progress = readProgress(message.progress);
+        this.#changed();
         return true;
-      }
-      case "still-showing":
-        this.#toWatcher({ type: "still-showing" });
-        return true;
-      case "left-site":
-        this.#leftSite = true;
+      case "release":
+        this.#owner = undefined;
+        this.#watch(false);
         this.#changed();
         return true;
       case "reloaded":
@@ -186,8 +189,11 @@ export class Session {
       case "end":
         this.#finish(shortText(message.end) ?? "closed");
         return true;
-      default:
-        return false;
+      default: {
+        const news = readTabNews(message);
+        if (news) this.#toWatcher(news);
+        return news !== undefined;
+      }
     }
   }
 

@@ -3,10 +3,10 @@
 import { textOf } from "../../common/values.js";
 import { CLOSE, type MessageToList, type Registration, type Reloads } from "../protocol.js";
 import { fingerprint } from "../secrets.js";
+import { readRegistration } from "./agent-messages.js";
 import { Group } from "./group.js";
 import type { DeskHost, Peer } from "./host.js";
 import { MAX_ENDED_SESSIONS } from "./limits.js";
-import { readRegistration } from "./registration.js";
 import { type Agent, type Others, Session, type Viewer } from "./session.js";
 
 export type List = Peer<MessageToList>;

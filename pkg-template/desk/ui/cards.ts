@@ -1,6 +1,6 @@
-// What the viewer says in place of the picture.
+// What the viewer says in place of the picture, and beside it. It says no more than the page has shown.
 
-import { CLOSE, type Summary } from "../protocol.js";
+import { CLOSE, type Progress, type Refusal, type Summary } from "../protocol.js";
 import { endSentence } from "./dom.js";
 
 export interface Card {
@@ -24,14 +24,14 @@ export const NO_PICTURE: Card = {
   text: "The desk can't show this tab. Complete the captcha there, and the agent resumes.",
 };
 
-export const LEFT_SITE: Card = {
+const LEFT_SITE: Card = {
   icon: "wait",
   title: "The tab has left this site",
   text: "Your control of it has ended. The agent is checking the new page.",
 };
 
 /** By the code with which the desk closed the socket. */
-export const REFUSALS = new Map<number, Card>([
+export const CLOSINGS = new Map<number, Card>([
   [
     CLOSE.unknown,
     { icon: "stop", title: "This link is no longer valid", text: "Its wait has ended, or it was not copied whole." },
@@ -48,14 +48,59 @@ export const REFUSALS = new Map<number, Card>([
   [CLOSE.full, { icon: "stop", title: "Too many viewers", text: "Close one of the others. This page keeps trying." }],
 ]);
 
-/** `answered`: the person typed or gave their word, which the page can't confirm. */
-export function endCard({ end }: Summary, answered: boolean): Card {
-  if (end !== "cleared") return { icon: "stop", title: "The wait has ended", text: endSentence(end) };
-  if (!answered)
-    return { icon: "check", title: "Verified", text: "The captcha has cleared, and the agent resumes. Thank you." };
-  return {
-    icon: "check",
-    title: "Thank you",
-    text: "The agent resumes with your answer. If the site refuses it, you may be asked again.",
-  };
+const VERIFIED: Card = {
+  icon: "check",
+  title: "Verified",
+  text: "The captcha has cleared, and the agent resumes. Thank you.",
+};
+const AGAIN = "Stay here: the agent may ask you again in a moment.";
+
+const STAGES: Record<Progress["stage"], Card | undefined> = {
+  open: undefined,
+  away: {
+    icon: "stop",
+    title: "The tab shows another page",
+    text: "This link is only for the captcha. It works again if the captcha comes back.",
+  },
+  "left-site": LEFT_SITE,
+  cleared: VERIFIED,
+  answered: { icon: "wait", title: "Checking your answer", text: "Stay here until the site has replied." },
+  unsolved: { icon: "wait", title: "The puzzle has closed", text: AGAIN },
+  refused: { icon: "wait", title: "That was refused", text: AGAIN },
+  unsent: { icon: "wait", title: "That did not go through", text: AGAIN },
+};
+
+const ENDS = new Map<string | undefined, Card>([
+  ["cleared", VERIFIED],
+  ["sent", { icon: "check", title: "Sent", text: "The form went with your answer, and the agent resumes. Thank you." }],
+  [
+    "answered",
+    {
+      icon: "check",
+      title: "Thank you",
+      text: "The agent resumes with your answer. If the site doesn't take it, you may be asked again.",
+    },
+  ],
+  ["rejected", { icon: "stop", title: "That was refused", text: "No attempt is left, so the agent has stopped." }],
+]);
+
+/** `undefined` while the person has something to do. */
+export function cardFor({ status, progress, end }: Summary): Card | undefined {
+  if (status !== "ended") return STAGES[progress.stage];
+  return ENDS.get(end) ?? { icon: "stop", title: "The wait has ended", text: endSentence(end) };
 }
+
+/** For an attempt after the first. A new link doesn't know how the one before it ended. */
+export function attemptSentence({ attempt, maxAttempts, previous }: Progress): string {
+  if (attempt <= 1) return "";
+  const before = previous === "refused" ? "That was refused." : "That did not go through.";
+  return `${before} Try again (${attempt} of ${maxAttempts})`;
+}
+
+export const REFUSAL_SENTENCES: Record<Refusal, string> = {
+  outside: "That is not part of the captcha, so this link can't operate it.",
+  secret: "This link can't type into password or payment fields. No captcha asks for those.",
+  "no-field": "This link types only into the captcha. Tap its answer box first.",
+  enter: "Enter would press another button of this form. Tap the button that sends it, or Done.",
+  busy: "The page was changing, and did not get that.",
+};

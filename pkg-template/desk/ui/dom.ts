@@ -18,8 +18,17 @@ export function clock(ms: number): string {
   return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
 }
 
+/** The ends that only the desk has. */
+const ENDS = new Map([
+  ["lost", "the agent went offline"],
+  ["sent", "the form went with the answer"],
+  ["unsent", "the form did not go"],
+  ["refused", "the site refused the answer"],
+  ["rejected", "the site refused the answer, and no attempt is left"],
+]);
+
 export function endSentence(end = ""): string {
-  const reason = end === "lost" ? "the agent went offline" : (describeEnd(end) ?? "the wait has ended");
+  const reason = ENDS.get(end) ?? describeEnd(end) ?? "the wait has ended";
   return `${reason.charAt(0).toUpperCase()}${reason.slice(1)}.`;
 }
 

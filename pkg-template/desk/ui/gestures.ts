@@ -6,13 +6,13 @@ import type { Picture } from "./picture.js";
 
 type Gesture =
   /** One finger is down, and may yet become a pinch or a swipe. */
-  | { kind: "undecided"; start: Point; timer: ReturnType<typeof setTimeout> }
+  | { kind: "undecided"; start: Point; timer?: ReturnType<typeof setTimeout> }
   /** The page has the pointer. */
   | { kind: "press"; start: Point; touch: boolean; since: number }
   | { kind: "view" };
 
-/** How long a finger rests before the page gets it. On the captcha, only as long as a pinch's second finger takes. */
-const PRESS_DELAY_MS = { onCaptcha: 40, elsewhere: 200 };
+/** How long a finger rests before the page gets it. On a widget, only as long as a pinch's second finger takes. */
+const PRESS_DELAY_MS = { onGrip: 40, elsewhere: 200 };
 /** A finger that moves less than this has tapped. */
 const TAP_SLOP_PX = 8;
 const WHEEL_LINE_PX = 16;
@@ -69,8 +69,9 @@ export class Gestures {
       if (first && this.#gesture?.kind === "press") this.#relay("cancel", first, this.#gesture.touch);
       this.#become({ kind: "view" });
     } else if (event.pointerType === "touch") {
-      const delay = this.#picture.isOnCaptcha(start) ? PRESS_DELAY_MS.onCaptcha : PRESS_DELAY_MS.elsewhere;
-      this.#become({ kind: "undecided", start, timer: setTimeout(() => this.#press(start, true), delay) });
+      const delay = this.#picture.isOnGrip(start) ? PRESS_DELAY_MS.onGrip : PRESS_DELAY_MS.elsewhere;
+      const timer = this.#picture.isInReach(start) ? setTimeout(() => this.#press(start, true), delay) : undefined;
+      this.#become({ kind: "undecided", start, timer });
     } else {
       this.#press(start, false);
     }
@@ -89,12 +90,13 @@ export class Gestures {
     if (this.#gesture?.kind === "view") this.#moveView(event.pointerId, before, point);
   }
 
-  /** A quick swipe up or down scrolls, unless it began on the captcha. Sideways it drags, as a slider needs. */
+  /** A quick swipe moves the view, unless it began on a widget. With nothing to pan to, one sideways drags. */
   #decide(start: Point, point: Point): void {
     if (distance(start, point) < TAP_SLOP_PX) return;
-    const isVertical = Math.abs(point.y - start.y) > Math.abs(point.x - start.x);
-    if (isVertical && !this.#picture.isOnCaptcha(start)) this.#become({ kind: "view" });
-    else this.#press(start, true);
+    const isSideways = Math.abs(point.x - start.x) > Math.abs(point.y - start.y);
+    const mayDrag = isSideways && !this.#picture.isZoomed && this.#picture.isInReach(start);
+    if (mayDrag || this.#picture.isOnGrip(start)) this.#press(start, true);
+    else this.#become({ kind: "view" });
   }
 
   #moveView(id: number, before: Point, point: Point): void {

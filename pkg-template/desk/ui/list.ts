@@ -9,11 +9,16 @@ const STATUSES = {
   taken: ["Taken over", "info"],
   "agent-offline": ["Agent offline", "bad"],
   "left-site": ["Left the site", "plain"],
+  checking: ["Checking", "info"],
   ended: ["Ended", "plain"],
 } as const;
 
 const ENDS = new Map([
   ["cleared", ["Cleared", "good"]],
+  ["sent", ["Sent", "good"]],
+  ["answered", ["Answered", "info"]],
+  ["refused", ["Refused", "bad"]],
+  ["rejected", ["Refused", "bad"]],
   ["timeout", ["Timed out", "bad"]],
   ["declined", ["Declined", "bad"]],
   ["loop", ["Not admitted", "bad"]],
@@ -53,13 +58,14 @@ class Row {
   }
 
   render(): void {
-    const { site, run = "Unnamed run", page, provider, status, end, others } = this.summary;
+    const { site, run = "Unnamed run", page, provider, status, progress, end, others } = this.summary;
     const [label, tone] = ENDS.get(end ?? "") ?? STATUSES[status];
     const hasEnded = status === "ended";
     // The section's heading has the site.
     const path = page?.replace(/^https?:\/\/[^/]*/, "");
+    const attempt = progress.attempt > 1 && `attempt ${progress.attempt} of ${progress.maxAttempts}`;
     setText(this.#part(".name"), hasEnded ? `${run} · ${site}` : run);
-    setText(this.#part(".detail"), hasEnded ? endSentence(end) : [provider, path].filter(Boolean).join(" · "));
+    setText(this.#part(".detail"), hasEnded ? endSentence(end) : [provider, path, attempt].filter(Boolean).join(" · "));
     setText(this.#part(".status"), label);
     this.#part(".status").className = `status pill ${tone}`;
     this.#part("a").hidden = hasEnded;

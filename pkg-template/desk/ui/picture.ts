@@ -8,7 +8,7 @@ import type { Layout } from "../protocol.js";
 const MAX_SCALE = 4;
 /** Room around the captcha, in the page's pixels. */
 const MARGIN = 20;
-/** However small the captcha, this much of the page's width stays in view, since its answer box is near it. */
+/** However small the captcha, this much of the page's width stays in view. */
 const MIN_SHOWN_WIDTH = 340;
 /** A screen that shows the whole page at this scale needs no zoom. */
 const READABLE_SCALE = 0.75;
@@ -24,7 +24,7 @@ export class Picture {
   readonly #stage: HTMLElement;
   readonly #canvas: HTMLCanvasElement;
   readonly #onZoom: (zoomed: boolean) => void;
-  #layout: Layout = { width: 1, height: 1, captchaSerial: 0, fields: [] };
+  #layout: Layout = { width: 1, height: 1, captchaSerial: 0, grips: [], fields: [] };
   #scale = 1;
   #offset: Point = { x: 0, y: 0 };
   /** The person has chosen the view, so it stays when the stage is resized. */
@@ -33,7 +33,8 @@ export class Picture {
   #fitWhenUnlocked = false;
   /** The text field that must stay in view when the keyboard takes half of the screen. */
   #field: Box | undefined;
-  #drawing = Promise.resolve();
+  #drawing = Promise.resolve(false);
+  #clears = 0;
   /** The last picture, and the one before it, which an empty frame asks for. */
   #recent: (Blob | undefined)[] = [];
 
@@ -41,28 +42,33 @@ export class Picture {
     this.#stage = stage;
     this.#canvas = canvas;
     this.#onZoom = onZoom;
-    new ResizeObserver(() => this.#onResize()).observe(stage);
+    new ResizeObserver(() => this.fitStage()).observe(stage);
   }
 
-  /** Frames are drawn in the order that they came. One that can't be decoded is skipped. */
-  draw(frame: Blob): Promise<void> {
+  /** Frames are drawn in the order that they came. False for one that can't be decoded, or that `clear` overtook. */
+  draw(frame: Blob): Promise<boolean> {
     const [last, beforeLast = frame] = this.#recent;
     const jpeg = frame.size > 0 ? frame : beforeLast;
+    const clears = this.#clears;
     this.#recent = [jpeg, last];
     const draw = async () => {
       const bitmap = await createImageBitmap(jpeg);
+      if (clears !== this.#clears) return false;
       if (this.#canvas.width !== bitmap.width) this.#canvas.width = bitmap.width;
       if (this.#canvas.height !== bitmap.height) this.#canvas.height = bitmap.height;
       this.#canvas.getContext("2d")?.drawImage(bitmap, 0, 0);
       bitmap.close();
+      return true;
     };
-    this.#drawing = this.#drawing.then(draw).catch(() => {});
+    this.#drawing = this.#drawing.then(draw).catch(() => false);
     return this.#drawing;
   }
 
   clear(): void {
+    this.#clears++;
     this.#canvas.width = 0;
     this.#recent = [];
+    this.#field = undefined;
   }
 
   setLayout(layout: Layout): void {
@@ -71,6 +77,7 @@ export class Picture {
     this.#canvas.style.width = `${layout.width}px`;
     this.#canvas.style.height = `${layout.height}px`;
     if (layout.width === width && layout.height === height && layout.captchaSerial === captchaSerial) return;
+    this.#field = undefined;
     if (this.#locked) this.#fitWhenUnlocked = true;
     else this.#fit();
   }
@@ -90,8 +97,13 @@ export class Picture {
     return contains({ x: 0, y: 0, width: this.#layout.width, height: this.#layout.height }, this.toPage(point));
   }
 
-  isOnCaptcha(point: Point): boolean {
-    return this.#layout.captcha !== undefined && contains(this.#layout.captcha, this.toPage(point));
+  /** A drag from here is meant for the page. */
+  isOnGrip(point: Point): boolean {
+    return this.#layout.grips.some((box) => contains(box, this.toPage(point)));
+  }
+
+  isInReach(point: Point): boolean {
+    return this.#layout.reach?.some((box) => contains(box, this.toPage(point))) ?? true;
   }
 
   /** Says whether there is a text field at `point`, and keeps it in view. */
@@ -119,7 +131,7 @@ export class Picture {
   /** Between the whole page and the captcha. */
   toggleZoom(): void {
     this.#chosen = true;
-    if (this.#zoomed) this.#place(this.#wholeScale, this.#offset);
+    if (this.isZoomed) this.#place(this.#wholeScale, this.#offset);
     else this.#showCaptcha(2);
   }
 
@@ -128,7 +140,7 @@ export class Picture {
     return Math.min(clientWidth / this.#layout.width, clientHeight / this.#layout.height, 1.25) || 1;
   }
 
-  get #zoomed(): boolean {
+  get isZoomed(): boolean {
     return this.#scale > this.#wholeScale * 1.01;
   }
 
@@ -143,7 +155,8 @@ export class Picture {
     const { clientWidth, clientHeight } = this.#stage;
     const { width, height, captcha = { x: width / 2, y: height / 2, width: 0, height: 0 } } = this.#layout;
     const across = clientWidth / Math.max(captcha.width + 2 * MARGIN, MIN_SHOWN_WIDTH);
-    const down = clientHeight / (captcha.height + 2 * MARGIN);
+    // With the keyboard open there is little room, and what is too small to read is of no use.
+    const down = Math.max(clientHeight / (captcha.height + 2 * MARGIN), this.#field ? READABLE_SCALE : 0);
     this.#center(captcha, Math.max(Math.min(across, down, maxScale), this.#wholeScale));
   }
 
@@ -155,12 +168,14 @@ export class Picture {
     });
   }
 
-  #onResize(): void {
+  /** For a stage that has changed its size. */
+  fitStage(): void {
     if (this.#chosen) this.#place(Math.max(this.#scale, this.#wholeScale), this.#offset);
     else this.#fit();
     if (!this.#field) return;
     const lowest = this.#stage.clientHeight - (this.#field.y + this.#field.height + MARGIN) * this.#scale;
-    this.#place(this.#scale, { x: this.#offset.x, y: Math.min(this.#offset.y, lowest) });
+    const highest = (MARGIN - this.#field.y) * this.#scale;
+    this.#place(this.#scale, { x: this.#offset.x, y: clamp(this.#offset.y, highest, lowest) });
   }
 
   #place(scale: number, offset: Point): void {
@@ -169,6 +184,6 @@ export class Picture {
     this.#scale = scale;
     this.#offset = { x, y };
     this.#canvas.style.transform = `translate(${x}px, ${y}px) scale(${scale})`;
-    this.#onZoom(this.#zoomed);
+    this.#onZoom(this.isZoomed);
   }
 }

@@ -2,16 +2,29 @@
 
 import type { Input } from "../input.js";
 import { CLOSE, type MessageToViewer, type ViewerMessage, type ViewerState } from "../protocol.js";
-import { type Card, CONNECTING, endCard, INVITATION, LEFT_SITE, LOADING, NO_PICTURE, REFUSALS } from "./cards.js";
+import {
+  attemptSentence,
+  type Card,
+  CLOSINGS,
+  CONNECTING,
+  cardFor,
+  INVITATION,
+  LOADING,
+  NO_PICTURE,
+  REFUSAL_SENTENCES,
+} from "./cards.js";
 import { byId, clock, plural, reloadsSentence, setText, showConnection, toast } from "./dom.js";
 import { Gestures } from "./gestures.js";
 import { Keyboard } from "./keyboard.js";
 import { Picture } from "./picture.js";
+import { Prompts } from "./prompts.js";
 import { DeskSocket, linkSecret } from "./socket.js";
 
 /** A desk that has just restarted doesn't know a link until its agent is back. */
 const RESTART_MS = 30_000;
 const LITTLE_TIME_MS = 45_000;
+const MAX_UNSENT = 200;
+const NO_CONNECTION = "There is no connection. Wait a moment.";
 
 /** Tells this browser from others. Without storage it lasts until the page is reloaded. */
 function browserKey(): string {
@@ -29,6 +42,7 @@ class Viewer {
   readonly #socket: DeskSocket<ViewerMessage, MessageToViewer>;
   readonly #picture: Picture;
   readonly #keyboard: Keyboard;
+  readonly #prompts: Prompts;
   #state: ViewerState | undefined;
   /** By this browser's clock. */
   #deadline = 0;
@@ -36,7 +50,8 @@ class Viewer {
   #unknownSince: number | undefined;
   #refusal: Card | undefined;
   #hasFrame = false;
-  #answered = false;
+  /** What was typed while there was no connection. */
+  #unsent: Input[] = [];
   #actedOnOthers = false;
 
   constructor() {
@@ -45,7 +60,8 @@ class Viewer {
     this.#picture = new Picture(surface, byId("picture"), (zoomed) => {
       setText(byId("zoom-label"), zoomed ? "Whole page" : "Zoom in");
     });
-    this.#keyboard = new Keyboard(byId("keys"), send);
+    this.#keyboard = new Keyboard(byId("keys"), send, (draft) => setText(byId("draft"), draft));
+    this.#prompts = new Prompts(send);
     new Gestures(surface, this.#picture, send, (point) => this.#keyboard.focus(this.#picture.selectField(point)));
     this.#socket = new DeskSocket("viewer", [linkSecret(), browserKey()], {
       message: (message) => this.#receive(message),
@@ -54,17 +70,18 @@ class Viewer {
     });
     this.#bindButtons();
     document.addEventListener("visibilitychange", () => this.#watch());
+    addEventListener("pagehide", () => this.#keyboard.finishDraft());
     setInterval(() => this.#renderTime(), 250);
     this.#render();
   }
 
   #bindButtons(): void {
-    const ask = (message: ViewerMessage) =>
-      this.#socket.send(message) || toast("There is no connection. Try again in a moment.");
-    byId("take").onclick = () => ask({ type: "take" });
+    const ask = (message: ViewerMessage) => this.#socket.send(message) || toast(NO_CONNECTION);
+    // Asking for the picture at once saves a round trip.
+    byId("take").onclick = () => ask({ type: "take" }) && this.#socket.send({ type: "watch", watching: true });
     byId("decline").onclick = () => ask({ type: "decline" });
     byId("done").onclick = () => {
-      this.#answered = true;
+      this.#keyboard.finishDraft();
       ask({ type: "done" });
     };
     byId("others").onclick = () => {
@@ -75,12 +92,16 @@ class Viewer {
     byId("zoom").onclick = () => this.#picture.toggleZoom();
     byId("keyboard").onclick = () => this.#keyboard.focus(!this.#keyboard.isShown);
     // The hidden field keeps the focus, so that typing goes on.
-    byId("tools").onmousedown = (event) => event.preventDefault();
+    for (const id of ["tools", "actions", "alert"]) byId(id).onmousedown = (event) => event.preventDefault();
   }
 
   #sendInput(input: Input): void {
-    if (input.kind === "key" || input.kind === "text") this.#answered = true;
-    if (this.#state?.summary.status === "taken") this.#socket.send({ type: "input", input });
+    if (input.kind === "pointer" && input.phase === "down") this.#keyboard.finishDraft();
+    if (this.#state?.summary.status !== "agent-offline" && this.#socket.send({ type: "input", input })) return;
+    // Letters can wait for the connection. A late tap, or Enter, would act on a page that the person has not seen.
+    const canWait = input.kind === "text" || (input.kind === "key" && input.key !== "Enter");
+    if (canWait && this.#unsent.length < MAX_UNSENT) this.#unsent.push(input);
+    else if ("phase" in input && input.phase === "down") toast(NO_CONNECTION);
   }
 
   #watch(): void {
@@ -91,10 +112,19 @@ class Viewer {
     if (message.type === "state") this.#setState(message);
     else if (message.type === "layout") this.#picture.setLayout(message.layout);
     else if (message.type === "reloads") setText(byId("note"), reloadsSentence(message));
-    else if (message.type === "still-showing") {
-      this.#answered = false;
-      toast("The captcha is still showing. Please complete it first.");
-    }
+    else if (message.type === "refused") toast(REFUSAL_SENTENCES[message.why]);
+    else if (message.type === "choices") this.#prompts.showMenu(message.choices);
+    else if (message.type === "dialog") this.#prompts.showDialog(message.dialog);
+    else if (message.type === "still-showing") toast("The captcha is still showing. Please complete it first.");
+  }
+
+  /** The next picture, if there is one, is of another attempt or page. */
+  #putAway(): void {
+    this.#hasFrame = false;
+    this.#unsent = [];
+    this.#picture.clear();
+    this.#prompts.closeMenu();
+    toast("");
   }
 
   #setState(state: ViewerState): void {
@@ -105,15 +135,19 @@ class Viewer {
     this.#refusal = undefined;
     this.#unknownSince = undefined;
     if (!wasWatching) this.#watch();
+    if (state.summary.progress.stage !== "open" || state.summary.status === "ended" || !state.taken) this.#putAway();
     this.#render();
   }
 
   async #show(jpeg: Blob): Promise<void> {
-    await this.#picture.draw(jpeg);
+    const isCurrent = await this.#picture.draw(jpeg);
     this.#socket.send({ type: "frame-shown" });
+    if (!isCurrent) return;
+    for (const input of this.#unsent.splice(0)) this.#sendInput(input);
     if (this.#hasFrame) return;
     this.#hasFrame = true;
     this.#render();
+    this.#picture.fitStage();
     this.#keyboard.focus(false);
   }
 
@@ -123,10 +157,11 @@ class Viewer {
     const hasEnded = this.#state?.summary.status === "ended";
     if (code === CLOSE.unknown) this.#unknownSince ??= performance.now();
     const mayBeRestart = code === CLOSE.unknown && performance.now() - (this.#unknownSince ?? 0) < RESTART_MS;
-    if (!hasEnded && !(mayBeRestart && this.#state)) this.#refusal = REFUSALS.get(code);
+    if (!hasEnded && !(mayBeRestart && this.#state)) this.#refusal = CLOSINGS.get(code);
+    if (this.#refusal) this.#putAway();
     this.#render();
-    if (hasEnded) return this.#others() > 0 && !REFUSALS.has(code);
-    return mayBeRestart || code === CLOSE.full || !REFUSALS.has(code);
+    if (hasEnded) return this.#others() > 0 && !CLOSINGS.has(code);
+    return mayBeRestart || code === CLOSE.full || !CLOSINGS.has(code);
   }
 
   /** How many tabs the person can still reload or decline together. */
@@ -141,9 +176,9 @@ class Viewer {
     if (this.#refusal) return this.#refusal;
     if (!this.#state) return CONNECTING;
     const { summary, taken, hasPicture } = this.#state;
-    if (summary.status === "ended") return endCard(summary, this.#answered);
-    if (summary.status === "left-site") return LEFT_SITE;
-    if (!taken) return INVITATION;
+    if (!taken && summary.progress.stage !== "left-site" && summary.status !== "ended") return INVITATION;
+    const card = cardFor(summary);
+    if (card) return card;
     if (!hasPicture) return NO_PICTURE;
     return this.#hasFrame ? undefined : LOADING;
   }
@@ -151,10 +186,10 @@ class Viewer {
   #render(): void {
     const state = this.#refusal ? undefined : this.#state;
     const status = state?.summary.status;
-    const isOpen = state !== undefined && status !== "ended" && status !== "left-site";
+    const isOpen = state !== undefined && status !== "ended" && status !== "left-site" && status !== "checking";
     const isLive = this.#connected && status !== "agent-offline";
-    this.#renderCard(this.#card(), isOpen);
-    this.#renderTime();
+    setText(byId("attempt"), state ? attemptSentence(state.summary.progress) : "");
+    this.#renderCard(this.#card());
 
     setText(byId("site"), state?.summary.site ?? "captcha-gate");
     setText(byId("run"), state?.summary.run ? `Run ${state.summary.run}` : "");
@@ -168,12 +203,12 @@ class Viewer {
     byId("take").hidden = state?.taken === true;
     byId("done").hidden = !state?.taken;
     for (const id of ["take", "done", "decline"]) byId<HTMLButtonElement>(id).disabled = !isLive;
+    this.#renderTime();
   }
 
-  #renderCard(card: Card | undefined, isOpen: boolean): void {
+  #renderCard(card: Card | undefined): void {
     byId("card").hidden = !card;
     byId("live").hidden = card !== undefined;
-    if (!isOpen) this.#picture.clear();
     if (!card) return;
     byId("card").dataset.icon = card.icon;
     setText(byId("title"), card.title);
@@ -197,7 +232,7 @@ class Viewer {
   #renderTime(): void {
     const left = this.#deadline - performance.now();
     const element = byId("time");
-    element.hidden = !this.#state || this.#state.summary.status === "ended" || this.#refusal !== undefined;
+    element.hidden = byId("actions").hidden;
     element.className = `pill ${left < LITTLE_TIME_MS ? "bad" : "plain"}`;
     setText(element, `${clock(left)} left`);
   }
