@@ -101,9 +101,9 @@ async function measureTime(browser) {
 async function measureBytes(relay, browser, build) {
   const page = await browser.contexts()[0].newPage();
   async function kilobytes(work, times = 1) {
-    const before = relay.bytesSent();
+    const before = relay.bytes();
     for (let time = 0; time < times; time++) await work();
-    return ((relay.bytesSent() - before) / times / 1000).toFixed(1);
+    return ((relay.bytes() - before) / times / 1000).toFixed(1);
   }
   await page.goto(`${site.url}/shop`);
   const gate = build.createGate({ page: build.playwrightPage(page), probeTimeoutMs: 60_000 });

@@ -2,6 +2,7 @@
 // Playwright drops them, so its users give the CDP URL, and we listen on a connection of our own.
 
 import { onAbort, sleep } from "../common/abort.js";
+import { isCdpAddress, socketUrl } from "../common/cdp-address.js";
 import { anInterval, checkArgument, checkOptions, type OptionRule } from "../common/options.js";
 import { field, hasMethod, numberOf, parseJson, textOf } from "../common/values.js";
 import type { Source, SourceSink } from "../contracts.js";
@@ -75,16 +76,6 @@ async function listenThroughPuppeteer(browser: PuppeteerBrowser, sink: SourceSin
   });
 }
 
-/** An HTTP endpoint names its WebSocket at /json/version, as Chromium's does. */
-async function socketUrl(cdpUrl: string, signal: AbortSignal): Promise<string> {
-  const url = new URL(cdpUrl);
-  if (url.protocol.startsWith("ws")) return cdpUrl;
-  url.pathname = url.pathname.replace(/\/?$/, "/json/version");
-  const response = await fetch(url, { signal });
-  if (!response.ok) throw Object.assign(new Error("no CDP endpoint"), { status: response.status });
-  return String(field(await response.json(), "webSocketDebuggerUrl"));
-}
-
 function listenOnSocket(socket: Socket, pingMs: number, sink: SourceSink, connection: Connection): Promise<void> {
   const { signal } = connection;
   const solves = new CdpSolves(sink);
@@ -125,14 +116,13 @@ export function browserUseTelemetry(
   }
 
   const { WebSocket = globalThis.WebSocket, silenceMs = 20_000 } = options;
-  const isUrl = /^(ws|http)s?:/.test(browser) && URL.canParse(browser);
-  checkArgument(isUrl, CALLER, "the CDP URL must be a ws(s) or http(s) URL");
+  checkArgument(isCdpAddress(browser), CALLER, "the CDP URL must be a ws(s) or http(s) URL");
   checkArgument(WebSocket, CALLER, `option "WebSocket" takes ${aSocketClass[0]}`);
   return {
     ...source,
     start: (sink, stop) =>
       stayConnected(sink, stop, { silenceMs, credential: "the CDP URL" }, async (connection) => {
-        const url = await socketUrl(browser, connection.signal);
+        const url = await socketUrl(browser, { signal: connection.signal });
         if (!connection.signal.aborted) await listenOnSocket(new WebSocket(url), silenceMs / 3, sink, connection);
       }),
   };

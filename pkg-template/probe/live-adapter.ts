@@ -24,19 +24,6 @@ export interface TabSource {
 
 const ATTEMPTS = 3;
 
-/** A navigation destroys the script's context, and a connection may drop, so a failed reading is tried again. */
-async function read(tab: Tab, plan: string, targets: readonly ProbeTarget[], isQuiet: boolean): Promise<ProbeFacts> {
-  for (let attempt = 1; ; attempt++) {
-    try {
-      return await tab.reader(plan).read(targets, isQuiet);
-    } catch (error) {
-      if (tab.isClosed()) return { ...emptyFacts(), closed: true };
-      if (attempt === ATTEMPTS) throw error;
-      await tab.dropDeadSession();
-    }
-  }
-}
-
 export function liveAdapter(source: TabSource): LivePageAdapter {
   // A response is heard only once, so listening starts before there is a gate.
   let tracker = source.begin();
@@ -53,6 +40,20 @@ export function liveAdapter(source: TabSource): LivePageAdapter {
     const tab = await find(id);
     if (!tab || tab.isClosed()) throw new Error("The page is closed");
     return tab;
+  }
+
+  /** A navigation destroys the script's context, and a connection may drop, so a failed reading is tried again. */
+  async function read(tab: Tab, plan: string, targets: readonly ProbeTarget[], isQuiet: boolean): Promise<ProbeFacts> {
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return await tab.reader(plan).read(targets, isQuiet);
+      } catch (error) {
+        // Finding the tab waits for a new connection.
+        if (await tab.dropDeadSession()) await find(tab.id);
+        if (tab.isClosed()) return { ...emptyFacts(), closed: true };
+        if (attempt === ATTEMPTS) throw error;
+      }
+    }
   }
 
   return {
@@ -75,7 +76,12 @@ export function liveAdapter(source: TabSource): LivePageAdapter {
 
     async watch(changed, signal, plan = builtInPlan, id = undefined) {
       if (!signal.aborted) tracking();
-      await (await find(id))?.reader(plan).watch(changed, signal);
+      // A reader ends with its connection, and another may follow.
+      while (!signal.aborted) {
+        const tab = await find(id);
+        if (!tab || tab.isClosed()) return changed();
+        await tab.reader(plan).watch(changed, signal);
+      }
     },
 
     screenshot: async (_signal, id) => (await open(id)).link.screenshot(),

@@ -8,7 +8,7 @@ const MAX_DENIED = 12;
 const MAX_ALIKE = 3;
 const MAX_HEADER = 512;
 /** A longer answer is no captcha's, and isn't fetched from the browser. */
-const MAX_BODY_BYTES = 262_144;
+export const MAX_BODY_BYTES = 262_144;
 const BODY_TIMEOUT_MS = 500;
 
 export const withoutFragment = (url: string): string => url.split("#")[0] ?? "";

@@ -1,6 +1,6 @@
 // Reads one tab for one plan.
 
-import { withChildSignal } from "../common/abort.js";
+import { onAbort, withChildSignal } from "../common/abort.js";
 import type { ShownCaptcha } from "../contracts.js";
 import type { Plan } from "../generated/Plan.js";
 import type { ProbeFacts } from "../generated/ProbeFacts.js";
@@ -44,6 +44,7 @@ function mayShow(event: TabEvent): boolean {
 export class TabReader {
   readonly #tab: Tab;
   readonly #plan: Plan;
+  readonly #signal: AbortSignal;
   readonly #parts: Promise<Parts>;
   /** When each reading that is under way began. */
   readonly #pending = new Set<{ startedAt: number }>();
@@ -56,6 +57,7 @@ export class TabReader {
   constructor(tab: Tab, plan: Plan, opened: Promise<Opened>, signal: AbortSignal) {
     this.#tab = tab;
     this.#plan = plan;
+    this.#signal = signal;
     this.#parts = opened.then(({ session, access }) => {
       const frames = new FrameReader(access, plan);
       const watcher = new Watcher(frames);
@@ -81,8 +83,14 @@ export class TabReader {
     );
   }
 
+  /** Resolves when `signal` aborts, or this reader ends. */
   async watch(changed: () => void, signal: AbortSignal): Promise<void> {
-    return (await this.#parts).watcher.watch(changed, signal);
+    const { watcher } = await this.#parts;
+    await withChildSignal(this.#signal, (ended) =>
+      withChildSignal(signal, (stopped) =>
+        Promise.race([watcher.watch(changed, stopped), new Promise<void>((resolve) => onAbort(ended, resolve))]),
+      ),
+    );
   }
 
   async showCaptcha(widget?: number): Promise<ShownCaptcha> {
@@ -136,7 +144,7 @@ export class TabReader {
     // If the driver is at another address, the session has fallen behind, or has ended.
     const isInStep = !link.hasOwnConnection && access.url(access.top()) === link.url();
     const hasHeardAll = isInStep && (isQuiet || this.#isConfirmed);
-    this.#isConfirmed = targets.length > 0 && targets.every((target) => link.confirms(target));
+    this.#isConfirmed = targets.length > 0 && targets.every((target) => link.confirms?.(target));
     const facts = await frames.read(targets.length > 0, hasHeardAll);
     if (!link.hasOwnConnection && !facts.loading) session?.hearSockets(facts.hasCaptcha);
     if (targets.length > 0) await finder.addTo(facts, targets);

@@ -37,9 +37,9 @@ export interface TabLink {
   /** For a person. The agent has not moved to this tab. */
   bringToFront(): Promise<void>;
   /** Whether all that the page says about such an action has arrived by the time that the action returns. */
-  confirms(target: ProbeTarget): boolean;
+  confirms?(target: ProbeTarget): boolean;
   /** Emits the events that need no session. */
-  listen(emit: Emit, signal: AbortSignal): void;
+  listen?(emit: Emit, signal: AbortSignal): void;
   /** Gives nothing in a browser with no DevTools protocol. */
   openSession(): Promise<CdpSession | undefined>;
   /** Called with each new session's frames, until `signal` aborts. */
@@ -79,7 +79,7 @@ export class Tab {
     this.#holders.add(signal);
     if (!this.#listening) {
       this.#listening = new AbortController();
-      this.link.listen(this.emit, this.#listening.signal);
+      this.link.listen?.(this.emit, this.#listening.signal);
     }
     onAbort(signal, () => {
       this.#holders.delete(signal);
@@ -101,6 +101,11 @@ export class Tab {
     this.state.apply(event);
     for (const listener of [...this.#listeners]) listener(event);
   };
+
+  /** Opens the session ahead of any reader. */
+  connect(): void {
+    if (this.#listening) this.#connection ??= this.#connect();
+  }
 
   /** The first call puts the probe into the tab, for its present document and all later ones. */
   reader(plan: string): TabReader {

@@ -19,11 +19,12 @@ test("Stagehand's act waits for the person", async (t) => {
   const browser = await localBrowser.launch({ executablePath, args, headless: true });
   t.after(() => browser.close());
   const stagehand = await Stagehand.create({ browser, model: { generate: assert.fail }, logging: { level: "off" } });
+  // The person at the browser.
   const attached = await chromium.connectOverCDP(browser.cdpUrl);
   const [page] = attached.contexts()[0].pages();
   await openForm(page, site);
 
-  const gate = stagehandGate(stagehand, attached);
+  const gate = await stagehandGate(browser.cdpUrl);
   const { first } = watchTerminal(t);
   const acted = gatedAct(stagehand, gate, { selector: "#submit", description: "submit", method: "click" });
   await Promise.race([first, acted]);

@@ -5,22 +5,34 @@ import { serve } from "./server.mjs";
 
 export async function cdpRelay() {
   const chromium = await launchPuppeteer();
+  const relay = await relayTo(chromium.wsEndpoint());
+  return {
+    ...relay,
+    /** Puppeteer's browser, which is connected directly. */
+    chromium,
+    close: () => Promise.all([relay.close(), chromium.close()]),
+  };
+}
+
+/** `delayMs` is added each way. */
+export async function relayTo(endpoint, { delayMs = 0 } = {}) {
+  const later = (send) => (delayMs ? setTimeout(send, delayMs) : send());
   const http = await serve((request, response) => {
     if (!request.url.startsWith("/json/version")) return response.writeHead(404).end();
     response.end(JSON.stringify({ webSocketDebuggerUrl: wsUrl }));
   });
   const wsUrl = http.url.replace("http", "ws");
   const server = new WebSocketServer({ server: http.server });
-  let bytesSent = 0;
+  let bytes = 0;
 
   server.on("connection", (client) => {
-    const upstream = new WebSocket(chromium.wsEndpoint());
+    const upstream = new WebSocket(endpoint);
     client.pageSessions = new Map();
     client.pause();
     upstream.on("open", () => client.resume());
     client.on("message", (data) => {
-      bytesSent += data.length;
-      upstream.send(String(data));
+      bytes += data.length;
+      later(() => upstream.send(String(data)));
     });
     upstream.on("message", (data) => {
       const { method, params } = JSON.parse(data);
@@ -28,7 +40,8 @@ export async function cdpRelay() {
         client.pageSessions.set(params.sessionId, params.targetInfo.targetId);
       }
       if (method === "Target.detachedFromTarget") client.pageSessions.delete(params.sessionId);
-      if (!client.muted) client.send(String(data));
+      bytes += data.length;
+      if (!client.muted) later(() => client.send(String(data)));
     });
     for (const [one, other] of [
       [client, upstream],
@@ -42,8 +55,8 @@ export async function cdpRelay() {
     url: http.url,
     wsUrl,
     clients: server.clients,
-    /** What the clients have sent to the browser so far. */
-    bytesSent: () => bytesSent,
+    /** What has passed so far, both ways. */
+    bytes: () => bytes,
     /** Sends an event with no session id to every connection. */
     broadcast(method, params) {
       for (const client of server.clients) client.send(JSON.stringify({ method, params }));
@@ -58,7 +71,7 @@ export async function cdpRelay() {
     },
     async close() {
       for (const client of server.clients) client.terminate();
-      await Promise.all([chromium.close(), http.close()]);
+      await http.close();
     },
   };
 }

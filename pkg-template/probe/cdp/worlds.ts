@@ -86,6 +86,14 @@ export class Worlds {
     };
   }
 
+  /** Has the frame's probe keep the element that an expression gives in its world. The list is empty if it gives none. */
+  async keepResult(frame: CdpFrame, expression: string): Promise<number[]> {
+    const context = await this.#contextOf(frame);
+    const keep = `element=>${this.#slot}.probe.keep(element)`;
+    const json = await evaluate(context, `JSON.stringify([${expression}].filter(Boolean).map(${keep}))`);
+    return JSON.parse(json as string);
+  }
+
   #prepare(session: CdpSession, isRoot: boolean): Promise<unknown> {
     const { probe, scout } = this.#sources;
     this.#contexts.follow(session);
