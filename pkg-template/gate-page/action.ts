@@ -102,6 +102,9 @@ export class Action {
       if (presence !== "ready" || this.#waitedMs !== undefined)
         this.#waitedMs = (this.#waitedMs ?? 0) + clock.now - since;
 
+      // A test's fixture closes the gate when the test times out. What failed is the element, as the driver will say.
+      if (this.tab.isOver && presence !== "ready" && leftMs() > 1) continue;
+
       const { heldMs } = clock;
       const whileMissing = (this.#waitedMs ?? 0) < MISSING_TARGET_MS ? NOWHERE : { gesture: target.gesture };
       const verdict = await this.#ask(presence === "missing" ? whileMissing : target, repetition);

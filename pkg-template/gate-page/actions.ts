@@ -2,7 +2,7 @@
 
 import { field, isRecord } from "../common/values.js";
 import type { Aim } from "./action.js";
-import { type Call, invoke, optionsOf } from "./call.js";
+import { type Call, invoke, optionsOf, unreported } from "./call.js";
 import type { Place } from "./field.js";
 import { Fills, type Given, givenBy } from "./fills.js";
 import { type ActionMethod, kindOf, type ScriptMethod } from "./methods.js";
@@ -89,7 +89,7 @@ export class Actions {
         isEnter ? undefined : { typed: part },
       );
       // The driver goes on typing wherever the focus is, and a test's report has one step for all of it.
-      const run = (args: unknown[]) => this.tab.driver.unreported(this.tab.page, () => type(args));
+      const run = (args: unknown[]) => unreported(this.tab.page, () => type(args));
       [typist, aim] = [{ ...call, run }, { place: "focus" }];
     }
   }

@@ -1,6 +1,7 @@
 // A call to one of a driver's methods. Their objects are handled by name, so that neither driver's types are needed.
 
 import { field, isRecord } from "../common/values.js";
+import { quietly } from "../probe/driver-session.js";
 import type { CallSite } from "./call-site.js";
 import type { Kind } from "./methods.js";
 
@@ -41,7 +42,9 @@ export function signalOf({ args }: Call): AbortSignal | undefined {
   return signal instanceof AbortSignal ? signal : undefined;
 }
 
-export const isTimeout = (error: unknown): error is Error => field(error, "name") === "TimeoutError";
+/** The reason of an `AbortSignal.timeout()` has the same name, and is not the driver's timeout. */
+export const isTimeout = (error: unknown): error is Error =>
+  field(error, "name") === "TimeoutError" && !(error instanceof DOMException);
 
 /** Changes an error's message, also where its stack repeats it. */
 export function reword(error: Error, message: string): void {
@@ -50,3 +53,11 @@ export function reword(error: Error, message: string): void {
 }
 
 export const ignore = () => {};
+
+/** Keeps the driver's calls that `work` makes out of the script's traces and test reports. */
+export async function unreported<T>(page: object, work: () => Promise<T>): Promise<T> {
+  // Settled inside, since Playwright would reword an error that passed through.
+  const [result] = await quietly(page, () => Promise.allSettled([work()]));
+  if (result.status === "rejected") throw result.reason;
+  return result.value;
+}

@@ -37,8 +37,6 @@ export interface Driver {
   act(call: Call): Promise<unknown>;
   /** Runs a call again with other limits, unreported. `position` is that of its options. */
   repeat(call: Call, position: number, limits: { timeout: number; signal?: AbortSignal }): Promise<unknown>;
-  /** Keeps the driver's calls that `work` makes out of the script's traces and test reports. */
-  unreported<T>(page: object, work: () => Promise<T>): Promise<T>;
   /** Handles for the elements that match now. */
   find(name: ElementName): Promise<object[]>;
   frameOf(handle: object): Promise<object>;

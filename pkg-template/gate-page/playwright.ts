@@ -2,7 +2,7 @@
 
 import { sleep, withTimeout } from "../common/abort.js";
 import { field, numberOf } from "../common/values.js";
-import { type Call, ignore, invoke, isTimeout, optionsOf, reword, signalOf, withOptions } from "./call.js";
+import { type Call, invoke, isTimeout, optionsOf, reword, signalOf, unreported, withOptions } from "./call.js";
 import { type Approach, type Driver, type ElementName, isHandle, type Presence } from "./driver.js";
 import { PLAYWRIGHT_METHODS } from "./methods.js";
 
@@ -23,17 +23,6 @@ function asStep<T>(call: Call, work: () => Promise<T>, options?: { internal: tru
   return call.site.enter(() => invoke<Promise<T>>(call.page, "_wrapApiCall", named, options));
 }
 
-async function unreported<T>(page: object, work: () => Promise<T>): Promise<T> {
-  // The promise is boxed, since `_wrapApiCall` would reword its error.
-  const boxed = invoke<Promise<[Promise<T>]>>(page, "_wrapApiCall", () => [handled(work())], { internal: true });
-  return (await boxed)[0];
-}
-
-function handled<T>(promise: Promise<T>): Promise<T> {
-  promise.catch(ignore);
-  return promise;
-}
-
 /** A page's methods take the first match, where a locator insists on one. */
 function locatorOf({ owner, selector }: ElementName): object {
   return selector === undefined ? owner : invoke<object>(invoke(owner, "locator", selector), "first");
@@ -51,6 +40,10 @@ class LocatorApproach implements Approach {
   #stop = new AbortController();
   #waiting: Promise<boolean> | undefined;
   #presence: Presence | undefined;
+  /** Why the wait for the element failed, with its call log. The press then fails before it has one. */
+  #failure: string | undefined;
+  /** The script's signal, unless it had aborted before the call. */
+  readonly #signal: AbortSignal | undefined;
 
   constructor(
     private readonly call: Call,
@@ -61,6 +54,7 @@ class LocatorApproach implements Approach {
     // Playwright has no public way to read its default. Older versions give a bare number.
     const limits = invoke<unknown>(field(call.page, "_timeoutSettings"), "timeout", options);
     this.timeoutMs = numberOf(field(limits, "timeout") ?? limits) ?? 0;
+    this.#signal = signalOf(call)?.aborted ? undefined : signalOf(call);
     this.#locator = locatorOf(name);
     const needsOperable = POINTER_PRESSES.includes(call.name) && !options.force;
     this.#operable = needsOperable ? invoke<object>(this.#locator, "locator", OPERABLE) : this.#locator;
@@ -81,14 +75,26 @@ class LocatorApproach implements Approach {
   }
 
   press(leftMs?: number): Promise<unknown> {
-    const { call, position, timeoutMs } = this;
-    if (leftMs === undefined) return call.run(call.args);
+    const { call, timeoutMs } = this;
+    const failure = this.#failure;
+    if (leftMs === undefined && !failure) return this.#begin();
     return asStep(call, () =>
-      call.run(withOptions(call, position, { timeout: leftMs })).catch((error) => {
+      this.#begin(leftMs).catch((error) => {
         if (isTimeout(error)) reword(error, error.message.replace(`${leftMs}ms`, `${timeoutMs}ms`));
+        else if (failure && !error.message.includes("Call log:")) reword(error, failure);
         throw error;
       }),
     );
+  }
+
+  #begin(timeout?: number): Promise<unknown> {
+    const { call, position } = this;
+    if (!this.#signal?.aborted) return call.run(timeout ? withOptions(call, position, { timeout }) : call.args);
+    // Playwright traces a call, and gives the signal's reason, only if the call began before the abort.
+    const late = new AbortController();
+    const result = call.run(withOptions(call, position, { signal: late.signal }));
+    late.abort(this.#signal.reason);
+    return result;
   }
 
   cancel(): void {
@@ -96,6 +102,7 @@ class LocatorApproach implements Approach {
     this.#stop = new AbortController();
     this.#waiting = undefined;
     this.#presence = undefined;
+    this.#failure = undefined;
   }
 
   async #look(): Promise<Presence> {
@@ -112,12 +119,17 @@ class LocatorApproach implements Approach {
   /** True once the element is ready. Like the press, `waitFor` runs the script's locator handlers; a forced press runs none. */
   #wait(leftMs: number): Promise<boolean> {
     if (optionsOf(this.call, this.position).force) return sleep(FORCED_POLL_MS).then(() => false);
-    const signal = AbortSignal.any([this.#stop.signal, signalOf(this.call) ?? this.#stop.signal]);
+    const stop = this.#stop.signal;
+    const signal = AbortSignal.any([stop, this.#signal ?? stop]);
     const timeout = Number.isFinite(leftMs) ? leftMs : 0;
     this.#waiting ??= invoke(this.#operable, "waitFor", { state: "attached", timeout, signal })
       .then(
         () => true,
-        (error) => !isTimeout(error),
+        (error) => {
+          if (isTimeout(error) || stop.aborted) return false;
+          this.#failure = error.message.replace(/\.locator\(':scope:visible.*'\)/, "");
+          return true;
+        },
       )
       .finally(() => {
         this.#waiting = undefined;
@@ -128,7 +140,6 @@ class LocatorApproach implements Approach {
 
 export const playwright: Driver = {
   methods: PLAYWRIGHT_METHODS,
-  unreported,
   target: locatorOf,
   approach: (call, position, name) => new LocatorApproach(call, position, name),
 

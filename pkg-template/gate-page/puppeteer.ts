@@ -92,7 +92,6 @@ export const puppeteer: Driver = {
 
   approach: (call) => new LocatorApproach(call),
   act: (call) => call.run(call.args),
-  unreported: (_page, work) => work(),
 
   repeat(call, position, limits) {
     if (call.kind !== "locator") return call.run(withOptions(call, position, limits));

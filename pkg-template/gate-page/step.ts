@@ -4,7 +4,7 @@ import { withTimeout } from "../common/abort.js";
 import type { Verdict } from "../generated/Verdict.js";
 import { type Performed, perform } from "../perform.js";
 import { Action, type Aim, isPress } from "./action.js";
-import { type Call, invoke, signalOf } from "./call.js";
+import { type Call, invoke, signalOf, unreported } from "./call.js";
 import { Field, Handles } from "./field.js";
 import type { Fills, Given } from "./fills.js";
 import type { GatedTab } from "./tab.js";
@@ -101,7 +101,7 @@ export class Step {
   }
 
   #pin(field: Field): Promise<void> {
-    return this.tab.driver.unreported(this.tab.page, () => field.pin());
+    return unreported(this.tab.page, () => field.pin());
   }
 
   async #refill(): Promise<boolean> {
@@ -116,8 +116,7 @@ export class Step {
       if (sender) await this.#aimAt(sender.handle);
       return sender !== undefined;
     };
-    return driver
-      .unreported(page, refill)
+    return unreported(page, refill)
       .catch(() => false)
       .finally(endHold);
   }

@@ -35,12 +35,12 @@ export class GatedTab {
   }
 
   /** A read or a wait needs no check once the tab or the gate has closed. */
-  get #isOver(): boolean {
+  get isOver(): boolean {
     return this.gate.closed.aborted || invoke<boolean>(this.page, "isClosed");
   }
 
   get isUnchecked(): boolean {
-    return this.#checkedAt !== this.navigations.count && !this.#isOver;
+    return this.#checkedAt !== this.navigations.count && !this.isOver;
   }
 
   /** For a page that is replaced with no navigation. */
@@ -55,7 +55,7 @@ export class GatedTab {
 
   async checkAfter(options: WaitOptions, signal?: AbortSignal): Promise<Verdict | undefined> {
     // An action may close its own tab.
-    if (this.#isOver) return undefined;
+    if (this.isOver) return undefined;
     const { count } = this.navigations;
     const verdict = await this.#ask((more) => this.gate.checkAfter({ ...options, ...more }), signal, options.signal);
     if (verdict.page === "clear" || options.waitForPage !== false) this.#checkedAt = Math.max(this.#checkedAt, count);
@@ -79,7 +79,7 @@ export class GatedTab {
     let last = { time: performance.now(), count: this.#checkedAt };
     for (;;) {
       await sleep(TICK_MS, signal, { unref: true });
-      if (signal.aborted || this.#isOver) return;
+      if (signal.aborted || this.isOver) return;
       const { count } = this.navigations;
       if (count === last.count && performance.now() - last.time < RECHECK_MS) continue;
       await this.look({ signal, waitForPage: false });
@@ -109,9 +109,10 @@ export class GatedTab {
     };
     const signal = scriptSignal ? AbortSignal.any([inHold.signal, ownSignal ?? inHold.signal]) : ownSignal;
     try {
-      const verdict = await this.driver.unreported(this.page, () => call({ tab: this.page, signal, onHold }));
+      const verdict = await call({ tab: this.page, signal, onHold });
       // The driver has its own error for a closed tab.
-      if (verdict.reasonCode === "captcha_tab_closed" && !endHold) return { ...verdict, decision: "allow" };
+      const isTabClosed = verdict.reasonCode === "captcha_tab_closed" || invoke<boolean>(this.page, "isClosed");
+      if (isTabClosed && !endHold) return { ...verdict, decision: "allow" };
       this.#remember(verdict);
       return verdict;
     } finally {

@@ -384,6 +384,18 @@ for (const [name, driver] of Object.entries(DRIVERS)) {
 
     if (name !== "Playwright") return;
 
+    test("a test that times out while its element is missing gets the driver's error and call log", async (t) => {
+      const { raw, page, gate } = await open(t);
+      const click = page.getByText("Absent").click({ timeout: 0 });
+      const message = /^locator\.click: Time is up\nCall log:\n.*waiting for getByText\('Absent'\)[^.]/;
+      const failed = assert.rejects(click, { message });
+      while (gate.asked.length < 2) await sleep(20);
+      Object.assign(gate, { closed: AbortSignal.abort(), check: async () => ({ ...BLOCK, decision: "abort" }) });
+      await sleep(100);
+      await raw.context().close({ reason: "Time is up" });
+      await failed;
+    });
+
     test("gated objects work with expect, and inside arguments", async (t) => {
       const { page } = await open(t);
       await expect(page).toHaveTitle("Home");

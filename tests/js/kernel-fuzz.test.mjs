@@ -3,18 +3,10 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { createGate } from "captcha-gate";
 import { kernelTelemetry } from "captcha-gate/kernel";
+import { dice, pick } from "../support/dice.mjs";
 
 const CASES = Number(process.env.FUZZ_CASES ?? 300);
 const FIRST_SEED = Number(process.env.FUZZ_SEED ?? 1);
-
-function dice(seed) {
-  let state = Math.imul(seed, 0x9e3779b1);
-  return (sides) => {
-    state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
-    return Math.floor((state / 2 ** 32) * sides);
-  };
-}
-const pick = (roll, choices) => choices[roll(choices.length)];
 
 const TYPES = ["captcha_solve_started", "captcha_solve_result", "captcha_challenge_result", "captcha_new"];
 const ODD = [null, -1, 0, 1e308, "", "é🙂\ud800", [], {}, true, "success", "turnstile"];

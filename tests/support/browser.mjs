@@ -18,9 +18,9 @@ export const args = [
   ...(process.getuid?.() === 0 ? ["--no-sandbox"] : []),
 ];
 
-export async function launchPlaywright(moreArgs = []) {
+export async function launchPlaywright(moreArgs = [], options = {}) {
   const { chromium } = await import("playwright-core");
-  return chromium.launch({ executablePath: shellPath, args: [...args, ...moreArgs] });
+  return chromium.launch({ executablePath: shellPath, args: [...args, ...moreArgs], ...options });
 }
 
 export async function launchPuppeteer(moreArgs = []) {
