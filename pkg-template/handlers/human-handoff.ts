@@ -72,11 +72,12 @@ export function humanHandoff(options: HumanHandoffOptions = {}): Handler {
     }
   }
 
-  /** Without a desk, the only sign of a person is a captcha that gets passed. */
+  /** A captcha that gets passed is a sign of a person, who may be at the browser's window. With a desk, a wall is not. */
   function watchForPerson(context: HandlerContext, link: LiveLink | undefined): void {
     const { signal } = context;
-    if (link?.taken) void link.taken.then(() => quota.reset(context));
-    else onAbort(signal, () => ["cleared", "answered"].includes(signal.reason) && quota.reset(context));
+    void link?.taken?.then(() => quota.reset(context));
+    if (link?.taken && context.captcha.kind !== "widget") return;
+    onAbort(signal, () => ["cleared", "answered"].includes(signal.reason) && quota.reset(context));
   }
 
   return async (context) => {
