@@ -8,16 +8,18 @@ interface Command {
 const commands: Record<string, { summary: string; load(): Promise<Command> }> = {
   desk: { summary: "Let people reach the tabs of waiting agents", load: () => import("./desk.js") },
   detect: { summary: "Judge a saved page", load: () => import("./detect.js") },
-  mcp: { summary: "Serve @playwright/mcp with the gate in front", load: () => import("./mcp.js") },
+  exec: { summary: "Run one command of a browser CLI behind the gate", load: () => import("./exec.js") },
+  mcp: { summary: "Serve @playwright/mcp, or another MCP server, behind the gate", load: () => import("./mcp.js") },
   replay: { summary: "Run a recorded trace and print its timeline", load: () => import("./replay.js") },
   report: { summary: "Sum up what captchas cost, over many traces", load: () => import("./report.js") },
+  waiting: { summary: "Show a person the captchas that exec waits on", load: () => import("./waiting.js") },
 };
 
 const usage = () =>
   [
     "Usage: captcha-gate COMMAND [options]",
     "",
-    ...Object.entries(commands).map(([name, { summary }]) => `  ${name.padEnd(8)}${summary}`),
+    ...Object.entries(commands).map(([name, { summary }]) => `  ${name.padEnd(9)}${summary}`),
     "",
     "Each command takes --help.",
   ].join("\n");

@@ -1,19 +1,19 @@
-// Runs each of @playwright/mcp's tools between the gate's two checks, and serves the tool that asks for a person.
+// Runs each of the server's tools between the gate's two checks, and serves the tool that asks for a person.
 
-import type { CallToolResult, Tool } from "@modelcontextprotocol/sdk/types.js";
-import type { BrowserContext, Frame, Page } from "playwright-core";
-import { field, numberOf } from "../common/values.js";
-import type { Gate, WaitOptions } from "../gate.js";
+import type { Connection } from "../attached/browser.js";
+import type { BrowserGate, Wait } from "../attached/browser-gate.js";
+import { ELSEWHERE, NoBrowser } from "../attached/driver.js";
+import { sectionsOf } from "../attached/sections.js";
 import type { Verdict } from "../generated/Verdict.js";
-import type { Point } from "../target.js";
 import { classifyTool } from "../tools/classify.js";
-import { type CheckTool, toolGate } from "../tools/tool-gate.js";
-import type { SharedBrowser } from "./browser.js";
-import type { Peer, ToolCall, Tools } from "./relay.js";
-import { pageIn, refusal, withNews, withoutPage } from "./results.js";
-import type { Settings } from "./settings.js";
+import { isKnownTool } from "../tools/lookup.js";
+import type { Fields, Message } from "./lines.js";
+import type { ToolCall, Tools } from "./relay.js";
+import { answer, hasFailed, refusal, withNews, withoutWall } from "./results.js";
+import { type CallDriver, endsSession, type ServerBrowser } from "./server-browser.js";
+import type { ToolList } from "./tool-list.js";
 
-const HELP_TOOL: Tool = {
+const HELP_TOOL = {
   name: "browser_request_help",
   description:
     "Ask a person to complete a captcha or a human-verification check on the current tab, and wait for them. " +
@@ -23,168 +23,140 @@ const HELP_TOOL: Tool = {
   annotations: { title: "Ask a person for help with a captcha", destructiveHint: false, openWorldHint: true },
 };
 
-const OTHER_TAB =
-  "This call was not run, because the tab that it was meant for is no longer the current one. " +
-  "Take a snapshot before you act again.";
-const PAGE_MOVED_ON = "The page has changed since. Take a snapshot to see it.";
+const OTHER_BROWSER =
+  "Captcha gate: this server drives another browser than the one that the gate reads. The gate can't tell whether " +
+  "this page has a captcha, and can ask nobody. Tell your user to give both the same browser, with {cdp} in the " +
+  "server's command or with --cdp-endpoint.";
+const NEW_BROWSER =
+  "Captcha gate: the browser had quit, and this call ran in a new one. The earlier tabs, and what was typed in them, " +
+  "are gone.";
+const PAGE_MOVED_ON = "The page has changed since. Look at it again.";
 
-/** A check gets at least this long, even if the call has used up `--max-hold-ms`. */
-const MIN_HOLD_MS = 5000;
-/** A check that took longer than this has waited for something, which may have changed the page in place. */
-const QUICK_CHECK_MS = 200;
 /** A browser that is quitting loses its tabs first, and its connection within this time. */
 const QUITTING_MS = 5000;
 
-/** The core's messages can't name a tool, so this adds the name where that tool is the next step. */
-function newsOf({ message, reasonCode }: Verdict): string | undefined {
-  const withHint = (use: string) => `${message} The tool ${HELP_TOOL.name} ${use}.`;
-  if (reasonCode === "captcha_still_waiting") return withHint("keeps waiting without doing anything else");
-  if (reasonCode === "captcha_wait_timeout") return withHint("asks again");
-  if (message?.includes("Nobody has been asked yet")) return withHint("asks a person now");
-  return message;
-}
-
-/** Also says whether the tab navigated during `wait`. */
-async function watchingNavigation<T>(page: Page, wait: Promise<T>): Promise<[T, navigated: boolean]> {
-  let navigated = false;
-  const listener = (frame: Frame) => {
-    navigated ||= frame === page.mainFrame();
-  };
-  page.on("framenavigated", listener);
-  try {
-    return [await wait, navigated];
-  } finally {
-    page.off("framenavigated", listener);
-  }
+export interface ToolOptions {
+  maxHoldMs: number;
+  /** The server's results have no tree of the page, so the gate adds none. */
+  omitsTree?: boolean;
 }
 
 export class GatedTools implements Tools {
-  readonly added = [HELP_TOOL];
-  readonly #check: CheckTool;
-  /** Where each tab's mouse is, since the tools that press and release its button take no point. */
-  readonly #pointers = new WeakMap<Page, Point>();
+  /** The browser that the model knows of. */
+  #known: Connection | undefined;
+  #calls = 0;
 
   constructor(
-    private readonly gate: Gate,
-    private readonly browser: SharedBrowser,
-    private readonly server: Peer,
-    private readonly settings: Settings,
-  ) {
-    const atPointer = () => browser.currentTab && this.#pointers.get(browser.currentTab);
-    this.#check = toolGate("mcp", gate, { targets: { browser_mouse_down: atPointer, browser_mouse_up: atPointer } });
+    private readonly gate: BrowserGate,
+    private readonly browser: ServerBrowser,
+    private readonly list: ToolList,
+    private readonly options: ToolOptions,
+  ) {}
+
+  /** A call or a person is at work in the browser. */
+  get isBusy(): boolean {
+    return this.browser.attached.isOpen && (this.#calls > 0 || this.gate.isHolding);
   }
 
-  async call(call: ToolCall): Promise<CallToolResult> {
-    const release = this.browser.keepOpen();
+  listed(tools: unknown[]): Fields[] {
+    this.list.add(tools);
+    return this.list.has(HELP_TOOL.name) ? [] : [HELP_TOOL];
+  }
+
+  async call(call: ToolCall): Promise<Message> {
+    this.#calls++;
     try {
-      return await this.#route(call);
+      const isHelp = call.name === HELP_TOOL.name;
+      if (isHelp || isKnownTool(call.name)) await this.list.ensure(call);
+      const driver = this.browser.driverFor(call, this.list.dialect);
+      const { signal, withProgress: whileHeld } = call;
+      const wait = { driver, signal, whileHeld, maxHoldMs: this.options.maxHoldMs, started: performance.now() };
+      const attempt = () =>
+        (isHelp ? this.#requestHelp(wait, driver) : this.#runTool(call, wait, driver)).catch(asRefusal);
+      const hadTab = this.#known === this.browser.attached.connection && this.browser.attached.tabs.length > 0;
+      let response = await attempt();
+      // An action on a tab may have reached its site before the browser went.
+      const isSafeToRepeat = !hadTab || classifyTool(call.name, call.input) !== "act";
+      if (hasFailed(response) && !isHelp && isSafeToRepeat && (await this.#hasBrowserQuit()))
+        response = await attempt();
+      const news = await this.#noteBrowser(endsSession(call) && !hasFailed(response));
+      return withNews(response, ...this.browser.takeEvents(), news);
     } finally {
-      release();
+      this.#calls--;
     }
   }
 
-  async #route(call: ToolCall, mayRetry = true): Promise<CallToolResult> {
-    const { name } = call.params;
-    if (name === "browser_close") {
-      const result = await this.#runTool(call);
-      if (!result.isError) await this.browser.close();
-      return result;
+  async #runTool(call: ToolCall, wait: Wait, driver: CallDriver): Promise<Message> {
+    const { name, input } = call;
+    async function run(): Promise<Message> {
+      const response = await call.forward();
+      driver.read(response);
+      return response;
     }
-    let context: BrowserContext;
-    try {
-      // An attached browser may show a captcha before the first call.
-      context = await this.browser.context();
-    } catch (error) {
-      return refusal(`The browser could not be opened. ${error}`);
+    const { result, before, after, isElsewhere } = await this.gate.call({ ...wait, name, input, run, hasFailed });
+    if (!result) return this.#refuse(before as Verdict, driver);
+    // The server wants more from the client, which will then make the call again.
+    if (result.result && !Array.isArray(result.result.content)) return result;
+    const isRead = classifyTool(name, input) === "observe";
+    const news = isElsewhere ? [OTHER_BROWSER] : [this.#newsOf(before, isRead), this.#newsOf(after)];
+    if (!after?.wallCleared) return withNews(result, after?.pageChanged && after.message ? PAGE_MOVED_ON : "", ...news);
+    // What it waited for may be there now.
+    if (isRead) return withNews(await run(), ...news);
+    // A script's value came from the page that it ran on, which was not the wall.
+    const kept = name === "evaluate_script" ? result : withoutWall(result, name === "browser_evaluate");
+    return withNews(kept, (await this.#readPage(driver)) ?? PAGE_MOVED_ON, ...news);
+  }
+
+  async #requestHelp(wait: Wait, driver: CallDriver): Promise<Message> {
+    const verdict = await this.gate.requestHelp(wait);
+    if (verdict === ELSEWHERE) return refusal(OTHER_BROWSER);
+    if (!verdict) return refusal("No page is open, so there is nothing for a person to help with.");
+    if (verdict.decision !== "allow") return this.#refuse(verdict, driver);
+    return answer(await this.#readPage(driver), verdict.message);
+  }
+
+  /** A model that has to look again gets the page at once, which saves it a turn. */
+  async #refuse(verdict: Verdict, driver: CallDriver): Promise<Message> {
+    const isNewPage = verdict.reasonCode === "captcha_page_changed" || verdict.form !== undefined;
+    return refusal(this.#newsOf(verdict), isNewPage ? await this.#readPage(driver) : undefined);
+  }
+
+  async #readPage(driver: CallDriver): Promise<string | undefined> {
+    const page = await driver.snapshot();
+    return page && sectionsOf(page, (title) => title !== "Snapshot" || !this.options.omitsTree);
+  }
+
+  /** The core's messages can't name a tool, so this adds the name where that tool is the next step. */
+  #newsOf(verdict: Verdict | undefined, isRead = false): string | undefined {
+    if (!verdict?.message) return undefined;
+    const withHint = (use: string) => `${verdict.message} The tool ${HELP_TOOL.name} ${use}.`;
+    if (verdict.reasonCode === "captcha_still_waiting") return withHint("keeps waiting without doing anything else");
+    if (verdict.reasonCode === "captcha_wait_timeout") return withHint("asks again");
+    const isUnattended = isRead && verdict.page === "not_clear" && !this.gate.isHolding;
+    return isUnattended ? withHint("asks a person now, if this keeps you from going on") : verdict.message;
+  }
+
+  async #hasBrowserQuit(): Promise<boolean> {
+    const { attached } = this.browser;
+    if (!this.#known || attached.tabs.length > 0) return false;
+    return this.#known.closesWithin(QUITTING_MS);
+  }
+
+  /** Gives the news that the call ran in another browser than the one before it. */
+  async #noteBrowser(hasEnded: boolean): Promise<string | undefined> {
+    const { attached, source } = this.browser;
+    const before = this.#known;
+    if (hasEnded) {
+      this.#known = undefined;
+      await source.quit?.();
+    } else if (attached.isOpen) {
+      this.#known = attached.connection;
     }
-    if (name === HELP_TOOL.name) return this.#requestHelp(call);
-
-    const hadTab = this.browser.currentTab !== undefined;
-    const result = await this.#runTool(call);
-    if (!result.isError || this.browser.currentTab) return result;
-    // An action on a tab may have reached its site before the browser went.
-    const isSafeToRepeat = !hadTab || classifyTool(name, call.params.arguments) !== "act";
-    if (isSafeToRepeat && mayRetry && (await this.browser.closesWithin(context, QUITTING_MS))) {
-      return this.#route(call, false);
-    }
-    return result;
+    return before && this.#known && before !== this.#known ? NEW_BROWSER : undefined;
   }
+}
 
-  async #runTool(call: ToolCall): Promise<CallToolResult> {
-    const { name, arguments: input } = call.params;
-    const started = performance.now();
-    const tab = this.browser.currentTab;
-    const locate = (target: string) => this.browser.selectorOf(target);
-    const checked = await call.withProgress(this.#check(name, input, { signal: call.signal, tab, locate }));
-    if (checked.verdict.decision !== "allow") return this.#refuse(call, checked.verdict, tab);
-    const newsBefore = newsOf(checked.verdict);
-
-    // A parallel call may have switched tabs during the hold. Nothing is awaited from here until the tool starts.
-    if (this.browser.currentTab !== tab && tab && classifyTool(name, input) === "act") {
-      return withNews(refusal(OTHER_TAB), newsBefore);
-    }
-    const result = await this.#forward(call);
-    if (tab && !result.isError) this.#notePointer(tab, name, input);
-
-    const ledTo = this.browser.currentTab;
-    if (!ledTo) return withNews(result, newsBefore);
-    const options = this.#waitOptions(call, ledTo, started);
-    // Text that never came may be behind a wall, which the page went to by itself.
-    const waitHasFailed = name === "browser_wait_for" && result.isError;
-    const checking = waitHasFailed ? this.gate.checkAfter(options) : checked.after(options);
-    const [after, navigated] = await watchingNavigation(ledTo, call.withProgress(checking));
-    if (!after) return withNews(result, newsBefore);
-
-    const isAllowed = after.decision === "allow";
-    const hasWaited = isAllowed && after.message !== undefined && after.heldMs > QUICK_CHECK_MS;
-    const wallHasGone = isAllowed && after.message !== undefined && after.pageChanged === true;
-    if (waitHasFailed) {
-      return withNews(hasWaited || wallHasGone ? await this.#forward(call) : result, newsOf(after) ?? newsBefore);
-    }
-    if (!navigated && !hasWaited && !wallHasGone) return withNews(result, newsBefore, newsOf(after));
-    // A script's value came from the page that it ran on, which for a script that navigates was the wall.
-    const keepValue = name === "browser_evaluate" || !wallHasGone;
-    const page = isAllowed ? await this.#readPage(call, ledTo) : undefined;
-    return withNews(withoutPage(result, keepValue), page ?? PAGE_MOVED_ON, newsBefore, newsOf(after));
-  }
-
-  /** A model that is told to look again gets the page at once, which saves it a turn. */
-  async #refuse(call: ToolCall, verdict: Verdict, tab: Page | undefined): Promise<CallToolResult> {
-    const result = refusal(newsOf(verdict));
-    if (verdict.reasonCode !== "captcha_page_changed") return result;
-    return withNews(result, await this.#readPage(call, tab));
-  }
-
-  async #requestHelp(call: ToolCall): Promise<CallToolResult> {
-    const tab = this.browser.currentTab;
-    if (!tab) return refusal("No page is open, so there is nothing for a person to help with.");
-    const verdict = await call.withProgress(this.gate.requestHelp({ signal: call.signal, tab }));
-    if (verdict.decision !== "allow") return this.#refuse(call, verdict, tab);
-    return withNews({ content: [] }, await this.#readPage(call, tab), verdict.message);
-  }
-
-  /** What `browser_snapshot` says of `tab`, if that is still the current one. */
-  async #readPage(call: ToolCall, tab: Page | undefined): Promise<string | undefined> {
-    if (this.browser.currentTab !== tab) return undefined;
-    const snapshot = await this.#forward({ ...call, params: { name: "browser_snapshot", arguments: {} } });
-    return snapshot.isError ? undefined : pageIn(snapshot, this.settings.config.snapshot?.mode !== "none");
-  }
-
-  /** Both checks of a call share `--max-hold-ms`, so that the client's own time limit is not passed. */
-  #waitOptions({ signal }: ToolCall, tab: Page, started: number): WaitOptions {
-    const { maxHoldMs } = this.settings;
-    const leftMs = Math.round(maxHoldMs - (performance.now() - started));
-    return { signal, tab, maxHoldMs: Math.max(leftMs, Math.min(maxHoldMs, MIN_HOLD_MS)) };
-  }
-
-  #forward({ params, signal }: ToolCall): Promise<CallToolResult> {
-    return this.server.request("tools/call", params, signal);
-  }
-
-  /** Any other action may move the mouse to an element, whose place we don't know. */
-  #notePointer(tab: Page, name: string, input: unknown): void {
-    const [x, y] = [numberOf(field(input, "x")), numberOf(field(input, "y"))];
-    if (name.endsWith("_xy") && x !== undefined && y !== undefined) this.#pointers.set(tab, { x, y });
-    else if (name !== "browser_mouse_down" && classifyTool(name, input) === "act") this.#pointers.delete(tab);
-  }
+function asRefusal(error: unknown): Message {
+  if (error instanceof NoBrowser) return refusal(`The browser could not be opened. ${error.message}`);
+  throw error;
 }

@@ -1,30 +1,38 @@
-// Edits @playwright/mcp's results, whose text is Markdown with a `### Title` line over each section.
+// Reads and edits the responses to tool calls.
 
-import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
+import { sectionsOf } from "../attached/sections.js";
+import { field } from "../common/values.js";
+import type { Message } from "./lines.js";
 
-/** The sections that tell what the tool did, and nothing of the page that it led to. */
-const ABOUT_THE_CALL = /^### (Error|Ran Playwright code|Events)\n/;
+const partsOf = ({ result }: Message): unknown[] => (Array.isArray(result?.content) ? result.content : []);
 
-const sectionsOf = ({ content }: CallToolResult) =>
-  content.flatMap((part) => (part.type === "text" ? part.text.split(/\n(?=### )/) : []));
-
-export const refusal = (text: string | undefined) => withNews({ isError: true, content: [] }, text);
-
-/** Adds each distinct text as a part of its own. */
-export function withNews(result: CallToolResult, ...texts: (string | undefined)[]): CallToolResult {
-  const parts = [...new Set(texts)].flatMap((text) => (text ? [{ type: "text" as const, text }] : []));
-  return { ...result, content: [...result.content, ...parts] };
+export function textIn(response: Message): string {
+  const texts = partsOf(response).map((part) => field(part, "text"));
+  return response.error?.message ?? texts.filter((text) => typeof text === "string").join("\n");
 }
 
-/** Drops what `result` says of a page that has gone. `keepValue` keeps what the tool returned. */
-export function withoutPage(result: CallToolResult, keepValue: boolean): CallToolResult {
-  const isKept = (section: string) => ABOUT_THE_CALL.test(section) || (keepValue && section.startsWith("### Result\n"));
-  return withNews({ ...result, content: [] }, sectionsOf(result).filter(isKept).join("\n"));
+export const hasFailed = ({ result, error }: Message) => error !== undefined || result?.isError === true;
+
+/** Adds each distinct text as a part of its own. With none, it gives `response` itself. */
+export function withNews(response: Message, ...texts: (string | undefined)[]): Message {
+  const news = [...new Set(texts)].filter(Boolean);
+  const { result, error } = response;
+  if (news.length === 0) return response;
+  if (error) return { error: { ...error, message: [error.message, ...news].join("\n\n") } };
+  return { result: { ...result, content: [...partsOf(response), ...news.map((text) => ({ type: "text", text }))] } };
 }
 
-/** The text of a result of `browser_snapshot`. */
-export function pageIn(snapshot: CallToolResult, withTree: boolean): string {
-  return sectionsOf(snapshot)
-    .filter((section) => withTree || !section.startsWith("### Snapshot\n"))
-    .join("\n");
+export const answer = (...texts: (string | undefined)[]) => withNews({ result: { content: [] } }, ...texts);
+export const refusal = (...texts: (string | undefined)[]) =>
+  withNews({ result: { content: [], isError: true } }, ...texts);
+
+/**
+ * Drops what `response` says of a wall that has gone, and keeps what it says of the call. A result that promised
+ * structured content is valid without it only as an error.
+ */
+export function withoutWall(response: Message, keepsValue: boolean): Message {
+  if (hasFailed(response)) return response;
+  const kept = ["Ran Playwright code", "Events", ...(keepsValue ? ["Result"] : [])];
+  const text = sectionsOf(textIn(response), (title) => kept.includes(title));
+  return response.result?.structuredContent === undefined ? answer(text) : refusal(text);
 }

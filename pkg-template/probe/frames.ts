@@ -87,8 +87,8 @@ export class FrameReader<Frame extends object> {
     const followed = others.slice(0, pass.framesLeft);
     pass.framesLeft -= followed.length;
 
-    const showsCaptcha = facts.hasCaptcha && facts.marks.some((mark) => mark.shown === "in_view");
-    const shortMs = showsCaptcha ? Math.min(timeoutMs, this.plan.limits.shortFrameTimeoutMs) : timeoutMs;
+    const mayShowCaptcha = facts.hasCaptcha && facts.marks.some((mark) => mark.shown === "in_view");
+    const shortMs = mayShowCaptcha ? Math.min(timeoutMs, this.plan.limits.shortFrameTimeoutMs) : timeoutMs;
     const inner = await Promise.all(followed.map((child) => this.readChild(child, pass, shortMs)));
 
     const notable = followed.filter((_, index) => inner[index]?.marks.length !== 0);

@@ -21,7 +21,7 @@ const ONLY_TAB = /^### Page\n- Page URL: (\S+)$/m;
 const MAX_LINE_LENGTH = 4_096;
 const MAX_TABS = 200;
 
-interface ListedTab extends TabAtUrl {
+export interface ListedTab extends TabAtUrl {
   id: number;
   isCurrent: boolean;
 }
@@ -31,7 +31,7 @@ export function nextAt(url: string, older: readonly Partial<TabAtUrl>[]): TabAtU
   return { url, nth: older.filter((tab) => tab.url === url).length };
 }
 
-function listedTabs(text: string): ListedTab[] {
+export function listedTabs(text: string): ListedTab[] {
   const tabs: ListedTab[] = [];
   for (const line of LIST.exec(text)?.[0].split("\n", MAX_TABS) ?? []) {
     if (line.length > MAX_LINE_LENGTH) continue;

@@ -17,7 +17,7 @@ export type ToolTargets =
 export interface TargetContext {
   /** The screenshots show the viewport alone, so a computer tool's points are the page's. */
   screenIsViewport?: boolean;
-  /** Finds the element for a ref or a selector of @playwright/mcp. */
+  /** Finds the element for any toolset's ref or selector, if the adapter can ask the toolset. */
   locate?(refOrSelector: string): TargetDetails["element"];
   /** A selector for any toolset's ref, if the adapter has seen the snapshot that gave it. */
   selectorOfRef?(ref: string): string | undefined;
@@ -42,7 +42,7 @@ const KEY_NAMES = new Map([
 const read = (input: unknown, path: string | undefined): unknown => path?.split(".").reduce(field, input);
 
 /** A ref resolves only on the Playwright connection that took the snapshot. Elsewhere it matches nothing. */
-export const playwrightSelector = (target: string) => (/^(f\d+)?e\d+$/.test(target) ? `aria-ref=${target}` : target);
+const playwrightSelector = (target: string) => (/^(f\d+)?e\d+$/.test(target) ? `aria-ref=${target}` : target);
 
 function pointOf(input: unknown, paths: ToolSpec["point"]): Point | undefined {
   const [x, y] = (paths ?? []).map((path) => numberOf(read(input, path)));
@@ -57,7 +57,8 @@ function elementOf({ spec, input }: Step, context: TargetContext): TargetDetails
   const ref = named ?? REF_FIELDS.map((path) => textOf(read(input, path))).find(Boolean);
   const remembered = ref && takesElement(spec) && context.selectorOfRef?.(ref);
   if (remembered) return remembered;
-  if (named) return (context.locate ?? playwrightSelector)(named);
+  if (ref && context.locate && takesElement(spec)) return context.locate(ref);
+  if (named) return playwrightSelector(named);
   if (field(input, "ref") !== undefined) return undefined;
   return pointOf(input, spec.point ?? (context.screenIsViewport ? spec.screenPoint : undefined));
 }
@@ -110,6 +111,13 @@ export function builtInTargets(steps: readonly Step[], context: TargetContext): 
     }
   }
   return targets;
+}
+
+/** The refs and selectors that `builtInTargets` would ask `locate` for. */
+export function refsIn(steps: readonly Step[]): string[] {
+  const refs = new Set<string>();
+  builtInTargets(steps, { locate: (ref) => refs.add(ref) && ref });
+  return [...refs];
 }
 
 export async function ownTarget(

@@ -105,7 +105,7 @@ const WIKI_EDIT = {
   row: LINK.length,
 };
 
-function formJob(form, { who, turns, refused, blockedBy, reloads }) {
+export function formJob(form, { who, turns, refused, blockedBy, reloads }) {
   const cameBack = Array(refused + (form.hasLateCaptcha ? 1 : 0)).fill(200);
   return {
     name: `${form.application}: ${form.what}, and the person ${who}`,

@@ -9,17 +9,17 @@ import { chromium } from "playwright-core";
 import { openSite } from "../jobs/site.mjs";
 import { altcha } from "../jobs/widgets/index.mjs";
 import { executablePath } from "../support/browser.mjs";
-import { connect, debuggable, endpointOf, root, tempFolder, textOf } from "../support/mcp-client.mjs";
+import { DEVTOOLS, QUIET } from "../support/browser-tools.mjs";
+import { connect, debuggable, endpointOf, tempFolder, textOf } from "../support/mcp-client.mjs";
 
 const profile = join(tempFolder(), "profile");
 const context = await chromium.launchPersistentContext(profile, { executablePath, args: debuggable });
 const [page] = context.pages();
 
-// Left to itself, the server reports to Google and asks npm for updates.
-const flags = ["--browser-url", endpointOf(profile), "--no-usage-statistics", "--no-performance-crux"];
-const env = { CHROME_DEVTOOLS_MCP_NO_USAGE_STATISTICS: "1", CHROME_DEVTOOLS_MCP_NO_UPDATE_CHECKS: "1" };
-const command = [join(root, "node_modules/.bin/chrome-devtools-mcp")];
-const { client } = await connect({ after }, flags, { command, env });
+const { client } = await connect({ after }, ["--browser-url", endpointOf(profile)], {
+  command: DEVTOOLS.slice(1),
+  env: QUIET,
+});
 after(() => context.close());
 const { tools: listed } = await client.listTools();
 

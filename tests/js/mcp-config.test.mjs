@@ -127,13 +127,13 @@ test("what is wrong or not supported is refused by name at start", async () => {
   }
 });
 
-test("missing peers get the install command, and --help needs none", async () => {
+test("a missing @playwright/mcp gets the install command, and --help needs none", async () => {
   const bare = tempFolder();
   for (const name of ["dist", "package.json"]) cpSync(join(root, name), join(bare, name), { recursive: true });
   const command = [join(bare, "dist/cli/main.js"), "mcp"];
   const { code, stderr } = await start([], { command });
   assert.equal(code, 2);
-  assert.match(stderr, /npm install @playwright\/mcp @modelcontextprotocol\/sdk\n/);
+  assert.match(stderr, /npm install @playwright\/mcp\n/);
   assert.match((await start(["--help"], { command })).stdout, /--cdp-endpoint/);
 });
 

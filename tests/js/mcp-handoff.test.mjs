@@ -9,6 +9,7 @@ import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { openDesk } from "captcha-gate/desk";
 import { formSite } from "../jobs/site.mjs";
 import { altcha } from "../jobs/widgets/index.mjs";
+import { shellPath } from "../support/browser.mjs";
 import { launch, textOf } from "../support/mcp-client.mjs";
 import { serve } from "../support/server.mjs";
 
@@ -83,6 +84,18 @@ test("a headless server", async (t) => {
     assert.equal((await result).isError, undefined);
     assert.match(textOf(await result), /What has keys/);
   });
+});
+
+test("with --control tab, the client's dialog has no link", async (t) => {
+  const server = await launch(t, ["--control", "tab"], { ...WITH_DIALOGS, browserPath: shellPath });
+  const asked = dialogsOf(server)();
+  await openForm(t, server);
+  const result = server.call("click", SEND);
+  const [, link] = await server.printed(/Live view: (\S+)/);
+  const { message, answer } = await asked;
+  answer("decline");
+  assert.match(message, /needs you.*server's log/s);
+  assert.ok(!(message + textOf(await result)).includes(link.split("#").at(-1)));
 });
 
 test("it joins a running desk, and --no-elicitation opens no dialog", async (t) => {
