@@ -1,10 +1,12 @@
 // Runs a recorded trace, or a scripted timeline, through the real core on a virtual clock.
 
+import { checkArgument } from "../common/options.js";
 import type { PageReport } from "../contracts.js";
 import { check } from "../gate-options.js";
 import type { Action } from "../generated/Action.js";
 import type { Run } from "../generated/Run.js";
 import type { Settings } from "../generated/Settings.js";
+import { firstTimeIn } from "../replay/lines.js";
 import { LANES, type ReaderOptions, TraceReader } from "../replay/reader.js";
 import { type Report, Tally } from "../replay/report.js";
 import { replayWasm } from "../wasm/replay.js";
@@ -32,12 +34,20 @@ export interface TimelineEntry {
   action?: Action;
 }
 
-function read(trace: string, options: ReaderOptions): string[] {
+/** A trace file's text, or several files in any order. Their names go into the warnings. */
+export type Traces = string | readonly { name: string; text: string }[];
+
+function read(caller: string, traces: Traces, options: ReaderOptions): string[] {
+  const files = typeof traces === "string" ? [{ name: undefined, text: traces }] : traces;
+  const isValid = Array.isArray(files) && files.length > 0 && files.every((file) => typeof file?.text === "string");
+  checkArgument(isValid, caller, "it takes a trace file's text, or a list of { name, text }");
   const reader = new TraceReader(options);
   try {
-    const file = reader.open();
-    file.write(trace);
-    file.end();
+    for (const { name, text } of [...files].sort((a, b) => firstTimeIn(a.text).localeCompare(firstTimeIn(b.text)))) {
+      const file = reader.open(name);
+      file.write(text);
+      file.end();
+    }
     return reader.finish();
   } finally {
     reader.close();
@@ -45,17 +55,16 @@ function read(trace: string, options: ReaderOptions): string[] {
 }
 
 /**
- * Replays a trace file's text. With `overrides`, the recorded events, pages and calls are played to a gate with
+ * Replays a trace. With `overrides`, the recorded events, pages and calls are played to a gate with
  * those options instead. Damage gives warnings with line numbers. Throws if no run can be read.
  */
-export function replay(trace: string, overrides?: Partial<Settings>): Replay {
-  if (typeof trace !== "string") throw new TypeError("captcha-gate: replay takes a trace file's text");
+export function replay(trace: Traces, overrides?: Partial<Settings>): Replay {
   const runs: Run[] = [];
   function onPart(part: Run, index: number): void {
     const earlier = runs[index];
     runs[index] = earlier ? joinParts(earlier, part) : part;
   }
-  const warnings = read(trace, { overrides, onPart });
+  const warnings = read("replay", trace, { overrides, onPart });
   // A run that was left out leaves a hole.
   return { runs: runs.filter(Boolean), warnings };
 }
@@ -66,10 +75,9 @@ function joinParts(earlier: Run, later: Run): Run {
 }
 
 /** For each site and provider: the captchas met, who cleared them, the time lost and how they ended. */
-export function report(trace: string): Report {
-  if (typeof trace !== "string") throw new TypeError("captcha-gate: report takes the text of one or more trace files");
+export function report(trace: Traces): Report {
   const tally = new Tally();
-  return tally.finish(read(trace, { asRecorded: true, onPart: tally.add }));
+  return tally.finish(read("report", trace, { asRecorded: true, onPart: tally.add }));
 }
 
 /** Plays a timeline to a gate whose page answers at once. Under `callback`, the handler only waits. */

@@ -1,12 +1,13 @@
 import { createReadStream } from "node:fs";
 import { Readable } from "node:stream";
 import { parseArgs } from "node:util";
+import { readSavedPage } from "../detect/pasted-response.js";
 import { readStart } from "../detect/read-start.js";
 import { type Detection, type DetectionKind, detect } from "../index.js";
 
 const USAGE = `Usage: captcha-gate detect [FILE] [options]
 
-Judges a saved page. With no FILE, or with -, it reads standard input.
+Judges a saved page, a HAR file, or what curl -i prints. With no FILE, or with -, it reads standard input.
 
   --json                Print the detection as JSON
   --status CODE         The response's status
@@ -76,11 +77,13 @@ export async function run(args: string[]): Promise<number> {
   if (html.length === 0 && !values.status && !values.header) throw new Error("the input is empty");
   if (html[0] === 0x1f && html[1] === 0x8b) throw new Error("the input is compressed; pipe it through gunzip");
   const numberOf = (text?: string) => (text === undefined ? undefined : Number(text || Number.NaN));
+  const saved = readSavedPage(html);
   const detection = detect({
-    html,
-    status: numberOf(values.status),
-    headers: values.header?.map(headerOf),
-    url: values.url,
+    // A bare page stays bytes, since a --header may name its charset.
+    html: saved.status === undefined ? html : saved.html,
+    status: numberOf(values.status) ?? saved.status,
+    headers: [...(values.header ?? []).map(headerOf), ...saved.headers],
+    url: values.url ?? saved.url,
     minConfidence: numberOf(values["min-confidence"]),
   });
   console.log(values.json ? JSON.stringify(detection) : describe(detection));

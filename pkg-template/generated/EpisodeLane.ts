@@ -9,7 +9,7 @@ import type { TabId } from "./TabId.js";
  */
 export type EpisodeLane = { tab: TabId | null, host: string | null, provider: string | null, from: number, to: number | null, end: EpisodeEnd | null, 
 /**
- * Missing if it was not cleared, or if nothing shows that it was.
+ * Missing if it was not cleared, if nothing shows that it was, or if the agent had been stopped by then.
  */
 clearedBy: Resolver | null, 
 /**

@@ -22,9 +22,13 @@ startedAt: string | null, from: number, to: number, settings: Settings, tasks: A
 formatVersion: number | null, 
 /**
  * Missing if the run's first line is, and in a simulation. If sources brought their own `taskTimeoutMs`, it has
- * the longest of those.
+ * the longest of those. If a desk's default replaced the gate's `timeoutMs`, it has that.
  */
 recordedSettings: Settings | null, 
+/**
+ * The last `timeoutMs` that a handler chose for its own wait. No what-if changes it.
+ */
+handlerTimeoutMs: number | null, 
 /**
  * The options that a what-if was given.
  */

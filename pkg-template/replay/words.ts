@@ -18,6 +18,7 @@ export const OPTION_MEANINGS = {
   maxHoldMs: 'When one call returns with "still waiting", while the wait goes on.',
   probeTimeoutMs: "How long one reading of the page may take.",
   maxRetriesNewSession: "How many times in a row a handler may ask for a new session.",
+  maxAnswers: "How many attempts one form gets.",
   maxHandoffsPerHour: "How many captchas in any hour may go to a handler.",
   policy: "What to do about a captcha that no solver clears.",
   look: "Whether the page is read before every action, or only after a sign of a captcha.",
@@ -96,7 +97,8 @@ export function endingText(episode: EpisodeLane): string {
 const endingName = (ending: string) => words(ending.replace(/^captcha_/, ""));
 
 /** One line for each option of a what-if: its recorded value, what it means, and whether it matters. */
-export function changeText({ option, effect }: OptionChange, { settings, recordedSettings, whatIf }: Run): string {
+export function changeText({ option, effect }: OptionChange, run: Run): string {
+  const { settings, recordedSettings, whatIf } = run;
   const name = option as keyof Settings;
   const [before, after] = [recordedSettings?.[name], settings[name]].map((value) => String(value ?? "not set"));
   const meaning = (OPTION_MEANINGS as Partial<Record<string, string>>)[option];
@@ -106,7 +108,12 @@ export function changeText({ option, effect }: OptionChange, { settings, recorde
     unknown: `${subject} may have an effect on the run, but the recording can't tell.`,
     changes: `${subject} changes the run.`,
   };
-  return listed(" ", `${option} ${after}, recorded ${before}.`, effects[effect], meaning && `(${meaning})`);
+  const note = name === "timeoutMs" && handlerTimeoutText(run);
+  return listed(" ", `${option} ${after}, recorded ${before}.`, note, effects[effect], meaning && `(${meaning})`);
+}
+
+export function handlerTimeoutText({ handlerTimeoutMs }: Run): string | false {
+  return handlerTimeoutMs !== null && `A handler chose ${handlerTimeoutMs} ms for its own wait, and that applies.`;
 }
 
 /** Two verdicts may end alike, and differ only in which of a solver's results they tell. */

@@ -68,7 +68,8 @@ impl Account {
             }
             Note::Episode(entry) => self.add_episode(entry),
             Note::Doubt { call, doubt } => lane_of(&mut self.calls, call, now).doubt = Some(doubt),
-            Note::JobStart { job, role: Role::Ask { handler, .. } } => {
+            Note::JobStart { job, role: Role::Ask { handler, .. }, episode } => {
+                self.episodes.ask(episode, job, now);
                 self.handoffs.insert(job, HandoffLane { handler, from: now, to: None, end: None });
             }
             Note::JobStart { .. } => {}
@@ -76,6 +77,7 @@ impl Account {
                 if let Some(lane) = self.handoffs.get_mut(&job) {
                     lane.to = Some(now);
                     lane.end = why;
+                    self.episodes.end_turn(job, why);
                 }
             }
             Note::Dropped(cause) => self.stats.count_dropped(cause, 1),
@@ -90,6 +92,7 @@ impl Account {
         }
         if let Some(episode) = entry.episode {
             self.episodes.hold(lane, episode, self.now);
+            self.episodes.wait_again(episode, entry.cause, self.now);
             self.held_early.remove(&entry.call);
         } else {
             self.held_early.insert(entry.call);

@@ -3,11 +3,17 @@
 use super::lanes::{CallLane, EpisodeLane};
 use super::take_if;
 use crate::formats::trace::{EpisodeEntry, Resolver};
-use crate::model::{Basis, CallKind, Decision, Ms, ReasonCode};
+use crate::model::{Basis, CallKind, Decision, EpisodeEnd, HoldCause, Job, Ms, ReasonCode, Stop};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// An agent that tries again later than this after a captcha's end was no longer stalled by it.
 const RETRY_WITHIN_MS: Ms = 60_000;
+
+/// The other reasons stop a call although the wait goes on, or has gone well.
+fn is_failure(reason: ReasonCode) -> bool {
+    use ReasonCode::{AlreadyAnswered, AlreadySent, PageChanged, StillWaiting};
+    !matches!(reason, StillWaiting | PageChanged | AlreadyAnswered | AlreadySent)
+}
 
 #[derive(Default)]
 struct Episode {
@@ -17,9 +23,26 @@ struct Episode {
     stalled_since: Option<Ms>,
     /// The end of the last stall, so that parallel calls count once.
     counted_until: Ms,
+    /// The latest handler's job.
+    turn: Option<Job>,
+    /// How the wait for it failed, unless the agent has waited for it again since.
+    given_up: Option<EpisodeEnd>,
 }
 
 impl Episode {
+    /// The gate ends an episode as cleared whenever the agent may go on. To an operator that is not always so.
+    fn end(&mut self, end: EpisodeEnd, entry: &EpisodeEntry) {
+        let is_passed = matches!(end, EpisodeEnd::Cleared | EpisodeEnd::Answered);
+        let end = match self.given_up {
+            Some(failure) if is_passed => failure,
+            _ if is_passed && entry.basis == Some(Basis::Typed) => EpisodeEnd::Answered,
+            _ => end,
+        };
+        let is_unexplained = entry.basis == Some(Basis::Unverified) && entry.cleared_by == Some(Resolver::Nobody);
+        self.lane.end = Some(end);
+        self.lane.cleared_by = entry.cleared_by.filter(|_| end == EpisodeEnd::Cleared && !is_unexplained);
+    }
+
     fn end_stall(&mut self, now: Ms) {
         if let Some(since) = self.stalled_since.take() {
             self.lane.time_lost_ms += (now - since).max(0);
@@ -39,15 +62,36 @@ pub struct Episodes {
 
 impl Episodes {
     pub fn update(&mut self, entry: EpisodeEntry, now: Ms) {
-        let lane = &mut self.episode(entry.episode, now).lane;
+        let episode = self.episode(entry.episode, now);
+        if let Some(end) = entry.end {
+            episode.end(end, &entry);
+        }
+        let lane = &mut episode.lane;
         lane.tab = entry.tab.or(lane.tab.take());
         lane.host = entry.host.or(lane.host.take());
         lane.provider = entry.provider.or(lane.provider.take());
         lane.to = entry.end.map(|_| now);
-        lane.end = entry.end;
-        // A captcha that is missing after the agent was stopped may only have been left behind.
-        let is_unexplained = lane.reason_code.is_some() || entry.basis == Some(Basis::Unverified);
-        lane.cleared_by = entry.cleared_by.filter(|resolver| *resolver != Resolver::Nobody || !is_unexplained);
+    }
+
+    pub fn ask(&mut self, number: Option<u64>, job: Job, now: Ms) {
+        if let Some(episode) = number.map(|number| self.episode(number, now)) {
+            (episode.turn, episode.given_up) = (Some(job), None);
+        }
+    }
+
+    /// A handler's time may run out while no call waits.
+    pub fn end_turn(&mut self, job: Job, why: Option<EpisodeEnd>) {
+        let failure = why.filter(|why| matches!(why, EpisodeEnd::Timeout | EpisodeEnd::Declined | EpisodeEnd::Failed));
+        if let Some(episode) = self.episodes.values_mut().find(|episode| episode.turn == Some(job)) {
+            episode.given_up = failure.or(episode.given_up);
+        }
+    }
+
+    /// A call waits for the captcha itself, and not merely for the page behind it.
+    pub fn wait_again(&mut self, number: u64, cause: HoldCause, now: Ms) {
+        if cause != HoldCause::PageLoad {
+            self.episode(number, now).given_up = None;
+        }
     }
 
     /// The entry that opened it may be missing.
@@ -79,8 +123,11 @@ impl Episodes {
         let is_still_waiting = reason == Some(ReasonCode::StillWaiting);
         if let Some(number) = told_of.filter(|_| stop.is_some() || !call.holds.is_empty()) {
             self.hold(call, number, now);
-            if reason.is_some() && !is_still_waiting && reason != Some(ReasonCode::PageChanged) {
-                self.episode(number, now).lane.reason_code = reason;
+            if reason.is_some_and(is_failure) {
+                let episode = self.episode(number, now);
+                episode.lane.reason_code = reason;
+                let failure = reason.filter(|reason| *reason != ReasonCode::Queue).map(Stop::block);
+                episode.given_up = failure.map(Stop::episode_end);
             }
         }
         self.release(call.call, is_still_waiting, now);

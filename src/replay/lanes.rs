@@ -28,8 +28,10 @@ pub struct Run {
     /// The format of the trace. A simulation has none.
     pub format_version: Option<u32>,
     /// Missing if the run's first line is, and in a simulation. If sources brought their own `taskTimeoutMs`, it has
-    /// the longest of those.
+    /// the longest of those. If a desk's default replaced the gate's `timeoutMs`, it has that.
     pub recorded_settings: Option<Settings>,
+    /// The last `timeoutMs` that a handler chose for its own wait. No what-if changes it.
+    pub handler_timeout_ms: Option<Ms>,
     /// The options that a what-if was given.
     pub what_if: Vec<OptionChange>,
     /// When a what-if first ended a call otherwise than the recorded options do.
@@ -130,9 +132,9 @@ pub struct EpisodeLane {
     pub from: Ms,
     pub to: Option<Ms>,
     pub end: Option<EpisodeEnd>,
-    /// Missing if it was not cleared, or if nothing shows that it was.
+    /// Missing if it was not cleared, if nothing shows that it was, or if the agent had been stopped by then.
     pub cleared_by: Option<Resolver>,
-    /// Why the agent was last stopped by it. "Still waiting" and "page changed" don't count.
+    /// Why the agent was last stopped by it. "Still waiting" and the reasons that follow a success don't count.
     pub reason_code: Option<ReasonCode>,
     /// How long the agent was stalled, also between answers of "still waiting".
     pub time_lost_ms: Ms,

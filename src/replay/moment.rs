@@ -29,6 +29,7 @@ pub enum Note {
     JobStart {
         job: Job,
         role: Role,
+        episode: Option<u64>,
     },
     JobEnd {
         job: Job,
@@ -52,7 +53,19 @@ pub enum Role {
     Refresh,
 }
 
+#[derive(Debug, thiserror::Error)]
+pub enum Unread {
+    #[error("its type is unknown")]
+    UnknownType,
+    #[error(transparent)]
+    Damaged(#[from] DecodeError),
+}
+
 impl Moment {
+    pub fn has_verdict(&self) -> bool {
+        self.notes.iter().any(|note| matches!(note, Note::Verdict(_)))
+    }
+
     /// The gate must have tracing on.
     pub fn feed(gate: &mut Gate, input: Option<Input>, now: Ms) -> Self {
         let Step { effects, wake } = match &input {
@@ -76,7 +89,7 @@ impl Note {
             Entry::Task(entry) => Self::Task(entry),
             Entry::Page(entry) => Self::Page(entry),
             Entry::Episode(entry) => Self::Episode(entry),
-            Entry::Job(JobEntry { job, kind, tab, handler, .. }) => {
+            Entry::Job(JobEntry { job, kind, tab, handler, episode }) => {
                 let role = match kind {
                     JobKind::Probe => Role::Probe { tab },
                     JobKind::Ask => Role::Ask { tab, handler: handler.unwrap_or(0) },
@@ -85,7 +98,7 @@ impl Note {
                     JobKind::Refresh => Role::Refresh,
                     JobKind::Watch => return None,
                 };
-                Self::JobStart { job, role }
+                Self::JobStart { job, role, episode }
             }
             Entry::JobEnd(JobEndEntry { job, why }) => Self::JobEnd { job, why },
             Entry::Dropped { cause } => Self::Dropped(cause),
@@ -94,7 +107,7 @@ impl Note {
     }
 
     /// Gives nothing for a type of entry that replay has no use for.
-    pub fn read(kind: &str, data: &impl Data) -> Result<Option<Self>, DecodeError> {
+    pub fn read(kind: &str, data: &impl Data) -> Result<Option<Self>, Unread> {
         Ok(Self::of_entry(match kind {
             "hold" => Entry::Hold(data.decode()?),
             "verdict" => Entry::Verdict(data.decode()?),
@@ -104,7 +117,8 @@ impl Note {
             "job" => Entry::Job(data.decode()?),
             "job_end" => Entry::JobEnd(data.decode()?),
             "dropped" => Entry::Dropped { cause: data.get("cause").decode()? },
-            _ => return Ok(None),
+            "start" | "page_unknown" | "verification" => return Ok(None),
+            _ => return Err(Unread::UnknownType),
         }))
     }
 }

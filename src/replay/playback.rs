@@ -5,11 +5,11 @@ use super::account::Account;
 use super::lanes::{CallLane, Doubt, OptionChange, OptionEffect, RecordedVerdict, Run};
 use super::moment::{Moment, Note};
 use super::player::{Origin, Player};
-use super::what_if::{Variant, WhatIf};
+use super::what_if::{Variant, WhatIf, has_view_timeout};
 use crate::formats::snapshot::Snapshot;
 use crate::formats::trace::TRACE_VERSION;
 use crate::gate::{Config, Gate, Input};
-use crate::model::{Ms, Policy, Stats};
+use crate::model::{Answer, Ms, Policy, Reply, Settings, Stats};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// What a run's first line says.
@@ -130,8 +130,10 @@ impl Playback {
         if self.has_stopped && self.is_what_if {
             return;
         }
-        if let Some(Input::Cancel(call)) = moment.input {
-            self.recorded.entry(call).or_default();
+        match &moment.input {
+            Some(Input::Cancel(call)) => _ = self.recorded.entry(*call).or_default(),
+            Some(Input::Reply { reply: Reply::Answer(answer), .. }) => self.note_timeout(answer),
+            _ => {}
         }
         for note in &moment.notes {
             if let Note::Verdict(entry) = note {
@@ -141,6 +143,30 @@ impl Playback {
         match &mut self.players {
             Some(players) if !self.has_stopped => players.play(Some(moment), &mut self.account),
             _ => self.account.add(moment),
+        }
+    }
+
+    /// The file may have been cut after the last input, and before what the gate did with it. A replay would make
+    /// that up, so it is shown as it was recorded. The gate still gets the input, for its counters.
+    pub fn add_last(&mut self, moment: Moment) {
+        let is_whole = moment.has_verdict() || moment.input == Some(Input::Close);
+        if !is_whole && !self.is_what_if && !self.has_stopped && self.header.format_version != Some(1) {
+            self.stop();
+            if let Some(players) = &mut self.players {
+                players.play(Some(moment.clone()), &mut Account::default());
+            }
+        }
+        self.add(moment);
+    }
+
+    fn note_timeout(&mut self, answer: &Answer) {
+        let (Some(timeout_ms), Some(recorded)) = (answer.timeout_ms, &mut self.header.recorded_settings) else {
+            return;
+        };
+        if has_view_timeout(answer) && [timeout_ms, Settings::default().timeout_ms].contains(&recorded.timeout_ms) {
+            recorded.timeout_ms = timeout_ms;
+        } else {
+            self.header.handler_timeout_ms = Some(timeout_ms);
         }
     }
 

@@ -154,7 +154,7 @@ impl Player {
         }
         for note in &moment.notes {
             match note {
-                Note::JobStart { job, role } => self.jobs.start(*job, role.clone(), moment.at),
+                Note::JobStart { job, role, .. } => self.jobs.start(*job, role.clone(), moment.at),
                 Note::JobEnd { job, .. } => self.jobs.end(*job),
                 Note::Verdict(entry) => {
                     if has_unrecorded_handler {
@@ -202,7 +202,7 @@ impl Player {
 
     fn follow_note(&mut self, note: Note, now: Ms) {
         match note {
-            Note::JobStart { job, role } => self.jobs.start_recorded(job, role, now),
+            Note::JobStart { job, role, .. } => self.jobs.start_recorded(job, role, now),
             Note::JobEnd { job, .. } => {
                 if let Some(ended) = self.jobs.end_recorded(job)
                     && let Role::Probe { tab } = &ended.role

@@ -102,7 +102,7 @@ impl Script {
             let moment = Moment::feed(&mut gate, Some(input), now);
             wake = moment.wake;
             for note in &moment.notes {
-                if let Note::JobStart { job, role: Role::Probe { .. } } = note {
+                if let Note::JobStart { job, role: Role::Probe { .. }, .. } = note {
                     answers.push_back(Input::Page { job: Some(*job), reading: page.clone(), error: None });
                 }
             }

@@ -1,7 +1,7 @@
 //! Sorts a trace's events into runs, and finds the lines that are missing or doubled.
 
 use super::lanes::Run;
-use super::moment::{Moment, Note};
+use super::moment::{Moment, Note, Unread};
 use super::playback::{Playback, Start};
 use super::what_if::WhatIf;
 use crate::data::{Data, Loose};
@@ -12,7 +12,7 @@ use crate::formats::trace_input;
 use crate::gate::{Config, Input};
 use crate::model::{Ms, Settings, whole};
 use crate::read::Overrides;
-use crate::text::hash;
+use crate::text::{Label, hash};
 use serde::{Deserialize, Serialize};
 use std::collections::{HashMap, HashSet, VecDeque};
 
@@ -23,6 +23,8 @@ const MAX_CLOSED_GATES: usize = 16;
 const LINES_PER_PART: u32 = 1_024;
 /// How many starts are remembered, to tell a run that was copied twice.
 const MAX_STARTS: usize = 1_000_000;
+/// So many draw one warning each. Past that, every such line draws one.
+const MAX_UNKNOWN_TYPES: usize = 64;
 
 #[derive(Clone, Debug, Default)]
 pub struct Replay {
@@ -85,14 +87,14 @@ impl OpenGate {
     }
 
     /// True if the gate was closed.
-    fn add(&mut self, kind: &str, data: &impl Data, t: Ms) -> Result<bool, String> {
+    fn add(&mut self, kind: &str, data: &impl Data, t: Ms) -> Result<bool, Unread> {
         if kind != "input" {
-            if let Some(note) = Note::read(kind, data).map_err(|cause| cause.to_string())? {
+            if let Some(note) = Note::read(kind, data)? {
                 self.moment.get_or_insert_with(|| Moment { at: t, ..Moment::default() }).notes.push(note);
             }
             return Ok(false);
         }
-        let input: Input = data.decode::<trace_input::Input>().map_err(|cause| cause.to_string())?.into();
+        let input: Input = data.decode::<trace_input::Input>()?.into();
         let is_close = input == Input::Close;
         self.end_moment();
         self.moment = Some(Moment { at: t, input: Some(input), ..Moment::default() });
@@ -106,6 +108,7 @@ pub struct TraceReader {
     gates: HashMap<String, OpenGate>,
     closed: VecDeque<(String, usize)>,
     starts: HashSet<u64>,
+    unknown_types: HashSet<String>,
     parts: VecDeque<RunPart>,
     is_streaming: bool,
     runs: usize,
@@ -121,6 +124,7 @@ impl TraceReader {
             gates: HashMap::new(),
             closed: VecDeque::new(),
             starts: HashSet::new(),
+            unknown_types: HashSet::new(),
             parts: VecDeque::new(),
             is_streaming: false,
             runs: 0,
@@ -169,9 +173,18 @@ impl TraceReader {
         }
         gate.seq = seq;
         gate.t = gate.t.max(t);
-        let is_closed = gate.add(kind, &event.get("data"), gate.t).unwrap_or_else(|cause| {
-            gate.note_gap();
-            warning = Err(format!("this \"{kind}\" event can't be read ({cause}), {AFTER_GAP}"));
+        let data = event.get("data");
+        let is_closed = gate.add(kind, &data, gate.t).unwrap_or_else(|cause| {
+            let kind = Label::from(kind.to_string());
+            // A later release may add types, but none of them is an input.
+            if matches!(cause, Unread::UnknownType) && data.decode::<trace_input::Input>().is_err() {
+                if self.unknown_types.len() >= MAX_UNKNOWN_TYPES || self.unknown_types.insert(kind.as_str().into()) {
+                    warning = Err(format!("the type \"{}\" is unknown, so such events were left out", kind.as_str()));
+                }
+            } else {
+                gate.note_gap();
+                warning = Err(format!("this \"{}\" event can't be read ({cause}), {AFTER_GAP}", kind.as_str()));
+            }
             false
         });
 
@@ -272,9 +285,11 @@ impl TraceReader {
     }
 
     fn finish_gate(&mut self, id: &str) {
-        let Some(mut gate) = self.gates.remove(id) else { return };
-        gate.end_moment();
-        self.parts.extend(gate.run.map(|(index, playback)| RunPart { index, run: playback.finish() }));
+        let Some(OpenGate { run: Some((index, mut playback)), moment, .. }) = self.gates.remove(id) else { return };
+        if let Some(moment) = moment {
+            playback.add_last(moment);
+        }
+        self.parts.push_back(RunPart { index, run: playback.finish() });
     }
 
     /// Finishes the gate that has been silent longest. False if none is open.

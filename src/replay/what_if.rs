@@ -2,11 +2,16 @@
 
 use super::moment::Moment;
 use crate::gate::{Config, Input};
-use crate::model::{HandledBy, Ms, Reply, Settings};
+use crate::model::{Answer, HandledBy, Ms, Reply, Settings};
 use crate::read::Overrides;
 
 /// What `humanHandoff` with a live view asks for, but only while the gate has no `timeoutMs` of its own.
 const VIEW_TIMEOUT_MS: Ms = 600_000;
+
+/// Whether the answer's `timeoutMs` is only a default, if the gate had none.
+pub fn has_view_timeout(answer: &Answer) -> bool {
+    answer.handled_by == Some(HandledBy::Human) && answer.timeout_ms == Some(VIEW_TIMEOUT_MS)
+}
 
 /// The options of one gate.
 #[derive(Clone, PartialEq)]
@@ -30,9 +35,9 @@ impl Variant {
                 session.task_timeouts_ms.clear();
             }
             Some(Input::Reply { reply: Reply::Answer(answer), .. })
-                if self.overrides_view && answer.handled_by == Some(HandledBy::Human) =>
+                if self.overrides_view && has_view_timeout(answer) =>
             {
-                answer.timeout_ms.take_if(|timeout_ms| *timeout_ms == VIEW_TIMEOUT_MS);
+                answer.timeout_ms = None;
             }
             _ => {}
         }
@@ -73,6 +78,7 @@ fn each_alone(all: &Overrides) -> Vec<(&'static str, Overrides)> {
         ("maxHoldMs", Overrides { max_hold_ms: all.max_hold_ms, ..none() }),
         ("probeTimeoutMs", Overrides { probe_timeout_ms: all.probe_timeout_ms, ..none() }),
         ("maxRetriesNewSession", Overrides { max_retries_new_session: all.max_retries_new_session, ..none() }),
+        ("maxAnswers", Overrides { max_answers: all.max_answers, ..none() }),
         ("allowedHosts", Overrides { allowed_hosts: all.allowed_hosts.clone(), ..none() }),
         ("maxHandoffsPerHour", Overrides { max_handoffs_per_hour: all.max_handoffs_per_hour, ..none() }),
     ]

@@ -9,7 +9,7 @@ import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
 import { createGate } from "captcha-gate";
 import { traceFile } from "captcha-gate/node";
-import { replay } from "captcha-gate/replay";
+import { replay, report } from "captcha-gate/replay";
 
 const MAIN = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
 const cli = (args, input) =>
@@ -40,6 +40,13 @@ for (const [damage, lines, warning, verdicts] of [
   ["plain log lines", first.toSpliced(2, 0, "Listening", "on 3000"), /^lines 3-4: not JSON/, 3],
   ["doubled lines", first.toSpliced(4, 0, ...first.slice(0, 4)), /^line 5: .*doubled/, 3],
   ["an unknown input", first.with(secondCall, first[secondCall].replace('{"call":{', '{"x":{')), /can't be read/, 3],
+  ["a call with a damaged type", first.with(secondCall, first[secondCall].replace('"input"', '"inptu"')), /"inptu"/, 3],
+  [
+    "verdicts of an unknown type",
+    first.map((line) => line.replace('"type":"verdict"', '"type":"x"')),
+    /"x" is unknown/,
+    3,
+  ],
   ["a start with a wrong option", first.with(0, first[0].replace('"wait"', '"x"')), /^line 1: .*"policy"/, 3],
 ]) {
   test(`${damage} gives one warning, and the next run is whole`, () => {
@@ -86,6 +93,24 @@ test("a file that is rotated in mid-run joins up, and each half opens alone", as
   assert.equal(status, 0);
   assert.match(stderr, /warning: line 1: .*"start" event is missing/);
   assert.match(stdout, /call 2 +allow after/);
+});
+
+test("several files join up in any order, and a warning names its file", () => {
+  const files = [
+    { name: "page.html", text: "<p>Hello" },
+    { name: "b.jsonl", text: first.slice(secondCall).join("\n") },
+    {
+      name: "a.jsonl",
+      text: first
+        .slice(0, secondCall)
+        .join("\n")
+        .replace(/"ts":"\d+/, '"ts":"2000'),
+    },
+  ];
+  const { runs, warnings } = replay(files);
+  assert.deepEqual(runs[0].calls, whole[0].calls);
+  assert.deepEqual([runs.length, warnings.map((text) => text.split(":")[0])], [1, ["page.html", "page.html"]]);
+  assert.deepEqual(report(files).warnings, warnings);
 });
 
 test("a file that is no trace is named for what it is", () => {

@@ -8,6 +8,7 @@ import { test } from "node:test";
 import { createGate, detect, detectResponse } from "captcha-gate";
 import { noSavedPages, savedPages } from "../support/saved-pages.mjs";
 import { serve } from "../support/server.mjs";
+import { METER } from "../support/terminal.mjs";
 import { withFakeTime } from "../support/timeline.mjs";
 
 const WALL = '<title>Wait</title>\n<div id="px-captcha"></div>\n';
@@ -165,6 +166,15 @@ const command = (args, input) =>
     input,
     encoding: "utf8",
   });
+
+test("the command takes the status and the headers from what curl prints, in a terminal too", () => {
+  const [head, body] = ["HTTP/1.1 429 Too Many\r\nretry-after: 7\r\n\r\n", "<p>Slow down</p>"];
+  const expected = detect({ html: body, status: 429, headers: { "retry-after": "7" } });
+  assert.equal(expected.retryAfterMs, 7000);
+  for (const printed of [head + body, `$ curl -i shop.test\n${METER}${head}${body}\nada@host:~$ `]) {
+    assert.deepEqual(JSON.parse(command(["--json"], printed).stdout), expected);
+  }
+});
 
 test("the command gives one answer for a page however it was saved", (t) => {
   const folder = mkdtempSync(join(tmpdir(), "captcha-gate-"));

@@ -16,7 +16,7 @@ const solved = { url: SHOP, widgets: [{ provider: "hcaptcha", solved: true }] };
 const task = { provider: "hcaptcha", taskId: "t1", taskKind: "token" };
 const person = () => ({ policy: "callback", handler: humanHandoff({ notify() {} }) });
 
-/** Each step is `[at, what]`, where `what` is a page, an event, or a call's options. */
+/** Each step is `[at, what]`, where `what` is a page, an event, "help" or a call's options. */
 function record(options, steps) {
   return withFakeTime(async (clock) => {
     let trace = "";
@@ -29,6 +29,7 @@ function record(options, steps) {
       await clock.tickAsync(at - performance.now());
       if (what.widgets) page = what;
       else if (what.type) gate.ingest(what);
+      else if (what === "help") gate.requestHelp();
       else gate.check(what);
     }
     await clock.tickAsync(200_000);
@@ -72,6 +73,42 @@ test("a wait that the trace ends in counts up to there", () => {
   const cut = bySolver.split("\n").filter((line) => line && JSON.parse(line).t <= 3_000);
   const [{ timeLostMs, ended }] = report(cut.join("\n")).rows;
   assert.deepEqual([timeLostMs, ended], [2_000, { open: 1 }]);
+});
+
+test("replay and report agree wherever a trace is cut off", () => {
+  for (const lines of [bySolver, byPerson, timedOut].map((trace) => trace.split("\n"))) {
+    for (let kept = 1; kept < lines.length; kept++) {
+      const cut = lines.slice(0, kept).join("\n");
+      const replayed = replay(cut).runs[0].episodes.map(({ clearedBy, timeLostMs }) => [clearedBy, timeLostMs]);
+      const reported = report(cut).rows.map((row) => [Object.keys(row.clearedBy)[0] ?? null, row.timeLostMs]);
+      assert.deepEqual(replayed, reported, `after line ${kept}`);
+    }
+  }
+});
+
+test("a solve that comes after the wait has failed is not counted as cleared", async () => {
+  const late = [
+    [20_000, solved],
+    [20_000, { type: "solve_finished", ...task, status: "success" }],
+    [21_000, {}],
+  ];
+  for (const [options, ended] of [
+    [person(), { captcha_wait_timeout: 1 }],
+    [{ ...person(), maxHoldMs: 1_000 }, { timeout: 1 }],
+  ]) {
+    const { rows } = report(await record({ ...options, timeoutMs: 9_000 }, [[0, unsolved], [0, {}], ...late]));
+    assert.deepEqual([rows[0].clearedBy, rows[0].ended], [{}, ended]);
+  }
+});
+
+test("a captcha that is cleared when the agent has asked again counts as cleared", async () => {
+  const trace = await record({ ...person(), timeoutMs: 9_000 }, [
+    [0, unsolved],
+    [0, {}],
+    [10_000, "help"],
+    [12_000, solved],
+  ]);
+  assert.deepEqual(report(trace).rows[0].clearedBy, { person: 1 });
 });
 
 test('the time between answers of "still waiting" is lost too', () => {
@@ -167,7 +204,7 @@ test("a call that a hung page stalled is not allowed at once", async () => {
 
 test("a what-if's timeoutMs replaces a live view's default, and not a handler's own", async () => {
   const view = { open: () => ({ url: "http://127.0.0.1/view" }) };
-  const reasons = [];
+  const [reasons, recorded] = [[], []];
   for (const own of [{}, { timeoutMs: 60_000 }]) {
     const trace = await record({ policy: "callback", handler: humanHandoff({ view, notify() {}, ...own }) }, [
       [0, unsolved],
@@ -175,6 +212,12 @@ test("a what-if's timeoutMs replaces a live view's default, and not a handler's 
       [17_000, solved],
     ]);
     reasons.push(replay(trace, { timeoutMs: 5_000 }).runs[0].calls[0].verdict.reasonCode);
+    const [{ recordedSettings, handlerTimeoutMs }] = replay(trace).runs;
+    recorded.push([recordedSettings.timeoutMs, handlerTimeoutMs]);
   }
+  assert.deepEqual(recorded, [
+    [600_000, null],
+    [120_000, 60_000],
+  ]);
   assert.deepEqual(reasons, ["captcha_wait_timeout", undefined]);
 });

@@ -9,6 +9,7 @@ import { createGate } from "captcha-gate";
 import { buildWww } from "../../scripts/build/www.mjs";
 import { serveFolder } from "../../scripts/static-server.mjs";
 import { launchPlaywright } from "../support/browser.mjs";
+import { METER } from "../support/terminal.mjs";
 
 const VIEWS = ["try", "scenarios", "trace", "detector"];
 const timelines = JSON.parse(readFileSync(new URL("../fixtures/timelines.json", import.meta.url), "utf8"));
@@ -57,13 +58,14 @@ const file = (text, encoding = "utf8") => ({
   buffer: Buffer.from(text, encoding),
 });
 
-async function drop(page, name, bytes) {
-  const transferOf = ([name, bytes]) => {
+async function drop(page, contentsByName) {
+  const transferOf = (files) => {
     const transfer = new DataTransfer();
-    transfer.items.add(new File([Uint8Array.from(bytes)], name));
+    for (const [name, bytes] of files) transfer.items.add(new File([Uint8Array.from(bytes)], name));
     return transfer;
   };
-  const dataTransfer = await page.evaluateHandle(transferOf, [name, [...Buffer.from(bytes)]]);
+  const files = Object.entries(contentsByName).map(([name, contents]) => [name, [...Buffer.from(contents)]]);
+  const dataTransfer = await page.evaluateHandle(transferOf, files);
   await page.dispatchEvent("body", "drop", { dataTransfer });
 }
 
@@ -205,11 +207,30 @@ describe("Trace viewer", () => {
     const page = await open(t, "detector");
     const runId = "<img src=x>";
     const lines = [...(await recorded("first")), ...(await recorded(runId))];
-    await drop(page, "dropped.jsonl", `\uFEFF${lines.join("\r\n")}\r\n${lines[0].slice(0, 40)}`);
+    await drop(page, { "dropped.jsonl": `\uFEFF${lines.join("\r\n")}\r\n${lines[0].slice(0, 40)}` });
     await shows(page, "#trace-notes", `line ${lines.length + 1}`);
     await page.locator("#trace-runs").selectOption({ index: 1 });
     assert.deepEqual(await decisions(page, "trace"), ["abort"]);
     assert.equal(await page.locator("main img").count(), 0);
+  });
+
+  test("other files hide no run, and a what-if is always that of the fields on screen", async (t) => {
+    const page = await open(t, "trace");
+    const [first, second] = [(await recorded("first")).join("\n"), (await recorded("second")).join("\n")];
+    await drop(page, { "a.html": "<p>Hi", "b.jsonl.gz": gzipSync(first), "c.jsonl": first, "d.jsonl": `x\n${second}` });
+    for (const text of ["a.html: it holds no", "b.jsonl.gz: it is compressed", "d.jsonl: line 1"]) {
+      await shows(page, "#trace-notes", text);
+    }
+    await page.locator("#trace-options summary").click();
+    const graceMs = page.locator("#trace-options [name=graceMs]");
+    await graceMs.fill("5");
+    await shows(page, "#trace-run", "graceMs 5, recorded 8000");
+    await graceMs.fill("-5");
+    await page.locator("#trace-runs").selectOption({ index: 1 });
+    assert.match(await page.locator("#trace-run").textContent(), /^[^.]*"graceMs" takes/);
+    await graceMs.clear();
+    await graceMs.press("e");
+    await shows(page, "#trace-run", "graceMs takes a number");
   });
 
   test("in a long run, routine calls are folded and the aborted one stands out", async (t) => {
@@ -305,6 +326,11 @@ describe("Detector", () => {
       ["headers", "Request Method\nGET\nStatus Code\n403 Forbidden\ncf-mitigated\nchallenge"],
       ["html", "HTTP/2 302\nlocation: /a\nx: y\n\nHTTP/2 403\ncf-mitigated: challenge\n\n<p>Wait</p>"],
       ["html", "* Trying\n> GET / HTTP/2\n> \n< HTTP/2 403\n< cf-mitigated: challenge\n< \n<p>Wait</p>"],
+      [
+        "html",
+        `ada@host:~$ curl -i \\\n> https://shop.example/\n${METER}HTTP/2 403\ncf-mitigated: challenge\n\n<p>Wait`,
+      ],
+      ["headers", `PS C:\\> curl.exe -I shop.example\n${METER}\nHTTP/2 403\ncf-mitigated: challenge\n\nPS C:\\> `],
       ["html", JSON.stringify({ log: { entries: [entry] } })],
     ]) {
       for (const id of ["html", "headers"]) await page.locator(`#${id}`).fill(id === field ? text : "");
@@ -315,7 +341,7 @@ describe("Detector", () => {
   test("a dropped page is read in its own charset, and the threshold decides what counts", async (t) => {
     const page = await open(t, "trace");
     const html = '<meta charset="windows-1252"><p>Café</p><form><input name="q"><div class="h-captcha"></div></form>';
-    await drop(page, "saved.html", Buffer.from(html, "latin1"));
+    await drop(page, { "saved.html": Buffer.from(html, "latin1") });
     await shows(page, "#detection .read", "no status, 0 headers");
     assert.equal(await page.locator("#html").inputValue(), html);
     assert.equal(await page.locator("#detection .kind").textContent(), "widget");

@@ -8,3 +8,9 @@ export function watchTerminal(t) {
   });
   return { notices, first };
 }
+
+/** The start of curl's progress meter. What curl prints next follows on its last line. */
+export const METER = `  % Total    % Received % Xferd  Average Speed   Time    Time     Time  Current
+                                 Dload  Upload   Total   Spent    Left  Speed
+\r  0     0    0     0    0     0      0      0 --:--:-- --:--:-- --:--:--     0\
+\r100 12.5k  100 12.5k    0     0   113k      0  0:00:01  0:00:01 --:--:--  114k`;

@@ -1,11 +1,16 @@
 import { detect } from "captcha-gate";
-import { decodeHtml, decodeText } from "../../pkg-template/detect/decode.js";
+import { decodeText } from "../../pkg-template/detect/decode.js";
+import {
+  type PastedResponse,
+  readHeaders,
+  readPage,
+  readSavedPage,
+} from "../../pkg-template/detect/pasted-response.js";
 import { detectionView } from "./detection-view.js";
 import { byId, el, errorNotice } from "./dom.js";
 import { examplePages } from "./example-pages.js";
 import { onChosenFiles } from "./files.js";
 import { count, listed } from "./format.js";
-import { type PastedResponse, readHeaders, readPage } from "./pasted-response.js";
 
 const MAX_FILE_MB = 32;
 
@@ -67,12 +72,8 @@ async function readFile(file: File): Promise<PastedResponse> {
   if (file.size > MAX_FILE_MB * 2 ** 20) throw new Error(`The detector opens files of up to ${MAX_FILE_MB} MB.`);
   const bytes = new Uint8Array(await file.arrayBuffer());
   if (bytes[0] === 0x1f && bytes[1] === 0x8b) throw new Error(`${file.name} is compressed. Unpack it first.`);
-  const text = decodeText(bytes);
-  if (text.includes("\0")) throw new Error(`${file.name} is not a text file.`);
-  // JSON is UTF-8, whatever a page inside it declares.
-  if (text.startsWith("{")) return readPage(text);
-  const contentType = readPage(text).headers.find(([name]) => name.toLowerCase() === "content-type")?.[1];
-  return readPage(decodeHtml(bytes, contentType));
+  if (decodeText(bytes).includes("\0")) throw new Error(`${file.name} is not a text file.`);
+  return readSavedPage(bytes);
 }
 
 export async function openPage(file: File): Promise<void> {

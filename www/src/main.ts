@@ -24,8 +24,9 @@ startDetector();
 startTraceViewer();
 
 onDroppedFiles((files) => {
-  const [file] = files;
-  const isPage = /\.(html?|har)$/i.test(file.name) || (location.hash === "#detector" && !/\.jsonl/i.test(file.name));
-  location.hash = isPage ? "detector" : "trace";
-  return isPage ? openPage(file) : openTraces(files);
+  const isPage = ({ name }: File) =>
+    /\.(html?|har)$/i.test(name) || (location.hash === "#detector" && !/\.jsonl/i.test(name));
+  const arePages = files.every(isPage);
+  location.hash = arePages ? "detector" : "trace";
+  return arePages ? openPage(files[0]) : openTraces(files);
 });

@@ -1,16 +1,17 @@
 import type { Run } from "captcha-gate/replay";
 import { OPTION_MEANINGS } from "../../pkg-template/replay/words.js";
 import { el } from "./dom.js";
+import { listed } from "./format.js";
 
 const DEADLINES = ["taskTimeoutMs", "graceMs", "timeoutMs", "maxHoldMs"] as const;
 
 export type Deadlines = Partial<Record<(typeof DEADLINES)[number], number>>;
 
 export interface WhatIfFields {
-  /** The deadlines that the visitor has set, if any. */
+  /** The deadlines that the visitor has set, if any. Throws if a field holds something else. */
   read(): Deadlines | undefined;
   /** Shows the values that an empty field stands for. */
-  showPresent(settings: Run["settings"]): void;
+  showPresent(settings: Run["settings"], timeoutNote?: string | false): void;
   clear(): void;
 }
 
@@ -38,12 +39,17 @@ export function whatIfFields(details: HTMLElement, present: string, changed: () 
   });
   summarise();
   return {
-    read: () =>
-      filled().length ? Object.fromEntries(filled().map(({ name, input }) => [name, input.valueAsNumber])) : undefined,
-    showPresent(settings) {
+    read() {
+      const wrong = fields.find(({ input }) => input.validity.badInput);
+      if (wrong) throw new Error(`${wrong.name} takes a number of milliseconds.`);
+      const entries = filled().map(({ name, input }) => [name, input.valueAsNumber]);
+      return entries.length ? Object.fromEntries(entries) : undefined;
+    },
+    showPresent(settings, timeoutNote) {
       for (const { name, input, value } of fields) {
         input.placeholder = String(settings[name] ?? "");
-        value.textContent = `${present}: ${settings[name] === undefined ? "not set" : `${settings[name]} ms`}`;
+        const text = `${present}: ${settings[name] === undefined ? "not set" : `${settings[name]} ms`}`;
+        value.textContent = listed(". ", text, name === "timeoutMs" && timeoutNote);
       }
     },
     clear() {

@@ -1,5 +1,8 @@
 // Reads a response as curl and browsers' developer tools give it.
 
+import { decodeHtml, decodeText } from "./decode.js";
+import { STATUS_LINE, withoutTerminal } from "./terminal.js";
+
 export interface PastedResponse {
   status?: number;
   url?: string;
@@ -7,7 +10,6 @@ export interface PastedResponse {
   html?: string;
 }
 
-const STATUS_LINE = /^(?:< )?HTTP\/[\d.]+ (\d{3})\b/;
 const HEADER = /^(:?[\w!#$%&'*+.^`|~ -]+?)\s*[:\t]\s*(.*)$/;
 /** What `curl -v` prints besides the response: the request, its own remarks, and byte counts. */
 const CURL_REMARK = /^([*>]( |$)|[{}] \[\d+ bytes data\])/;
@@ -26,11 +28,15 @@ function add(response: PastedResponse, name: string, value: string): void {
 
 const notAHeader = (line: string) => new Error(`This is not a header in the form "name: value": ${line.slice(0, 80)}`);
 
-/** After redirects, the last status line and its headers count. */
-export function readHeaders(text: string): PastedResponse {
+/** A response's head, with or without its status line. */
+export function readHeaders(pasted: string): PastedResponse {
+  const text = withoutTerminal(pasted);
   if (/^\s*curl\s/.test(text)) throw new Error("This is a request. Run it with -i, and paste what it prints.");
-  const exported = readJson(text);
-  if (exported) return exported;
+  return readJson(text) ?? readHead(text);
+}
+
+/** After redirects, the last status line and its headers count. */
+function readHead(text: string): PastedResponse {
   let response: PastedResponse = { headers: [] };
   const lines = text
     .split(/\r\n?|\n/)
@@ -59,7 +65,9 @@ function valueAfterColon(lines: string[]): string {
 export function readPage(text: string): PastedResponse {
   const exported = readJson(text);
   if (exported) return exported;
-  const lines = text.trimStart().split(/(?<=\n)/);
+  const lines = withoutTerminal(text)
+    .trimStart()
+    .split(/(?<=\n)/);
   let headLines = 0;
   let inHead = false;
   for (const line of lines) {
@@ -70,7 +78,16 @@ export function readPage(text: string): PastedResponse {
   }
   const head = lines.slice(0, headLines);
   if (!head.some((line) => STATUS_LINE.test(line))) return { headers: [], html: text };
-  return { ...readHeaders(head.join("")), html: lines.slice(headLines).join("") };
+  return { ...readHead(head.join("")), html: lines.slice(headLines).join("") };
+}
+
+/** The same from a file, whose page is in the charset that it or its head declares. */
+export function readSavedPage(bytes: Uint8Array): PastedResponse {
+  const text = decodeText(bytes);
+  // JSON is UTF-8, whatever a page inside it declares.
+  if (text.startsWith("{")) return readPage(text);
+  const contentType = readPage(text).headers.find(([name]) => name.toLowerCase() === "content-type")?.[1];
+  return readPage(decodeHtml(bytes, contentType));
 }
 
 type HeaderList = { name: string; value: string }[];
