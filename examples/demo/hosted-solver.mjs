@@ -30,6 +30,7 @@ function narrated(gate) {
       lastTold = message;
       return verdict;
     },
+    checkAfter: (options) => gate.checkAfter(options),
   };
 }
 
