@@ -17,5 +17,6 @@ export async function startDeskCommand(args, env) {
     child.kill(signal);
     return (await exited)[0];
   }
-  return { pid: child.pid, output, listUrl, url: listUrl.replace(/#.*/, ""), stop };
+  const port = Number(output.match(/listens on \S+:(\d+)/)[1]);
+  return { pid: child.pid, output, port, listUrl, url: listUrl.replace(/#.*/, ""), stop };
 }
