@@ -1,7 +1,7 @@
 // Reads a response as curl and browsers' developer tools give it.
 
 import { decodeHtml, decodeText } from "./decode.js";
-import { STATUS_LINE, withoutTerminal } from "./terminal.js";
+import { LINE_ENDS, STATUS_LINE, withoutTerminal } from "./terminal.js";
 
 export interface PastedResponse {
   status?: number;
@@ -65,9 +65,7 @@ function valueAfterColon(lines: string[]): string {
 export function readPage(text: string): PastedResponse {
   const exported = readJson(text);
   if (exported) return exported;
-  const lines = withoutTerminal(text)
-    .trimStart()
-    .split(/(?<=\n)/);
+  const lines = withoutTerminal(text).trimStart().split(LINE_ENDS);
   let headLines = 0;
   let inHead = false;
   for (const line of lines) {
@@ -97,6 +95,8 @@ interface HarEntry {
   response: { status: number; headers: HeaderList; content: { mimeType?: string; text?: string; encoding?: string } };
 }
 
+const HAR_START = /^[^<{]*\{\s*"log":\s*\{/;
+
 const pairs = (headers: HeaderList) => headers.map(({ name, value }): [string, string] => [name, value]);
 
 /** A HAR file, or what Firefox's "Copy All" gives for headers. */
@@ -105,6 +105,7 @@ function readJson(text: string): PastedResponse | undefined {
   try {
     json = JSON.parse(text);
   } catch {
+    if (HAR_START.test(text.slice(0, 4096))) throw new Error("This HAR file is cut short, or is not valid JSON.");
     return undefined;
   }
   if (Array.isArray(json?.log?.entries)) return firstPageOf(json.log.entries);

@@ -2,6 +2,9 @@
 
 export const STATUS_LINE = /^(?:< )?HTTP\/[\d.]+ (\d{3})\b/;
 
+/** Splits after each line break, of any system. */
+export const LINE_ENDS = /(?<=\n|\r(?!\n))/;
+
 const AMOUNT = String.raw` +\d[\d.]*[kMG]?`;
 const TIME = String.raw` +(?:--:--:--|[\d:]{2,6}:\d\d)`;
 /** A row of the progress meter has no line break, so the response goes on right after it. */
@@ -15,7 +18,7 @@ const LAST_PROMPT = /\n(?![\w-]+: )[^\n<]{0,300}[$%#>❯] *\n?$/;
 
 /** Takes out the progress meter, the command before the response and the prompt after it. Other text stays as it is. */
 export function withoutTerminal(text: string): string {
-  const lines = text.replace(METER, "").split(/(?<=\n)/);
+  const lines = text.replace(METER, "").split(LINE_ENDS);
   const start = lines.findIndex((line) => STATUS_LINE.test(line.trimStart()) || /^\s*<[a-z!?]/i.test(line));
   const response = lines.slice(start).join("").trimStart();
   return start >= 0 && STATUS_LINE.test(response) ? response.replace(LAST_PROMPT, "\n") : text;

@@ -13,7 +13,7 @@ export type EpisodeLane = { tab: TabId | null, host: string | null, provider: st
  */
 clearedBy: Resolver | null, 
 /**
- * Why the agent was last stopped by it. "Still waiting" and "page changed" don't count.
+ * Why the agent was last stopped by it. "Still waiting" and the reasons that follow a success don't count.
  */
 reasonCode: ReasonCode | null, 
 /**

@@ -49,13 +49,14 @@ export class TraceReader {
   open(name?: string): { write(text: string): void; end(): void; warn(text: string): void } {
     const warn = (text: string) => this.warn(name === undefined ? text : `${name}: ${text}`);
     const notJson = new LineNumbers();
-    const file = { lines: 0, events: 0, isBinary: false };
+    const file = { lines: 0, events: 0, isBinary: false, isIndented: false };
 
     const readLine = (line: string | undefined) => {
       const number = ++file.lines;
       if (line === undefined)
         return warn(`line ${number} has over ${MAX_LINE_CHARACTERS} characters, and was left out`);
-      const { event, rest } = splitLine(line.trim());
+      const { event, rest } = splitLine(line.trim().replace(/,$/, ""));
+      file.isIndented ||= rest.startsWith('"gate_id":');
       file.isBinary ||= rest.includes("\0");
       if (rest.startsWith('{"')) warn(`line ${number} is cut short, and was left out`);
       else if (rest && event === undefined) notJson.add(number);
@@ -71,6 +72,8 @@ export class TraceReader {
     const end = () => {
       lines.end();
       if (file.events === 0 && file.isBinary) return warn("it is a binary file, and not a trace");
+      if (file.events === 0 && file.isIndented)
+        return warn("its events are indented; put each on one line, as jq -c does");
       if (notJson.count > 0) warn(`${notJson}: not JSON, and left out; a trace has one event on each line`);
       if (file.events === 0) warn("it holds no captcha-gate events; record them with the option onTrace");
     };

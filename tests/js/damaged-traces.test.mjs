@@ -63,6 +63,7 @@ test("a run that begins on a cut line, or is in an array or behind a logger's pr
   const cut = replay(`${first.slice(0, 5).join("\n").slice(0, -9)}${second.join("\n")}`);
   assert.deepEqual([cut.runs[1], cut.warnings], [whole[1], ["line 5 is cut short, and was left out"]]);
   assert.deepEqual(replay(`[${second}]`).runs, [whole[1]]);
+  assert.deepEqual(replay(`[\n${second.join(",\n")}\n]`).runs, [whole[1]]);
   assert.deepEqual(replay(second.map((line) => `12:00:01 INFO ${line}`).join("\n")).runs, [whole[1]]);
 });
 
@@ -117,6 +118,7 @@ test("a file that is no trace is named for what it is", () => {
   for (const [bytes, words] of [
     [gzipSync(first.join("\n")), /compressed with gzip/],
     [Buffer.from([0x89, 0x50, 0x4e, 0x47, 0, 0, 0, 13]), /binary file/],
+    [JSON.stringify(JSON.parse(`[${first}]`), null, 2), /indented/],
     ["{}\n", /no captcha-gate events/],
     ["", /no captcha-gate events/],
   ]) {

@@ -171,7 +171,12 @@ test("the command takes the status and the headers from what curl prints, in a t
   const [head, body] = ["HTTP/1.1 429 Too Many\r\nretry-after: 7\r\n\r\n", "<p>Slow down</p>"];
   const expected = detect({ html: body, status: 429, headers: { "retry-after": "7" } });
   assert.equal(expected.retryAfterMs, 7000);
-  for (const printed of [head + body, `$ curl -i shop.test\n${METER}${head}${body}\nada@host:~$ `]) {
+  assert.match(command([], '{"log": {"entries": [{"req').stderr, /HAR file is cut short/);
+  for (const printed of [
+    head + body,
+    head.replaceAll("\n", "") + body,
+    `$ curl -i shop.test\n${METER}${head}${body}\nada@host:~$ `,
+  ]) {
     assert.deepEqual(JSON.parse(command(["--json"], printed).stdout), expected);
   }
 });
