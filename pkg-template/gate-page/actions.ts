@@ -100,13 +100,12 @@ export class Actions {
     const endAction = this.waits.beginAction();
     const performed = await step.perform();
     endAction(step.navigationsSeen);
-    if (step.maySend && performed.after) {
-      tab.repeatPrevious = async () => {
-        const repeated = await step.repeat();
-        if (repeated) resultOf(repeated);
-        return repeated !== undefined;
-      };
+    async function resend() {
+      const repeated = await step.repeat();
+      if (repeated) resultOf(repeated);
+      return repeated !== undefined;
     }
+    if (step.maySend && performed.after) tab.lastSend.set(performed.stop ? undefined : resend);
     if (performed.result?.status === "rejected") tab.explain(performed.result.reason);
     const result = resultOf(performed);
     if (performed.result) await step.remember(this.#presentFills(), performed.after);

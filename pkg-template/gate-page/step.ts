@@ -82,7 +82,7 @@ export class Step {
           run: () => this.#run(),
           after: (repetition) => tab.checkAfter({ waitForPage: false, ...repetition }, signalOf(call)),
           refill: () => this.#refill(),
-          repeatPrevious: () => tab.repeatPrevious(),
+          repeatPrevious: isRepeat ? undefined : () => tab.lastSend.repeat(),
         },
         isRepeat,
       );

@@ -7,6 +7,7 @@ import type { Verdict } from "../generated/Verdict.js";
 import { invoke, isTimeout, reword } from "./call.js";
 import type { Driver } from "./driver.js";
 import type { HoldClock } from "./hold-clock.js";
+import { LastSend } from "./last-send.js";
 import { Navigations } from "./navigations.js";
 import type { PageGate } from "./options.js";
 
@@ -17,8 +18,7 @@ export const RECHECK_MS = 1000;
 
 export class GatedTab {
   readonly navigations: Navigations;
-  /** Refills the script's last form and sends it again. False if it can't. */
-  repeatPrevious = async () => false;
+  readonly lastSend = new LastSend();
   /** The count of navigations when the page was last judged whole. */
   #checkedAt: number;
   /** The last allowed verdict's message, which a script has no other way to hear. */
@@ -68,8 +68,9 @@ export class GatedTab {
    */
   async look(options: WaitOptions, signal?: AbortSignal): Promise<boolean> {
     const { heldMs } = this.clock;
-    const verdict = await this.checkAfter({ ...options, isPassive: true, canRepeat: true }, signal);
-    if (verdict?.next === "repeat" && (await this.repeatPrevious())) return true;
+    const { canRepeat } = this.lastSend;
+    const verdict = await this.checkAfter({ ...options, isPassive: true, canRepeat }, signal);
+    if (verdict?.next === "repeat" && (await this.lastSend.repeat())) return true;
     if (verdict && verdict.decision !== "allow" && !this.gate.closed.aborted) throw new CaptchaError(verdict);
     return verdict?.pageChanged === true && this.clock.heldMs > heldMs;
   }

@@ -21,7 +21,7 @@ const RUNS = Number(process.env.FUZZ_RUNS ?? 1);
 /** A gate that waited for a slow page would hang, so no test here needs a clock. */
 const PATIENT = { graceMs: 600_000, timeoutMs: 1_200_000 };
 const HUNG_MS = 60_000;
-const EVENTS = ["domcontentloaded", "load", "dialog", "download", "popup", "framenavigated", "response"];
+const EVENTS = ["domcontentloaded", "load", "dialog", "download", "popup", "framenavigated", "request"];
 
 const tracesDir = mkdtempSync(join(tmpdir(), "traces-"));
 after(() => rmSync(tracesDir, { recursive: true }));

@@ -155,6 +155,18 @@ for (const [name, driver] of Object.entries(DRIVERS)) {
       assert.match(site.log[1], /^again password=secret/);
     });
 
+    test("two waits that hear of one late refusal send the form once more, not twice", async () => {
+      const { page, gate, send } = await open({ isLate: true });
+      await page.type("#password", "secret");
+      await send(SENDS["a locator"]);
+      const { checkAfter } = gate;
+      let told = 0;
+      gate.checkAfter = async (options) =>
+        options.isPassive && options.canRepeat && told++ < 2 ? REFUSED : checkAfter({ isPassive: false });
+      await Promise.all([page.title(), page.content()]);
+      assert.deepEqual([told, site.log.length, gate.checks.length], [2, 2, 2]);
+    });
+
     test("a one-time code is not put back, and the form is not sent again", async () => {
       const { page, send } = await open();
       await page.type("#code", "123456");

@@ -1,0 +1,36 @@
+// The script's last step that could send a form. The site may refuse that form only after the step has ended.
+
+/** Refills the form and sends it again. False if it can't. */
+type Resend = () => Promise<boolean>;
+
+export class LastSend {
+  #resend: Resend | undefined;
+  #resending: Promise<boolean> | undefined;
+
+  get canRepeat(): boolean {
+    return this.#resend !== undefined;
+  }
+
+  /** With nothing, the script has been told that its form is stuck, and the rest is up to it. */
+  set(resend: Resend | undefined): void {
+    this.#resend = resend;
+  }
+
+  /** Calls that wait side by side all hear of one refusal, and share one repeat. */
+  repeat(): Promise<boolean> {
+    this.#resending ??= this.#repeat().finally(() => {
+      this.#resending = undefined;
+    });
+    return this.#resending;
+  }
+
+  async #repeat(): Promise<boolean> {
+    let isSent = false;
+    try {
+      isSent = (await this.#resend?.()) ?? false;
+      return isSent;
+    } finally {
+      if (!isSent) this.#resend = undefined;
+    }
+  }
+}
