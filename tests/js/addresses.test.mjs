@@ -38,13 +38,16 @@ test("a webhook posts the whole address only with fullUrl", async (t) => {
   assert.equal(requests[1].payload.data.url, whole);
 });
 
-test("two masked addresses are still two pages, also after a restore", async () => {
+test("two masked addresses are still two pages, also after a restore from a snapshot that has them whole", async () => {
   let url = "https://shop.test/invite/first";
   const options = { page: () => ({ widgets: ["altcha"], url }), policy: "abort", allowedHosts: ["shop.test"] };
   const first = createGate({ ...options, policy: "wait" });
   await first.check();
   first.dismiss();
-  const gate = createGate({ ...options, restore: first.snapshot() });
+  const stored = JSON.stringify(first.snapshot()).replace(/masked-\w{4}/g, "first");
+  assert.match(stored, /invite\/first/);
+  const gate = createGate({ ...options, restore: JSON.parse(stored) });
+  assert.doesNotMatch(JSON.stringify(gate.snapshot()), /invite\/first/);
   assert.equal((await gate.check()).decision, "allow");
   url = "https://shop.test/invite/second";
   assert.equal((await gate.check()).decision, "abort");
