@@ -9,6 +9,7 @@
 mod address;
 pub mod data;
 pub mod detect;
+mod form;
 mod formats;
 mod gate;
 mod ledger;
@@ -20,6 +21,7 @@ pub mod replay;
 mod secrets;
 mod text;
 
+pub use form::{CaptchaError, Field, FieldKind, Form, News, Progress, Signs, Submission, Trail};
 pub use formats::snapshot::Snapshot;
 pub use formats::trace::JobKind;
 pub use gate::{Config, Effect, Gate, Input, Step, Work};

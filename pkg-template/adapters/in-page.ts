@@ -5,6 +5,7 @@ import type { PageAdapter } from "../contracts.js";
 import { builtInPlan } from "../generated/builtInPlan.js";
 import type { ProbeFacts } from "../generated/ProbeFacts.js";
 import { documentAccess } from "../probe/document-access.js";
+import { FormReader } from "../probe/forms/reader.js";
 import { FrameReader } from "../probe/frames.js";
 import { toReport } from "../probe/report.js";
 import { showCaptcha } from "../probe/show.js";
@@ -16,7 +17,7 @@ function createReader(plan: string) {
   if (typeof document === "undefined") throw new TypeError("captcha-gate/in-page runs only inside a web page");
   const parsed = JSON.parse(plan);
   const frames = new FrameReader(documentAccess(document, parsed), parsed);
-  return { plan, frames, targets: new Targets(frames), watcher: new Watcher(frames) };
+  return { plan, frames, forms: new FormReader(frames), targets: new Targets(frames), watcher: new Watcher(frames) };
 }
 
 const readers: ReturnType<typeof createReader>[] = [];
@@ -32,7 +33,7 @@ async function read(plan?: string, targets: readonly ProbeTarget[] = []): Promis
   const reader = readerFor(plan);
   const facts = await reader.frames.read(targets.length > 0);
   await reader.targets.addTo(facts, targets);
-  return toReport(facts);
+  return toReport(facts, { forms: (await reader.forms.read(facts)).forms });
 }
 
 /**

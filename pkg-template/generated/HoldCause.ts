@@ -3,4 +3,4 @@
 /**
  * What a held call is waiting for, strongest first.
  */
-export type HoldCause = "new_session" | "person" | "handler" | "solver" | "next_round" | "result" | "solver_start" | "wall" | "queue" | "widget" | "page_load";
+export type HoldCause = "new_session" | "person" | "handler" | "solver" | "next_round" | "result" | "solver_start" | "wall" | "queue" | "widget" | "page_load" | "form";

@@ -64,4 +64,8 @@ scripts: Array<string>,
 /**
  * The only values of a widget's field or settings that may be reported.
  */
-stateWords: Array<string>, sendingLabels: Array<string>, auxiliaryLabels: Array<string>, limits: Limits, };
+stateWords: Array<string>, sendingLabels: Array<string>, auxiliaryLabels: Array<string>, 
+/**
+ * Those of them, and more, that seldom stand on the button that commits a form.
+ */
+neverCommittingLabels: Array<string>, limits: Limits, };

@@ -54,7 +54,8 @@ export type TabEvent =
   | { type: "download"; url: string }
   /** What a module of a frame's probe gave to `scope.note`. */
   | { type: "note"; frame: TabFrame; note: PageNote }
-  | { type: "dialog"; isOpen: boolean }
+  /** Only an alert has its `message`. */
+  | { type: "dialog"; isOpen: boolean; message?: string }
   /** `changed` is any other reason to look again, such as a frame that has gone. `fronted` is the agent's doing. */
   | { type: "crashed" | "closed" | "changed" | "fronted" };
 

@@ -7,6 +7,7 @@ import { DriverElements } from "./cdp/driver-elements.js";
 import { type CdpFrame, FrameTree } from "./cdp/frame-tree.js";
 import { type Scripts, Worlds } from "./cdp/worlds.js";
 import { openSession } from "./driver-session.js";
+import { FormReader } from "./forms/reader.js";
 import { FrameReader } from "./frames.js";
 import { numberInside } from "./merge.js";
 import type { DriverPage } from "./public-types.js";
@@ -36,7 +37,7 @@ async function createReader(page: DriverPage, scripts: Scripts, planJson: string
   await Promise.all([tree.ready(), worlds.ready]);
   const access: FrameAccess<CdpFrame> = worlds.access((element) => elements.find(access, element));
   const frames = new FrameReader(access, plan);
-  return { frames, finder: new Targets(frames) };
+  return { frames, finder: new Targets(frames), formReader: new FormReader(frames) };
 }
 
 async function show(reader: FrameReader<CdpFrame>, frame: CdpFrame, widget: number): Promise<void> {
@@ -63,13 +64,13 @@ export default (scripts: Scripts): RemoteReader => {
     const opening = tabs.get(page) ?? createReader(page, scripts, plan);
     tabs.set(page, opening);
     opening.catch(() => tabs.delete(page));
-    const { frames: reader, finder } = await opening;
+    const { frames: reader, finder, formReader } = await opening;
     for (let attempt = 1; ; attempt++) {
       if (page.isClosed()) throw new Error("The page is closed");
       try {
         const facts = await reader.read(targets.length > 0);
         await finder.addTo(facts, targets.map(identify));
-        return toReport(facts);
+        return toReport(facts, { forms: (await formReader.read(facts)).forms });
       } catch (error) {
         if (attempt === ATTEMPTS) throw error;
       }

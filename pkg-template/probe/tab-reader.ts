@@ -8,10 +8,12 @@ import type { ProbeTarget } from "../target.js";
 import type { FrameAccess, Kept } from "./access.js";
 import type { TabSession } from "./cdp/tab-session.js";
 import type { TabEvent, TabFrame, TabResponse } from "./events.js";
+import { FormReader } from "./forms/reader.js";
+import { Trail } from "./forms/trail.js";
 import { FrameReader } from "./frames.js";
 import { headerLines, withoutFragment } from "./network.js";
 import type { DocumentFacts } from "./page/collect.js";
-import { emptyFacts, toReport } from "./report.js";
+import { emptyFacts, type FormsReport, toReport } from "./report.js";
 import { showCaptcha } from "./show.js";
 import type { Tab } from "./tab.js";
 import { actionOf, Targets } from "./targets.js";
@@ -31,11 +33,13 @@ interface Parts extends Opened {
   frames: FrameReader<TabFrame>;
   targets: Targets<TabFrame>;
   watcher: Watcher<TabFrame>;
+  forms: FormReader<TabFrame>;
+  trail: Trail;
 }
 
 /** Whether a held call should look again. A page's requests for its pictures and data don't show. */
 function mayShow(event: TabEvent): boolean {
-  if (event.type === "note") return event.note.type === "wantsProbe";
+  if (event.type === "note") return event.note.type === "wantsProbe" || event.note.type === "press";
   if (event.type === "request" || event.type === "requestEnded")
     return event.request.isNavigation && event.request.isTop;
   return event.type !== "response" && event.type !== "socketSent";
@@ -48,6 +52,7 @@ export class TabReader {
   readonly #parts: Promise<Parts>;
   /** When each reading that is under way began. */
   readonly #pending = new Set<{ startedAt: number }>();
+  #trail: Trail | undefined;
   #last: ProbeFacts | undefined;
   /** The driver will confirm the action that the last reading was for. */
   #isConfirmed = false;
@@ -61,8 +66,14 @@ export class TabReader {
     this.#parts = opened.then(({ session, access }) => {
       const frames = new FrameReader(access, plan);
       const watcher = new Watcher(frames);
-      tab.subscribe((event) => mayShow(event) && watcher.notify(), signal);
-      return { session, access, frames, watcher, targets: new Targets(frames) };
+      const forms = new FormReader(frames);
+      const trail = new Trail(tab.link.url(), forms, access.top, session !== undefined);
+      this.#trail = trail;
+      tab.subscribe((event) => {
+        trail.hear(event);
+        if (mayShow(event)) watcher.notify();
+      }, signal);
+      return { session, access, frames, watcher, forms, trail, targets: new Targets(frames) };
     });
     // The first reading reports it.
     this.#parts.catch(() => {});
@@ -70,7 +81,7 @@ export class TabReader {
 
   /** `isQuiet` says that no action has run since the last reading. */
   read(targets: readonly ProbeTarget[], isQuiet: boolean): Promise<ProbeFacts> {
-    if (this.#isStopped()) return Promise.resolve(this.#factsWhileStopped(targets));
+    if (this.#isStopped()) return this.#readWhileStopped(targets);
     const [oldest] = this.#pending;
     if (oldest && performance.now() - oldest.startedAt > HUNG_MS) {
       return Promise.reject(new Error("The page has not answered an earlier reading"));
@@ -79,7 +90,7 @@ export class TabReader {
     this.#pending.add(reading);
     const facts = this.#readPage(targets, isQuiet).finally(() => this.#pending.delete(reading));
     return withChildSignal(new AbortController().signal, (ended) =>
-      Promise.race([facts, this.#untilStopped(ended).then(() => this.#factsWhileStopped(targets))]),
+      Promise.race([facts, this.#untilStopped(ended).then(() => this.#readWhileStopped(targets))]),
     );
   }
 
@@ -126,6 +137,10 @@ export class TabReader {
     });
   }
 
+  async #readWhileStopped(targets: readonly ProbeTarget[]): Promise<ProbeFacts & FormsReport> {
+    return { ...this.#factsWhileStopped(targets), trail: await this.#trail?.facts([]) };
+  }
+
   /** What is known of a tab that runs no script. */
   #factsWhileStopped(targets: readonly ProbeTarget[]): ProbeFacts {
     const { state, link } = this.#tab;
@@ -140,18 +155,22 @@ export class TabReader {
 
   async #readPage(targets: readonly ProbeTarget[], isQuiet: boolean): Promise<ProbeFacts> {
     const { link, state } = this.#tab;
-    const { frames, access, session, targets: finder } = await this.#parts;
+    const { frames, access, session, forms: formReader, trail, targets: finder } = await this.#parts;
     // If the driver is at another address, the session has fallen behind, or has ended.
     const isInStep = !link.hasOwnConnection && access.url(access.top()) === link.url();
     const hasHeardAll = isInStep && (isQuiet || this.#isConfirmed);
     this.#isConfirmed = targets.length > 0 && targets.every((target) => link.confirms?.(target));
     const facts = await frames.read(targets.length > 0, hasHeardAll);
     if (!link.hasOwnConnection && !facts.loading) session?.hearSockets(facts.hasCaptcha);
-    if (targets.length > 0) await finder.addTo(facts, targets);
+    trail.hasCaptcha = facts.hasCaptcha;
+    const [{ forms, lines }] = await Promise.all([
+      formReader.read(facts, trail.awaited),
+      targets.length > 0 && finder.addTo(facts, targets),
+    ]);
     const response = await this.#responseOf(facts);
     if (response) facts.response = { status: response.status, headers: headerLines(response) };
     facts.deniedRequests = await state.denied.list(this.#plan.limits.maxBody);
-    this.#last = toReport(facts);
+    this.#last = toReport(facts, { forms, trail: await trail.facts(lines) });
     return this.#last;
   }
 

@@ -34,6 +34,7 @@ export const HOLD_CAUSES: Record<HoldCause, string> = {
   widget: "a form's captcha",
   person: "a person at work",
   page_load: "the next page to load",
+  form: "the page to deal with a form",
   handler: "a handler",
   new_session: "a new session",
 };

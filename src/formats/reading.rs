@@ -1,6 +1,7 @@
 //! One reading of a page, as snapshots and traces hold it. The fields with a default came with version 2.
 
 use crate::detect::{Detection, Proof, Readiness, RefusedRequest, Relation, Starts, WidgetState};
+use crate::form::{Form, Trail};
 use crate::model::{Provider, TabId};
 use serde::{Deserialize, Serialize};
 
@@ -19,6 +20,8 @@ pub struct Reading {
     #[serde(default, skip_serializing_if = "is_default")]
     pub blank: bool,
     #[serde(default, skip_serializing_if = "is_default")]
+    pub inert: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub automatic: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     pub other_tab: bool,
@@ -35,6 +38,10 @@ pub struct Reading {
     /// A call's id, and its target's relation to each widget.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub targets: Vec<(u64, Vec<Relation>)>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub forms: Vec<Form>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub trail: Option<Trail>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -59,6 +66,8 @@ pub struct Widget {
     pub sent: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub element: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub puzzle: Option<u32>,
 }
 
 pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {

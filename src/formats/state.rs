@@ -52,7 +52,6 @@ pub struct Tab {
 pub struct Loop {
     pub address: u32,
     pub at: Ms,
-    pub passed: bool,
     pub returns: u32,
 }
 

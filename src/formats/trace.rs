@@ -5,8 +5,8 @@ use super::trace_input::Input;
 use super::verification::Verification;
 use crate::detect::{CustomRule, DetectionKind};
 use crate::model::{
-    Action, Basis, CallKind, DropCause, EpisodeEnd, Handlers, HoldCause, Job, Ms, PageState, Session, Settings, TabId,
-    Verdict,
+    Action, Basis, CallKind, DropCause, EpisodeEnd, FormOutcome, Handlers, HoldCause, Job, Ms, PageState, Session,
+    Settings, TabId, Verdict,
 };
 use serde::{Deserialize, Serialize};
 
@@ -45,6 +45,7 @@ pub enum Entry {
     Task(TaskEntry),
     Page(PageEntry),
     Episode(EpisodeEntry),
+    Form(FormEntry),
     Job(JobEntry),
     JobEnd(JobEndEntry),
 }
@@ -149,6 +150,24 @@ pub struct EpisodeEntry {
     /// The evidence on which it ended as cleared.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub basis: Option<Basis>,
+}
+
+/// An attempt at a form with a captcha has ended. A later entry about the same attempt corrects an earlier one.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(export, optional_fields))]
+#[serde(rename_all = "camelCase")]
+pub struct FormEntry {
+    /// The same in each attempt at one form.
+    pub action: u64,
+    pub attempt: i64,
+    pub outcome: FormOutcome,
+    /// The episode in which a handler was asked for this attempt.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub episode: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tab: Option<TabId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub host: Option<String>,
 }
 
 /// Who was at work when a captcha cleared.

@@ -7,8 +7,8 @@ use super::situation::Situation;
 use crate::ledger::Finding;
 use crate::message::{self, Asked, Report};
 use crate::model::{
-    Basis, CallKind, Decision, HandledBy, Outcome, OutcomeSource, PageState, Presence, Provider, ReasonCode, Ruling,
-    Stop, Verdict,
+    Basis, CallKind, Decision, FormNews, HandledBy, Outcome, OutcomeSource, PageState, Presence, Provider, ReasonCode,
+    Ruling, Stop, Verdict,
 };
 use crate::page::PageStatus;
 
@@ -29,6 +29,8 @@ struct News {
     ruling: Ruling,
     stop: Option<Stop>,
     page_changed: bool,
+    wall_cleared: bool,
+    form: Option<FormNews>,
     all_clear: Option<Basis>,
     widget_notice: bool,
     refused_request: Option<Provider>,
@@ -40,7 +42,7 @@ impl Answers {
     }
 
     /// Also says whether it is the first of its kind.
-    pub fn verdict(&mut self, due: &Due, situation: &Situation) -> (Verdict, bool) {
+    pub fn verdict(&mut self, due: &Due, form: Option<FormNews>, situation: &Situation) -> (Verdict, bool) {
         let is_checked = *situation.status != PageStatus::Unchecked;
         let news = News {
             oldest_call: self.oldest_call,
@@ -49,6 +51,11 @@ impl Answers {
             ruling: due.ruling,
             stop: due.stop,
             page_changed: is_checked && situation.page.has_replaced(due.call.document()),
+            wall_cleared: is_checked
+                && due.call.kind == CallKind::After
+                && !situation.status.is_covered()
+                && due.call.has_seen_wall_go(situation.page),
+            form,
             all_clear: self.notices.all_clear,
             widget_notice: self.notices.widget && due.takes_notices(),
             refused_request: if due.takes_notices() { self.notices.refused_request.clone() } else { None },
@@ -65,7 +72,8 @@ impl Answers {
 fn compose(news: &News, situation: &Situation) -> Verdict {
     let News { stop, all_clear, .. } = *news;
     let Situation { cx, status, .. } = *situation;
-    let repeats_lead = matches!(news.ruling, Ruling::Stop(_)) || stop.is_some_and(Stop::is_final);
+    let repeats_lead =
+        matches!(news.ruling, Ruling::Stop(_) | Ruling::Divert { .. }) || stop.is_some_and(Stop::is_final);
     let (findings, more) = cx.outcomes().news(news.oldest_call, repeats_lead);
     let is_unseen = |finding: &Finding| situation.presence(status, &finding.provider) == Presence::Blind;
     let blind = all_clear != Some(Basis::Page)
@@ -79,13 +87,22 @@ fn compose(news: &News, situation: &Situation) -> Verdict {
     };
     let reading = situation.page.current_reading().filter(|_| status.stops_acts());
     let retry_after_ms = reading.and_then(|reading| reading.detection.retry_after_ms);
-    let quiet = Verdict { page, page_changed: news.page_changed.then_some(true), retry_after_ms, ..Verdict::default() };
+    let quiet = Verdict {
+        page,
+        page_changed: news.page_changed.then_some(true),
+        wall_cleared: news.wall_cleared.then_some(true),
+        form: news.form.and_then(FormNews::outcome),
+        field_changed: (news.form == Some(FormNews::FieldChanged)).then_some(true),
+        retry_after_ms,
+        ..Verdict::default()
+    };
 
     let ruling = match (news.ruling, all_clear) {
         (Ruling::Allow(_), Some(basis)) => Ruling::Allow(basis),
         (ruling, _) => ruling,
     };
-    let has_notice = all_clear.is_some() || news.widget_notice || news.refused_request.is_some();
+    let has_form_news = news.form.is_some_and(message::is_worth_telling);
+    let has_notice = all_clear.is_some() || news.widget_notice || news.refused_request.is_some() || has_form_news;
     let has_news = !findings.is_empty() || more > 0 || has_notice || ruling == Ruling::Allow(Basis::Typed);
     if matches!(ruling, Ruling::Allow(_)) && !has_news {
         return quiet;
@@ -107,14 +124,13 @@ fn compose(news: &News, situation: &Situation) -> Verdict {
         policy: cx.settings().policy,
         retry_after_ms,
         refused_request: news.refused_request.as_ref(),
+        form: news.form,
         rules: &cx.config.rules,
     };
     let provider = news.refused_request.as_ref().or(status.provider());
     let lead = findings.first().map_or_else(|| page_outcome(provider), |lead| lead.outcome.clone());
-    let is_done = stop.is_some_and(|stop| matches!(stop.reason, ReasonCode::AlreadyAnswered | ReasonCode::AlreadySent));
     let verdict = Verdict {
-        next: is_done.then_some(crate::model::NextStep::Skip),
-        wall_cleared: (news.kind == CallKind::After && news.page_changed && all_clear.is_some()).then_some(true),
+        next: if let Ruling::Divert { next, .. } = ruling { next } else { None },
         decision: stop.map_or(Decision::Allow, |stop| stop.decision),
         message: (!is_moot).then(|| message::write(&report)),
         reason_code: stop.map(|stop| stop.reason),
@@ -160,7 +176,8 @@ mod tests {
     fn an_allowed_call_with_no_news_hears_only_the_state_of_the_page() {
         let mut due = Due { call: call(1, Request::default()), stop: None, ruling: Ruling::Allow(Basis::Page) };
         due.call.note_document(Some(1));
-        let (verdict, _) = Scene::of(article(2)).judge(Policy::Wait, 0, |situation| answers().verdict(&due, situation));
+        let (verdict, _) =
+            Scene::of(article(2)).judge(Policy::Wait, 0, |situation| answers().verdict(&due, None, situation));
         assert_eq!(verdict, Verdict { page: PageState::Clear, page_changed: Some(true), ..Verdict::default() });
     }
 
@@ -169,7 +186,7 @@ mod tests {
         let (stop, mut answers) = (Stop::block(ReasonCode::WaitTimeout), answers());
         let [first, second] = [1, 2].map(|id| {
             let due = Due { call: call(id, Request::default()), stop: Some(stop), ruling: Ruling::Stop(stop) };
-            Scene::of(wall(1)).judge(Policy::Wait, 0, |situation| answers.verdict(&due, situation))
+            Scene::of(wall(1)).judge(Policy::Wait, 0, |situation| answers.verdict(&due, None, situation))
         });
         assert_eq!((&first.0, first.1, second.1), (&second.0, true, false));
         assert_eq!((first.0.source, first.0.provider.as_deref()), (Some(OutcomeSource::Page), Some("hcaptcha")));

@@ -1,5 +1,6 @@
 //! One waiting call: what it is aimed at, and what a ruling means for it.
 
+use super::decide::Caller;
 use super::io::Effect;
 use super::outbox::Outbox;
 use crate::detect::Relation;
@@ -25,6 +26,13 @@ struct Aim {
     fills: Vec<WidgetId>,
 }
 
+/// Where the tab was when a call first waited at a wall.
+#[derive(Clone, Copy, Debug)]
+struct WallMark {
+    document: Option<u32>,
+    departures: Option<u32>,
+}
+
 #[derive(Clone, Debug)]
 pub struct Call {
     pub id: u64,
@@ -38,6 +46,7 @@ pub struct Call {
     max_hold_ms: Option<Ms>,
     /// The document that it waited on, or that the agent was stopped on before.
     document: Option<u32>,
+    wall: Option<WallMark>,
     aim: Option<Aim>,
     hold: Option<HoldEntry>,
     /// It has been held for more than a loading page.
@@ -70,6 +79,7 @@ impl Call {
             deadline: now + settings.timeout_ms,
             max_hold_ms: request.max_hold_ms.or(settings.max_hold_ms),
             document: None,
+            wall: None,
             aim: None,
             hold: None,
             met_captcha: false,
@@ -86,6 +96,37 @@ impl Call {
 
     pub fn has_target(&self) -> bool {
         self.target != TargetKind::None
+    }
+
+    /// It sends no form, wherever it lands.
+    pub fn only_fills(&self) -> bool {
+        self.target == TargetKind::Fill
+    }
+
+    /// It is the check after an action.
+    pub fn asks_for_outcome(&self) -> bool {
+        self.kind == CallKind::After && !self.manner.is_passive
+    }
+
+    pub fn caller(&self) -> Caller {
+        match (self.manner.can_repeat, self.by_model) {
+            (true, _) => Caller::Script,
+            (_, true) => Caller::Model,
+            _ => Caller::ByHand,
+        }
+    }
+
+    pub fn note_wall(&mut self, page: &PageMemory) {
+        self.wall.get_or_insert(WallMark { document: page.document(), departures: page.departures() });
+    }
+
+    pub fn has_left_wall(&self, page: &PageMemory) -> bool {
+        self.needs_page() && self.wall.is_some_and(|wall| page.has_departed(wall.departures))
+    }
+
+    /// The first page that it found was a wall, which has since given way.
+    pub fn has_seen_wall_go(&self, page: &PageMemory) -> bool {
+        self.wall.is_some_and(|wall| wall.document == self.document && page.has_replaced(wall.document))
     }
 
     /// What such a call faces depends on a reading that begins after it.
@@ -191,6 +232,9 @@ impl Call {
         let must_abort = pending_stop.is_some_and(|stop| stop.decision == Decision::Abort);
         match ruling {
             Ruling::Stop(stop) if self.needs_page() => Fate::Stop(stop),
+            Ruling::Divert { reason, .. } if self.needs_page() => Fate::Stop(Stop::block(reason)),
+            // It is short, and the captcha was done in time.
+            Ruling::Hold { cause: cause @ HoldCause::Form, .. } => Fate::Wait(cause),
             Ruling::Stop(stop) if self.kind == CallKind::Navigate && must_abort => Fate::Stop(stop),
             Ruling::Hold { cause, .. } if self.waits_for(cause) && now < self.deadline => Fate::Wait(cause),
             Ruling::Hold { cause: HoldCause::Queue, .. } if self.needs_page() => {
@@ -230,7 +274,7 @@ impl Call {
     }
 
     pub fn hold(&mut self, entry: HoldEntry, now: Ms, outbox: &mut Outbox) {
-        if !self.met_captcha && (entry.cause != HoldCause::PageLoad || entry.episode.is_some()) {
+        if !self.met_captcha && (entry.cause < HoldCause::PageLoad || entry.episode.is_some()) {
             self.met_captcha = true;
             outbox.stats_mut().holds += 1;
             outbox.push(Effect::Held { call: self.id });
@@ -276,13 +320,7 @@ impl Call {
 impl Due {
     /// It faced nothing that concerns it.
     pub fn has_passed(&self) -> bool {
-        match self.ruling {
-            Ruling::Allow(_) => true,
-            Ruling::Stop(stop) => {
-                matches!(stop.reason, ReasonCode::PageChanged | ReasonCode::AlreadyAnswered | ReasonCode::AlreadySent)
-            }
-            Ruling::Hold { .. } => false,
-        }
+        matches!(self.ruling, Ruling::Allow(_) | Ruling::Divert { .. })
     }
 
     /// A notice about the page is of no use to an agent that is leaving it. A model hears it after its action.

@@ -6,7 +6,7 @@ use super::outbox::Outbox;
 use super::timer::earlier;
 use crate::formats::trace::HoldEntry;
 use crate::model::{CallKind, HoldCause, Ms, Ruling};
-use crate::page::{Concern, PageMemory, Reading};
+use crate::page::{PageMemory, Reading};
 
 /// One probe looks for at most this many targets.
 const MAX_TARGETS: usize = 64;
@@ -71,10 +71,9 @@ impl Calls {
         self.ready().any(|call| call.kind == CallKind::Help && !call.has_met_captcha())
     }
 
-    pub fn concern(&self, page: &PageMemory) -> Concern {
-        let mut concern = Concern::default();
-        self.ready().for_each(|call| call.add_concern(&mut concern, page));
-        concern
+    /// The tab shows a wall, at which the calls that stay are waiting.
+    pub fn note_wall(&mut self, page: &PageMemory) {
+        self.waiting.iter_mut().for_each(|waiting| waiting.call.note_wall(page));
     }
 
     pub fn add(&mut self, call: Call, awaits_probe: bool, seeks_tab: bool) {

@@ -26,14 +26,6 @@ pub enum Subject {
     Unseen,
 }
 
-/// What one reading showed of a wall.
-#[derive(Debug, PartialEq, Eq)]
-pub enum WallNews {
-    Appeared,
-    /// It showed something to operate, and has given way to another wall.
-    Reloaded,
-}
-
 #[derive(Clone, Debug, Default)]
 pub struct Episode {
     since: Ms,
@@ -44,8 +36,11 @@ pub struct Episode {
     seen_at: Option<Ms>,
     address: Option<String>,
     document: Option<u32>,
-    /// This document's wall has shown something to operate.
-    was_interactive: bool,
+    /// How often the tab had left a page by a link when the wall came, and had been touched when its document did.
+    departures: Option<u32>,
+    touches: Option<u32>,
+    /// Somebody has worked on this document's wall.
+    was_worked_on: bool,
     unknown_since: Option<Ms>,
     /// Under the policy `wait`, the first act sets the deadline for all later ones.
     wait_until: Option<Ms>,
@@ -79,7 +74,7 @@ impl Episode {
         self.subject
     }
 
-    pub fn address(&self) -> Option<&str> {
+    fn address(&self) -> Option<&str> {
         self.address.as_deref()
     }
 
@@ -138,23 +133,24 @@ impl Episode {
         page.has_replaced(self.document) || (self.document.is_none() && page.address() != self.address())
     }
 
-    pub fn observe(&mut self, status: &PageStatus, page: &PageMemory) -> Option<WallNews> {
+    /// True if a wall that somebody worked on has come back.
+    pub fn observe(&mut self, status: &PageStatus, page: &PageMemory) -> bool {
         if status.is_unknown() {
             self.unknown_since.get_or_insert(page.read_at());
         } else {
             self.unknown_since = None;
         }
         if !status.stops_acts() {
-            return None;
+            return false;
         }
-        let mut news = None;
+        let mut has_come_back = false;
         match status {
             PageStatus::Widget(widget) => {
                 self.subject = if widget.role == Role::Targeted { Subject::Form } else { Subject::InView };
                 self.widgets = vec![widget.id.clone()];
             }
             PageStatus::Queue(_) => self.subject = Subject::Queue,
-            PageStatus::Wall(_) => news = self.observe_wall(page),
+            PageStatus::Wall(_) => has_come_back = self.observe_wall(page),
             _ => {
                 self.subject = Subject::Refusal;
                 self.widgets.clear();
@@ -163,27 +159,37 @@ impl Episode {
         self.seen_at = Some(page.read_at());
         self.address = page.address().map(String::from);
         self.document = page.document();
-        news
+        has_come_back
     }
 
-    fn observe_wall(&mut self, page: &PageMemory) -> Option<WallNews> {
+    fn observe_wall(&mut self, page: &PageMemory) -> bool {
         // A puzzle that a form's widget opens is still that widget's matter.
         if self.subject != Subject::Wall && !self.widgets.is_empty() && !self.has_moved(page) {
-            return None;
+            return false;
         }
-        let news = if self.subject != Subject::Wall {
+        let touches = page.trail().map(|trail| trail.touches);
+        if self.subject != Subject::Wall {
             // Whatever opened the episode, the wall's time to clear by itself starts now.
             self.since = page.read_at();
-            Some(WallNews::Appeared)
-        } else if page.has_replaced(self.document) && std::mem::take(&mut self.was_interactive) {
-            Some(WallNews::Reloaded)
-        } else {
-            None
-        };
+            (self.departures, self.touches, self.was_worked_on) = (page.departures(), touches, false);
+        }
+        self.was_worked_on |=
+            std::mem::replace(&mut self.touches, touches).is_some_and(|before| Some(before) < touches);
+        let has_come_back = page.has_replaced(self.document) && std::mem::take(&mut self.was_worked_on);
+        // An adapter that hears no input can only tell that there is something to work on.
+        self.was_worked_on |= touches.is_none() && page.reading().is_some_and(|reading| !reading.automatic);
         self.subject = Subject::Wall;
         self.widgets = page.open_widgets();
-        self.was_interactive |= page.reading().is_some_and(|reading| !reading.automatic);
-        news
+        has_come_back
+    }
+
+    pub fn note_work(&mut self) {
+        self.was_worked_on = true;
+    }
+
+    /// Somebody followed a link from the wall to a page that is none.
+    pub fn is_wall_abandoned(&self, status: &PageStatus, page: &PageMemory) -> bool {
+        self.subject == Subject::Wall && page.has_departed(self.departures) && !status.is_covered()
     }
 
     /// A wall or a queue has given way to something else that is a matter of its own.
@@ -302,7 +308,9 @@ impl Episode {
             seen_at: stored.seen_at,
             address: stored.address,
             document: stored.document,
-            was_interactive: false,
+            departures: None,
+            touches: None,
+            was_worked_on: false,
             unknown_since: stored.unknown_since,
             wait_until: stored.wall_until,
             interrupted: stored.interrupted,
@@ -320,7 +328,7 @@ mod tests {
     use crate::page::Reading;
     use crate::page::samples::*;
 
-    fn observe(episode: &mut Episode, reading: Reading) -> Option<WallNews> {
+    fn observe(episode: &mut Episode, reading: Reading) -> bool {
         let (status, page) = seen(reading);
         episode.observe(&status, &page)
     }
@@ -330,7 +338,18 @@ mod tests {
         let mut episode = Episode::new(0);
         let walls = [Reading { automatic: true, ..wall(1) }, wall(2), wall(2), wall(3)];
         let news = walls.map(|wall| observe(&mut episode, wall));
-        assert_eq!(news, [Some(WallNews::Appeared), None, None, Some(WallNews::Reloaded)]);
+        assert_eq!(news, [false, false, false, true]);
+    }
+
+    #[test]
+    fn where_input_is_heard_a_wall_has_come_back_only_after_some() {
+        let mut episode = Episode::new(0);
+        let walls = [(1, 4), (2, 4), (3, 5), (4, 5)].map(|(document, touches)| Reading {
+            trail: Some(crate::form::Trail { touches, ..Default::default() }),
+            automatic: true,
+            ..wall(document)
+        });
+        assert_eq!(walls.map(|wall| observe(&mut episode, wall)), [false, false, true, false]);
     }
 
     #[test]

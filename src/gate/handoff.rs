@@ -7,9 +7,12 @@ use crate::formats::state as stored;
 use crate::model::{
     Answer, EpisodeEnd, HandledBy, HandlerAction, HoldCause, Job, Ms, ReasonCode, Reply, Settings, Sight, Stop,
 };
+use crate::page::Typing;
 
 /// Each sign that a person is at work leaves them this long.
 const WORKING_MS: Ms = 60_000;
+/// All such signs together move a deadline by no more than this.
+const MAX_WORKING_MS: Ms = 1_800_000;
 
 #[derive(Clone, Debug, Default)]
 enum State {
@@ -40,6 +43,8 @@ struct Attempt {
     verifier: Option<Verifier>,
     /// A person has operated the tab, and has until this time at least.
     working_until: Option<Ms>,
+    /// How far that has moved its end.
+    worked_ms: Ms,
     /// The person has said that they are done, and waits to hear whether the page agrees.
     said_done: bool,
     /// The handler waits to hear whether the page still shows its captcha.
@@ -56,6 +61,7 @@ impl Attempt {
             poll_ms: None,
             verifier: None,
             working_until: None,
+            worked_ms: 0,
             said_done: false,
             is_looking: false,
         }
@@ -101,6 +107,11 @@ impl Handoff {
 
     pub fn may_have_person(&self) -> bool {
         self.is_asked() && self.handled_by != Some(HandledBy::CustomerSystem)
+    }
+
+    pub fn typing(&self) -> Typing {
+        let is_taken_over = self.attempt().is_some_and(|attempt| attempt.working_until.is_some());
+        if is_taken_over || self.ending().is_some() { Typing::NeedsDone } else { Typing::MayPause }
     }
 
     pub fn has_said_done(&self) -> bool {
@@ -292,7 +303,8 @@ impl Handoff {
     /// True the first time, since from then on the agent's reads wait too.
     fn on_working(&mut self, now: Ms) -> bool {
         let State::Asked { attempt, deadline } = &mut self.state else { return false };
-        let moved = (now + WORKING_MS - attempt.until).max(0);
+        let moved = (now + WORKING_MS - attempt.until).min(MAX_WORKING_MS - attempt.worked_ms).max(0);
+        attempt.worked_ms += moved;
         attempt.until += moved;
         *deadline += moved;
         self.extension_ms += moved;

@@ -1,89 +1,69 @@
-//! Notices a wall that keeps coming back after a person has worked on it.
+//! Notices a wall that a person works on and never gets past.
 
+use crate::address::host;
 use crate::formats::state as stored;
 use crate::model::Ms;
 use crate::text::hash;
 
 /// After this many returns, nobody is asked.
 const MAX_RETURNS: u32 = 3;
-/// A wall that stays away for this long did admit the browser.
-const RETURN_WITHIN_MS: Ms = 120_000;
 /// After this long, a person may try again.
 const REMEMBER_MS: Ms = 600_000;
 const MAX_WALLS: usize = 64;
 
 #[derive(Clone, Debug)]
 struct Wall {
-    /// The hash of its address.
-    address: u32,
-    /// When it was last passed, or came back.
+    /// The hash of its site's host. A snapshot of version 2 has that of its address.
+    place: u32,
+    /// When it last came back.
     at: Ms,
-    passed: bool,
     returns: u32,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Loops(Vec<Wall>);
 
-fn key(address: Option<&str>) -> u32 {
-    hash(&[address.unwrap_or("").as_bytes()]) as u32
+fn key(text: Option<&str>) -> u32 {
+    hash(&[text.unwrap_or("").as_bytes()]) as u32
+}
+
+impl Wall {
+    /// A wall may come back at a new address each time.
+    fn is_at(&self, address: Option<&str>) -> bool {
+        self.place == key(address.and_then(host)) || self.place == key(address)
+    }
 }
 
 impl Loops {
-    fn take(&mut self, address: u32, now: Ms) -> Option<Wall> {
-        self.0.retain(|wall| now - wall.at < REMEMBER_MS);
-        let index = self.0.iter().position(|wall| wall.address == address)?;
-        Some(self.0.remove(index))
+    fn returns(&self, address: Option<&str>, now: Ms) -> u32 {
+        self.0.iter().find(|wall| wall.is_at(address) && now - wall.at < REMEMBER_MS).map_or(0, |wall| wall.returns)
     }
 
-    fn record(&mut self, address: Option<&str>, passed: bool, now: Ms) {
-        let address = key(address);
-        let returns = self.take(address, now).map_or(0, |wall| wall.returns).saturating_add((!passed).into());
+    /// The wall loaded again after a person had worked on it.
+    pub fn note_return(&mut self, address: Option<&str>, now: Ms) {
+        let returns = self.returns(address, now).saturating_add(1);
+        self.note_page(address);
         if self.0.len() >= MAX_WALLS {
             self.0.remove(0);
         }
-        self.0.push(Wall { address, at: now, passed, returns });
+        self.0.push(Wall { place: key(address.and_then(host)), at: now, returns });
     }
 
-    /// A person got past the wall.
-    pub fn note_pass(&mut self, address: Option<&str>, now: Ms) {
-        self.record(address, true, now);
-    }
-
-    /// The wall loaded again while a person was working on it.
-    pub fn note_return(&mut self, address: Option<&str>, now: Ms) {
-        self.record(address, false, now);
-    }
-
-    /// An episode begins at a wall.
-    pub fn note_wall(&mut self, address: Option<&str>, now: Ms) {
-        match self.0.iter().find(|wall| wall.address == key(address) && wall.passed) {
-            Some(wall) if now - wall.at < RETURN_WITHIN_MS => self.note_return(address, now),
-            Some(_) => _ = self.take(key(address), now),
-            None => {}
-        }
+    /// The site has shown one of its pages.
+    pub fn note_page(&mut self, address: Option<&str>) {
+        self.0.retain(|wall| !wall.is_at(address));
     }
 
     pub fn is_loop(&self, address: Option<&str>, now: Ms) -> bool {
-        self.0
-            .iter()
-            .any(|wall| wall.address == key(address) && wall.returns >= MAX_RETURNS && now - wall.at < REMEMBER_MS)
+        self.returns(address, now) >= MAX_RETURNS
     }
 
     pub fn save(&self) -> Vec<stored::Loop> {
-        self.0
-            .iter()
-            .map(|&Wall { address, at, passed, returns }| stored::Loop { address, at, passed, returns })
-            .collect()
+        self.0.iter().map(|&Wall { place, at, returns }| stored::Loop { address: place, at, returns }).collect()
     }
 
     pub fn restore(stored: &[stored::Loop]) -> Self {
-        Self(
-            stored
-                .iter()
-                .map(|&stored::Loop { address, at, passed, returns }| Wall { address, at, passed, returns })
-                .collect(),
-        )
+        Self(stored.iter().map(|&stored::Loop { address, at, returns }| Wall { place: address, at, returns }).collect())
     }
 }
 
@@ -93,31 +73,32 @@ mod tests {
 
     const SITE: Option<&str> = Some("https://shop.test/");
 
-    fn after_three_passes(away_ms: Ms) -> Loops {
+    fn after_three_returns() -> Loops {
         let mut loops = Loops::default();
-        for round in 0..3 {
-            loops.note_pass(SITE, round * away_ms);
-            loops.note_wall(SITE, (round + 1) * away_ms);
+        for round in 1..=3 {
+            loops.note_return(Some(&format!("https://shop.test/wall/{round}")), round * 1_000);
         }
         Loops::restore(&loops.save())
     }
 
     #[test]
-    fn three_quick_returns_are_a_loop_on_that_site_and_for_a_time() {
-        let loops = after_three_passes(1_000);
+    fn three_returns_are_a_loop_on_that_site_and_for_a_time() {
+        let loops = after_three_returns();
         assert_eq!([3_000, 3_000 + REMEMBER_MS].map(|now| loops.is_loop(SITE, now)), [true, false]);
         assert!(!loops.is_loop(Some("https://other.test/"), 3_000));
     }
 
     #[test]
-    fn a_wall_that_stays_away_did_admit_the_browser() {
-        assert!(!after_three_passes(RETURN_WITHIN_MS).is_loop(SITE, 3 * RETURN_WITHIN_MS));
+    fn a_page_of_the_site_ends_the_count() {
+        let mut loops = after_three_returns();
+        loops.note_page(Some("https://shop.test/hours"));
+        assert!(!loops.is_loop(SITE, 3_000));
     }
 
     #[test]
     fn the_walls_that_are_remembered_are_bounded() {
         let mut loops = Loops::default();
-        (0..200).for_each(|site| loops.note_pass(Some(&site.to_string()), 0));
+        (0..200).for_each(|site| loops.note_return(Some(&format!("https://{site}.test/")), 0));
         assert_eq!(loops.0.len(), MAX_WALLS);
     }
 }

@@ -1,8 +1,10 @@
 //! The state machine.
 
+mod action;
 mod answer;
 mod call;
 mod calls;
+mod clearance;
 mod context;
 mod decide;
 mod dismissal;
@@ -11,13 +13,16 @@ mod handoff;
 mod io;
 mod loops;
 mod notices;
+mod obstacle;
 mod outbox;
+mod policy;
 mod prober;
 mod quota;
 #[cfg(test)]
 mod samples;
 mod situation;
 mod sources;
+mod standing;
 mod tab;
 mod tab_trace;
 mod tabs;

@@ -92,6 +92,10 @@ impl Outbox {
         format!("{}-{number}", self.lineage)
     }
 
+    pub fn action_id(&self, number: u64) -> String {
+        format!("{}-a{number}", self.lineage)
+    }
+
     pub fn run_id(&self) -> &str {
         self.run_id.as_deref().unwrap_or(&self.lineage)
     }

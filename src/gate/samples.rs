@@ -104,6 +104,7 @@ impl Scene {
             episode: self.episode.as_ref(),
             dismissal: None,
             calls: &self.calls,
+            actions: &Default::default(),
             has_all_clear: false,
             handler_timed_out: false,
         })

@@ -1,5 +1,6 @@
 //! All that a ruling depends on, and the facts that follow from it.
 
+use super::action::{Actions, TabView};
 use super::call::Call;
 use super::calls::Calls;
 use super::context::Context;
@@ -8,9 +9,9 @@ use super::episode::{Episode, Subject};
 use super::handoff::Handoff;
 use super::io::HandoffFacts;
 use crate::detect::Detection;
-use crate::ledger::{Claim, Finding, TOKEN_DELAY_MS};
-use crate::model::{Basis, CallKind, HoldCause, Ms, Policy, Presence, Provider, ReasonCode, Ruling, Stop};
-use crate::page::{Concern, Evidence, PageMemory, PageStatus, Role, Unread};
+use crate::ledger::{Finding, TOKEN_DELAY_MS};
+use crate::model::{CallKind, HoldCause, Ms, Policy, Presence, Provider, ReasonCode, Ruling, Stop};
+use crate::page::{Concern, PageMemory, PageStatus, Role};
 
 pub struct Situation<'a> {
     pub cx: &'a Context<'a>,
@@ -19,6 +20,7 @@ pub struct Situation<'a> {
     pub episode: Option<&'a Episode>,
     pub dismissal: Option<&'a Dismissal>,
     pub calls: &'a Calls,
+    pub actions: &'a Actions,
     /// An episode has ended, and the agent has yet to hear it.
     pub has_all_clear: bool,
     /// A handler ran out of time at this very reading, which is therefore judged as strictly as those before it.
@@ -30,11 +32,31 @@ impl Situation<'_> {
         self.episode.map(Episode::handoff)
     }
 
+    pub fn view(&self) -> TabView<'_> {
+        TabView { now: self.cx.now, status: self.status, page: self.page }
+    }
+
+    /// The widgets that these calls need done.
+    pub fn concern<'a>(&self, calls: impl IntoIterator<Item = &'a Call>) -> Concern {
+        let mut concern = Concern::default();
+        for call in calls {
+            if self.actions.add_concern(call, &mut concern, &self.view()) {
+                call.add_concern(&mut concern, self.page);
+            }
+        }
+        concern
+    }
+
+    /// With no episode, a captcha that has only just gone is waited for only if its form went with it.
+    pub fn waits_for_page(&self) -> bool {
+        matches!(self.status, PageStatus::Loading { .. }) || self.actions.missing_until().is_some()
+    }
+
     pub fn is_handed_off(&self) -> bool {
         self.handler_timed_out || self.handoff().is_some_and(Handoff::is_asked)
     }
 
-    fn seen_at(&self) -> Option<Ms> {
+    pub fn seen_at(&self) -> Option<Ms> {
         self.episode.and_then(Episode::seen_at)
     }
 
@@ -49,13 +71,10 @@ impl Situation<'_> {
             return self.may_send_typed_answer(call);
         }
         match call.kind {
-            CallKind::After => true,
             CallKind::Act if call.is_outdated(self.page) => true,
             CallKind::Act if call.has_unknown_target() && (self.is_handed_off() || self.is_scrolled_away()) => false,
-            CallKind::Act => {
-                let mut concern = Concern::default();
-                call.add_concern(&mut concern, self.page);
-                self.page.foremost_widget(&concern).is_none_or(|widget| widget.role == Role::Aside)
+            CallKind::Act | CallKind::After => {
+                self.page.foremost_widget(&self.concern([call])).is_none_or(|widget| widget.role == Role::Aside)
             }
             _ => false,
         }
@@ -66,9 +85,11 @@ impl Situation<'_> {
         if !matches!(self.status, PageStatus::Wall(_)) {
             return false;
         }
+        let sends_it =
+            |call: &Call| !call.is_outdated(self.page) && call.sends().iter().any(|id| self.page.has_typed_answer(id));
         match call.kind {
-            CallKind::After | CallKind::Help => self.page.has_unsent_answer(self.cx.now),
-            _ => !call.is_outdated(self.page) && call.sends().iter().any(|id| self.page.has_typed_answer(id)),
+            CallKind::After | CallKind::Help => self.page.has_unsent_answer() && !self.calls.ready().any(sends_it),
+            _ => sends_it(call),
         }
     }
 
@@ -96,6 +117,7 @@ impl Situation<'_> {
     pub fn handoff_facts(&self, episode: u64) -> HandoffFacts {
         let outbox = &self.cx.outbox;
         let (step_id, step_index) = outbox.step();
+        let action = self.actions.current(self.page);
         HandoffFacts {
             episode,
             episode_id: outbox.episode_id(episode),
@@ -104,10 +126,10 @@ impl Situation<'_> {
             step_id,
             url: self.page.reading().and_then(|reading| reading.url.clone().or(reading.address.clone())),
             tab: self.cx.tab.clone(),
-            widget: self.status.widget().and_then(|widget| widget.id.element),
+            widget: self.page.puzzle().or(self.status.widget().and_then(|widget| widget.id.element)),
             captcha: self.detection(),
-            action_id: None,
-            attempt: 1,
+            action_id: action.map(|action| outbox.action_id(action.id())),
+            attempt: action.map_or(1, |action| action.attempt()),
             max_attempts: self.cx.settings().max_answers,
             time_left_ms: 0,
         }
@@ -135,7 +157,7 @@ impl Situation<'_> {
     pub fn is_episode_left(&self) -> bool {
         let Self { cx, status, page, calls, .. } = *self;
         let Some(episode) = self.episode else { return false };
-        if episode.is_form_abandoned(status, page) {
+        if episode.is_form_abandoned(status, page) || episode.is_wall_abandoned(status, page) {
             return true;
         }
         if episode.handoff().hold().is_some_and(|(_, until)| cx.now < until) || cx.holds().is_solving() {
@@ -155,7 +177,7 @@ impl Situation<'_> {
         // The gate can't see such a captcha go, so its block doesn't last.
         let is_unseen_and_told = episode.subject() == Subject::Unseen && episode.has_blocked();
         let has_moved_on =
-            episode.is_left_behind(status, page) || episode.is_about_another_form(&calls.concern(page), page);
+            episode.is_left_behind(status, page) || episode.is_about_another_form(&self.concern(calls.ready()), page);
         asks_again || is_unseen_and_told || (has_moved_on && !cx.outcomes().has_untold())
     }
 
@@ -176,98 +198,14 @@ impl Situation<'_> {
         self.dismissal.is_some_and(applies) && !is_solver_at_work()
     }
 
-    /// The page still shows the captcha, or can't show that it has gone, and is not about to.
-    pub fn is_surely_not_cleared(&self) -> bool {
-        self.status.changing_until().is_none() && self.clearance().is_err()
-    }
-
     /// A handler whose time is up has failed, unless the page has cleared or may be about to.
     pub fn has_handler_timed_out(&self) -> bool {
         let is_out_of_time = self.handoff().is_some_and(|handoff| handoff.is_out_of_time(self.cx.now));
         is_out_of_time && !self.status.is_refusal() && self.is_surely_not_cleared()
     }
 
-    fn is_scrolled_away(&self) -> bool {
+    pub fn is_scrolled_away(&self) -> bool {
         self.episode.is_some_and(|episode| episode.is_scrolled_away(self.status, self.page))
-    }
-
-    /// A captcha that was scrolled out of view, or whose page has been unreadable for too long, stops blocking. Its
-    /// episode stays open, so that the block is back when the captcha is.
-    pub fn may_come_back(&self, basis: Basis) -> bool {
-        if basis == Basis::Dismissed || self.seen_at().is_none() {
-            return false;
-        }
-        if !self.status.is_unknown() {
-            return self.is_scrolled_away();
-        }
-        // The solver's word ends an episode, and a handler's attempt with it, but only the page lifts a block.
-        let is_blocked = !self.is_handed_off() && self.episode.is_some_and(Episode::has_blocked);
-        basis == Basis::Unverified && (is_blocked || !self.was_observed_to_clear())
-    }
-
-    /// Whether the agent may act as far as the page goes, or why not.
-    pub fn clearance(&self) -> Result<Basis, ReasonCode> {
-        let Self { cx, status, page, .. } = *self;
-        let is_changing = status.changing_until().is_some();
-        if status.is_in_the_way() || is_changing || (self.is_handed_off() && self.is_scrolled_away()) {
-            return Err(ReasonCode::NotCleared);
-        }
-        if let Some(gone) = self.handoff().and_then(|handoff| handoff.verified_gone(cx.now, cx.settings())) {
-            return if gone { Ok(Basis::Sight) } else { Err(ReasonCode::NotCleared) };
-        }
-        match self.clearance_by_evidence() {
-            Err(_)
-                if self.handoff().is_some_and(Handoff::has_said_done)
-                    && *status != PageStatus::Unknown(Unread::ErrorPage) =>
-            {
-                Ok(Basis::Word)
-            }
-            Ok(Basis::Page) => Ok(match page.evidence() {
-                Evidence::Typed => Basis::Typed,
-                Evidence::Word => Basis::Word,
-                Evidence::NoWidget | Evidence::Token => Basis::Page,
-            }),
-            clearance => clearance,
-        }
-    }
-
-    /// For a page with no captcha in the way: what the probe and the solver can say.
-    fn clearance_by_evidence(&self) -> Result<Basis, ReasonCode> {
-        let Self { cx, status, .. } = *self;
-        if let Some(episode) = self.episode.filter(|episode| episode.subject() == Subject::Unseen) {
-            let has_gone = status.is_known() && episode.has_moved(self.page);
-            return if has_gone { Ok(Basis::Unverified) } else { Err(ReasonCode::NotCleared) };
-        }
-        if status.is_unknown() {
-            return if self.unknown_page_blocks() { Err(ReasonCode::PageUnknown) } else { Ok(Basis::Unverified) };
-        }
-        let Some(lead) = cx.outcomes().lead(&|provider| self.presence(status, provider) == Presence::Blind) else {
-            let is_unchecked = matches!(status, PageStatus::Unchecked | PageStatus::PartlyRead);
-            return Ok(if is_unchecked { Basis::Unverified } else { Basis::Page });
-        };
-        let handoff_ended_at = self.handoff().and_then(Handoff::ending).map(|(_, at)| at);
-        let block_from = handoff_ended_at.map_or(lead.final_at, |at| at.max(lead.final_at));
-        // A call that waited through the failure is blocked even if the grace is 0.
-        let is_recent = self.calls.oldest_since().unwrap_or(cx.now) < block_from + cx.settings().grace_ms;
-        if !lead.success && (self.is_handed_off() || is_recent) {
-            Err(ReasonCode::NotCleared)
-        } else {
-            Ok(Basis::Unverified)
-        }
-    }
-
-    /// By the solver, with no word from the page against it since.
-    fn was_observed_to_clear(&self) -> bool {
-        self.lead().is_some_and(|lead| lead.claim == Claim::Observed && lead.success && self.seen_at() < Some(lead.at))
-    }
-
-    fn unknown_page_blocks(&self) -> bool {
-        if self.was_observed_to_clear() {
-            return false;
-        }
-        let lost_at = self.seen_at().and(self.episode.and_then(Episode::unknown_since));
-        let since = self.lead().map(|lead| lead.at).max(lost_at);
-        self.is_handed_off() || since.is_some_and(|since| self.cx.now < since + self.cx.settings().timeout_ms)
     }
 
     /// When the grace for a page that can't be read ends.
@@ -299,7 +237,8 @@ mod tests {
 
     fn widget_in_the_way() -> Scene {
         let mut scene = Scene::of(form(&[widget(1)]));
-        scene.status = PageStatus::Widget(scene.page.foremost_widget(&scene.calls.concern(&scene.page)).unwrap());
+        scene.status =
+            PageStatus::Widget(scene.page.foremost_widget(&Concern { in_view: true, widgets: Vec::new() }).unwrap());
         scene
     }
 

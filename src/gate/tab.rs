@@ -20,6 +20,8 @@ use crate::page::{PageStatus, Reading, Unread};
 
 /// A loading page is read at least this often, since a navigation is short and may go unannounced.
 const LOADING_POLL_MS: Ms = 250;
+/// The same while a form's outcome is awaited, since no watch hears of a change of text.
+const OUTCOME_POLL_MS: Ms = 100;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 enum Life {
@@ -86,11 +88,14 @@ impl Tab {
         self.tracker.handoff_hold().map(|(cause, _)| cause)
     }
 
-    /// A call is waiting, a handler is at work, or a late reading is awaited.
+    /// A call is waiting, a handler is at work or waits to hear a form's outcome, or a late reading is awaited.
     pub fn is_active(&self) -> bool {
         let is_dormant = self.life == Life::Restored && self.tracker.handoff().is_some_and(Handoff::is_restored);
         let is_handed_off = self.handoff_cause().is_some() && !is_dormant;
-        !self.calls.is_empty() || is_handed_off || self.prober.is_late()
+        !self.calls.is_empty()
+            || is_handed_off
+            || self.prober.is_late()
+            || self.tracker.outcome_awaited_until().is_some()
     }
 
     /// Whether the tab itself gives cause to rule on a call.
@@ -300,6 +305,7 @@ impl Tab {
         let ruling = Ruling::Stop(Stop::block(ReasonCode::TabClosed));
         self.tracker.tell(&due, ruling, &PageStatus::Unknown(Unread::TabClosed), cx);
         self.tracker.end_episode(EpisodeEnd::TabClosed, None, cx);
+        self.tracker.drop_actions(cx);
         self.prober.cancel_jobs(cx.now, cx.outbox);
     }
 
@@ -325,6 +331,7 @@ impl Tab {
         if why != EpisodeEnd::Left || self.tracker.open_episode().is_some() {
             self.tracker.end_episode(why, None, cx);
         }
+        self.tracker.drop_actions(cx);
         self.prober.cancel_jobs(cx.now, cx.outbox);
     }
 
@@ -363,9 +370,9 @@ impl Tab {
             Ruling::Hold { cause, until } => Some((cause, until)),
             _ => None,
         });
-        self.held_for = hold.map(|(cause, _)| cause);
-        match hold {
-            Some((_, until)) => self.schedule_next_read(until, cx),
+        self.held_for = hold.map(|(cause, _)| cause).filter(|cause| *cause != HoldCause::Form);
+        match hold.or(self.tracker.outcome_awaited_until().map(|until| (HoldCause::Form, until))) {
+            Some((cause, until)) => self.schedule_next_read(cause, until, cx),
             None => self.prober.end_hold(),
         }
         if self.calls.any_awaits_probe() {
@@ -373,11 +380,16 @@ impl Tab {
         }
     }
 
-    fn schedule_next_read(&mut self, hold_until: Ms, cx: &mut Context) {
+    fn schedule_next_read(&mut self, cause: HoldCause, hold_until: Ms, cx: &mut Context) {
         let is_loading = matches!(self.tracker.status(), PageStatus::Loading { .. });
         let poll_ms = self.tracker.poll_ms(cx);
-        let poll_at = cx.now + if is_loading { poll_ms.min(LOADING_POLL_MS) } else { poll_ms };
-        let until = self.calls.next_deadline().map_or(hold_until, |deadline| deadline.min(hold_until));
+        let (poll_ms, deadline) = match cause {
+            HoldCause::Form => (poll_ms.min(OUTCOME_POLL_MS), None),
+            _ if is_loading => (poll_ms.min(LOADING_POLL_MS), self.calls.next_deadline()),
+            _ => (poll_ms, self.calls.next_deadline()),
+        };
+        let poll_at = cx.now + poll_ms;
+        let until = deadline.map_or(hold_until, |deadline| deadline.min(hold_until));
         self.prober.hold(until, poll_at + cx.settings().probe_timeout_ms);
         if cx.config.session.has_page && self.is_active() {
             self.prober.poll(poll_at);
@@ -387,6 +399,9 @@ impl Tab {
 
     fn answer(&mut self, ruling: Ruling, rulings: &[Ruling], cx: &mut Context) {
         let due = self.calls.apply(rulings, self.tracker.open_episode(), self.tracker.page().document(), cx);
+        if self.tracker.is_at_wall() {
+            self.calls.note_wall(self.tracker.page());
+        }
         if self.calls.ready().next().is_some() {
             self.tracker.note_interruption();
         }

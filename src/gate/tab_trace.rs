@@ -86,7 +86,7 @@ impl TabTrace {
             Some((stop, _)) if matches!(why, EpisodeEnd::Left | EpisodeEnd::Closed) => stop.episode_end(),
             _ => why,
         };
-        let is_cleared = why == EpisodeEnd::Cleared;
+        let is_cleared = matches!(why, EpisodeEnd::Cleared | EpisodeEnd::Answered);
         let entry = self.episode.take()?;
         let basis = basis.filter(|_| is_cleared);
         Some(Entry::Episode(EpisodeEntry {

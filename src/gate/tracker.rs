@@ -1,21 +1,29 @@
 //! Follows the captchas of one tab: what its page showed, the open episode, and what the agent has yet to hear.
 //! This is the part of a tab that a snapshot keeps.
 
+mod forms;
+
+use super::action::Actions;
 use super::answer::Answers;
 use super::call::Due;
 use super::calls::Calls;
 use super::context::Context;
-use super::decide::{awaited, decide, decide_for};
+use super::decide::decide;
 use super::dismissal::Dismissal;
-use super::episode::{Episode, Subject, WallNews};
+use super::episode::Episode;
 use super::handoff::Handoff;
 use super::notices::Notices;
+use super::obstacle::Obstacle;
+use super::policy::{Remedy, awaited};
 use super::situation::Situation;
+use super::standing::Standing;
 use super::tab_trace::{TabTrace, checkpoint};
 use crate::formats::state as stored;
 use crate::formats::trace::Entry;
 use crate::formats::verification::Checkpoint;
-use crate::model::{Basis, EpisodeEnd, HoldCause, Job, Ms, Policy, Provider, ReasonCode, Reply, Ruling};
+use crate::model::{
+    Answer, Basis, CallKind, EpisodeEnd, HandledBy, HoldCause, Job, Ms, Policy, Provider, ReasonCode, Reply, Ruling,
+};
 use crate::page::{Concern, PageMemory, PageStatus, Progress, Reading, ReviewTiming, Role};
 use crate::text::scrub;
 
@@ -31,6 +39,7 @@ pub struct Tracker {
     /// The number of the open episode, or of the last.
     episode_number: u64,
     dismissal: Option<Dismissal>,
+    actions: Actions,
     notices: Notices,
     trace: TabTrace,
 }
@@ -69,7 +78,7 @@ impl Tracker {
     }
 
     pub fn is_quiet(&self) -> bool {
-        self.episode.is_none() && !self.has_all_clear()
+        self.episode.is_none() && !self.has_all_clear() && self.actions.is_quiet()
     }
 
     pub fn is_worth_saving(&self) -> bool {
@@ -92,6 +101,7 @@ impl Tracker {
             episode: self.episode.as_ref(),
             dismissal: self.dismissal.as_ref(),
             calls,
+            actions: &self.actions,
             has_all_clear: self.has_all_clear(),
             handler_timed_out: false,
         }
@@ -114,19 +124,26 @@ impl Tracker {
     pub fn review(&mut self, watched: bool, calls: &Calls, cx: &mut Context) {
         let is_handed_off = self.handoff().is_some_and(Handoff::is_asked);
         let confirm_ms = if is_handed_off { self.poll_ms(cx).min(CONFIRM_MS) } else { 0 };
-        let word = self
-            .episode
-            .as_ref()
-            .filter(|episode| episode.handoff().has_said_done())
-            .map(|episode| Concern { in_view: episode.concern().in_view, ..episode.own_widgets() });
-        let timing = ReviewTiming { now: cx.now, watched, confirm_ms };
+        let word = self.episode.as_ref().filter(|episode| episode.handoff().has_said_done()).map(|episode| {
+            let mut word = Concern { in_view: episode.concern().in_view, ..episode.own_widgets() };
+            // A form may ask several questions.
+            word.add(false, &self.actions.current_widgets(&self.situation(calls, cx).view()));
+            word
+        });
+        let typing = self.handoff().map(Handoff::typing).unwrap_or_default();
+        let timing = ReviewTiming { now: cx.now, watched, confirm_ms, typing };
         let (status, gone) = self.page.review(&timing, word.as_ref(), &cx.config.rules, cx.settings());
         for captcha in gone {
             cx.ledger.release(cx.tab_key(), &captcha.provider, captcha.begun_by);
         }
         self.dismissal.take_if(|dismissal| !dismissal.observe(&status, &self.page));
+        if status.is_known() && !status.stops_acts() {
+            cx.loops.note_page(self.page.address());
+        }
         self.status = status;
+        self.follow_actions(calls, cx);
         self.find_widget_in_the_way(calls, cx);
+        self.bind_calls_without_target(calls, cx);
         self.trace_with(cx, TabTrace::page);
     }
 
@@ -134,7 +151,7 @@ impl Tracker {
         if !self.status.is_known() || self.status.is_covered() || self.status.is_refusal() {
             return;
         }
-        let mut concern = calls.concern(&self.page);
+        let mut concern = self.situation(calls, cx).concern(calls.ready());
         // A widget that calls wait for and that is at work comes first, or another would be asked about for them.
         for in_view in [false, concern.in_view] {
             let status = self.page.foremost_widget(&Concern { in_view, ..concern.clone() }).map(PageStatus::Widget);
@@ -158,22 +175,28 @@ impl Tracker {
 
     /// Updates the episode, decides, and carries the decision out. Gives the tab's ruling, and each ready call's.
     pub fn rule(&mut self, calls: &Calls, cx: &mut Context) -> (Ruling, Vec<Ruling>) {
-        let mut ruling = self.rule_on_page(calls, cx);
-        let wants_help = cx.settings().policy == Policy::Callback && calls.asks_for_help() && !self.has_all_clear();
-        if wants_help && matches!(ruling, Ruling::Allow(_)) {
+        let mut obstacle = self.rule_on_page(calls, cx);
+        let is_unhelped = |call| Standing::of(call, &self.situation(calls, cx)) == Standing::Unhelped;
+        let wants_help = cx.settings().policy == Policy::Callback && calls.asks_for_help();
+        if wants_help && matches!(obstacle, Obstacle::Nothing(_)) && calls.ready().any(is_unhelped) {
             self.end_episode(EpisodeEnd::Left, None, cx);
             self.dismissal = None;
             self.find_widget_in_the_way(calls, cx);
             self.open(Episode::unseen(cx.now, &self.page), cx);
-            ruling = self.rule_on_page(calls, cx);
+            obstacle = self.rule_on_page(calls, cx);
         }
-        let situation = self.situation(calls, cx);
-        (ruling, calls.ready().map(|call| decide_for(call, ruling, &situation)).collect())
+        let rule_on_call = |call| {
+            let obstacle = obstacle.for_call(call, &self.situation(calls, cx));
+            self.actions.note_obstacle(call, obstacle, cx.now);
+            let standing = Standing::of(call, &self.situation(calls, cx));
+            decide(standing, obstacle, call.caller(), call.kind != CallKind::Act)
+        };
+        (obstacle.ruling(), calls.ready().map(rule_on_call).collect())
     }
 
-    fn rule_on_page(&mut self, calls: &Calls, cx: &mut Context) -> Ruling {
-        if cx.pending_stop.is_some() {
-            return decide(&self.situation(calls, cx));
+    fn rule_on_page(&mut self, calls: &Calls, cx: &mut Context) -> Obstacle {
+        if let Some(stop) = *cx.pending_stop {
+            return Obstacle::Order(stop);
         }
         let mut handler_timed_out = false;
         if !self.handoff().is_some_and(Handoff::is_resetting) {
@@ -181,14 +204,14 @@ impl Tracker {
             self.update_episode(calls, cx);
             handler_timed_out = self.follow_handler(calls, cx);
         }
-        let ruling = decide(&Situation { handler_timed_out, ..self.situation(calls, cx) });
-        self.carry_out(ruling, calls, cx)
+        let obstacle = Obstacle::find(&Situation { handler_timed_out, ..self.situation(calls, cx) });
+        self.carry_out(obstacle, calls, cx)
     }
 
     /// Ends an episode that is no longer about what the page shows or the calls ask.
     fn end_past_episode(&mut self, calls: &Calls, cx: &mut Context) {
         let Some(episode) = &self.episode else { return };
-        if episode.is_passed(&self.status, &self.page) {
+        if episode.is_passed(&self.status, &self.page) && !episode.is_wall_abandoned(&self.status, &self.page) {
             cx.ledger.release(cx.tab_key(), &Provider::UNNAMED, episode.seen_at().unwrap_or(0));
             // A solver that began after the wall went is at work on the form.
             if !cx.holds().is_solving() {
@@ -213,12 +236,8 @@ impl Tracker {
             self.notices.take_all_clear();
         }
         let Some(episode) = &mut self.episode else { return };
-        match episode.observe(&self.status, &self.page) {
-            Some(WallNews::Appeared) => cx.loops.note_wall(self.page.address(), cx.now),
-            Some(WallNews::Reloaded) if episode.handoff().may_have_person() => {
-                cx.loops.note_return(self.page.address(), cx.now);
-            }
-            _ => {}
+        if episode.observe(&self.status, &self.page) && episode.handoff().may_have_person() {
+            cx.loops.note_return(self.page.address(), cx.now);
         }
         let number = self.episode_number;
         self.trace_with(cx, |trace, situation| trace.episode(number, situation));
@@ -246,50 +265,54 @@ impl Tracker {
         next_facts.map(|facts| handoff.escalate(ReasonCode::WaitTimeout, facts, cx)).is_some()
     }
 
-    fn carry_out(&mut self, ruling: Ruling, calls: &Calls, cx: &mut Context) -> Ruling {
+    fn carry_out(&mut self, obstacle: Obstacle, calls: &Calls, cx: &mut Context) -> Obstacle {
         let situation = self.situation(calls, cx);
+        let ruling = obstacle.ruling();
         let wait_until = situation.start_of_wait(ruling, awaited(&self.status));
-        match ruling {
-            Ruling::Allow(basis) if !situation.may_come_back(basis) => self.finish_episode(basis, cx),
-            Ruling::Allow(basis) => {
+        match (obstacle, ruling) {
+            (Obstacle::Nothing(basis), _) if !situation.may_come_back(basis) => self.finish_episode(basis, cx),
+            (Obstacle::Nothing(basis), _) => {
                 if self.status.is_unknown() && self.episode.as_mut().is_some_and(Episode::take_interruption) {
                     self.notices.set_all_clear(basis);
                 }
             }
-            Ruling::Hold { cause: cause @ HoldCause::Handler, until } if self.handoff_hold().is_none() => {
+            (Obstacle::Captcha(Remedy::Ask { until }), _) if self.handoff_hold().is_none() => {
                 let facts = situation.handoff_facts(self.episode_number);
                 if let Some(episode) = &mut self.episode {
-                    return Ruling::Hold { cause, until: episode.hand_off(until, facts, cx) };
+                    self.actions.note_handoff(&self.page);
+                    let until = episode.hand_off(until, facts, cx);
+                    return Obstacle::Captcha(Remedy::Wait { cause: HoldCause::Handler, until });
                 }
             }
-            Ruling::Stop(stop) => {
+            (_, Ruling::Stop(stop)) => {
                 if let Some(episode) = &mut self.episode {
                     episode.handoff_mut().end(stop, stop.episode_end(), cx);
                 }
             }
-            Ruling::Hold { .. } => {}
+            _ => {}
         }
         if let (Some(episode), Some(until)) = (&mut self.episode, wait_until) {
             episode.wait_at_most_until(until);
         }
-        ruling
+        obstacle
     }
 
     /// The agent may go on.
     fn finish_episode(&mut self, basis: Basis, cx: &mut Context) {
+        if self.episode.is_some() && self.has_closed_puzzle(cx.now) {
+            self.end_episode(EpisodeEnd::Unsolved, None, cx);
+            return;
+        }
         if basis == Basis::Sight || (basis == Basis::Page && self.has_seen_captcha()) {
             self.trace_checkpoint(Checkpoint::Cleared, cx);
             cx.quota.clear_resets();
             cx.ledger.reset_untrusted_budget();
         }
-        let why = if basis == Basis::Dismissed { EpisodeEnd::Dismissed } else { EpisodeEnd::Cleared };
-        if let Some(episode) = &self.episode
-            && why == EpisodeEnd::Cleared
-            && episode.subject() == Subject::Wall
-            && episode.handoff().may_have_person()
-        {
-            cx.loops.note_pass(episode.address(), cx.now);
-        }
+        let why = match basis {
+            Basis::Dismissed => EpisodeEnd::Dismissed,
+            Basis::Typed | Basis::Word => EpisodeEnd::Answered,
+            Basis::Page | Basis::Sight | Basis::Unverified => EpisodeEnd::Cleared,
+        };
         if self.end_episode(why, Some(basis), cx) {
             self.notices.set_all_clear(basis);
         }
@@ -335,13 +358,22 @@ impl Tracker {
     pub fn dismiss(&mut self, cx: &mut Context) {
         self.dismissal = Some(Dismissal::default());
         *cx.pending_stop = None;
+        self.drop_actions(cx);
         self.finish_episode(Basis::Dismissed, cx);
     }
 
     /// True if the page is to be ruled on again.
     pub fn on_reply(&mut self, job: Job, reply: Reply, cx: &mut Context) -> bool {
         let facts = self.situation(&Calls::default(), cx).handoff_facts(self.episode_number);
-        self.episode.as_mut().is_some_and(|episode| episode.handoff_mut().on_reply(job, reply, facts, cx))
+        let Some(episode) = &mut self.episode else { return false };
+        match reply {
+            Reply::Done | Reply::Working => episode.note_work(),
+            // A handler that asks a person returns before their work is over.
+            Reply::Answer(Answer { handled_by: Some(HandledBy::Human), .. }) => {}
+            Reply::Answer(_) => self.page.note_finished(cx.now),
+            _ => {}
+        }
+        episode.handoff_mut().on_reply(job, reply, facts, cx)
     }
 
     pub fn verify(&mut self, cx: &mut Context) {
@@ -358,8 +390,9 @@ impl Tracker {
         let has_all_clear = notices.all_clear.is_some();
         let mut answers = Answers::new(oldest.call.id, notices);
         for due in due {
+            let form = self.answer_for_actions(due, cx);
             let (verdict, is_new) =
-                answers.verdict(due, &Situation { status, ..self.situation(&Calls::default(), cx) });
+                answers.verdict(due, form, &Situation { status, ..self.situation(&Calls::default(), cx) });
             if let Some(stop) = due.stop.filter(|stop| is_new && stop.is_final() && !is_allowed) {
                 self.trace_checkpoint(Checkpoint::Stopped(stop.reason), cx);
             }

@@ -49,6 +49,7 @@ pub fn waiting_for(cause: HoldCause, report: &Report) -> &'static str {
         HoldCause::Wall | HoldCause::Widget => "It may clear by itself. Nobody has been asked.",
         HoldCause::Queue => "It lets you in by itself, and nobody has been asked.",
         HoldCause::PageLoad => "The next page is loading.",
+        HoldCause::Form => "The page is still dealing with the form.",
     }
 }
 
@@ -71,12 +72,16 @@ pub fn keep_waiting(kind: CallKind) -> &'static str {
     }
 }
 
-pub fn cause(stop: Stop, asked: Asked) -> &'static str {
-    match (stop.reason, stop.decision, asked) {
+pub fn cause(stop: Stop, report: &Report) -> &'static str {
+    let has_run = report.kind == CallKind::After;
+    match (stop.reason, stop.decision, report.asked) {
         (ReasonCode::RetryNewSession, Decision::Block, _) => {
             "Because of a captcha, the browser session was replaced with a new session. Earlier pages, logins and form entries are gone."
         }
         (ReasonCode::RetryNewSession, ..) => "A new browser session could not be started.",
+        (ReasonCode::PageChanged, ..) if has_run => {
+            "Somebody went to another page during the wait, so this is not the page that you asked for."
+        }
         (ReasonCode::WaitTimeout, _, Asked::Person) => "A person was asked, and the time allowed for it has run out.",
         (ReasonCode::WaitTimeout, _, Asked::Handler) => {
             "Somebody else was asked, and the time allowed for it has run out."
@@ -99,7 +104,7 @@ pub fn cause_of(reason: ReasonCode) -> &'static str {
         ReasonCode::HostNotAllowed => "The operator does not allow captchas on this site to be resolved.",
         ReasonCode::HandoffLimit => "The operator's hourly limit on asking for help is reached.",
         ReasonCode::GateClosed => "The gate was closed.",
-        ReasonCode::PageChanged => "Another page loaded during the wait, so the action could land on the wrong thing.",
+        ReasonCode::PageChanged => "The page changed during the wait, so the action could land on the wrong thing.",
         ReasonCode::TabClosed => "The tab was closed during the wait, or the browser has gone.",
         ReasonCode::Declined => "The person who was asked has declined to resolve it.",
         ReasonCode::Loop => {
@@ -128,6 +133,7 @@ pub fn next_step(stop: Stop, report: &Report) -> String {
         ReasonCode::PageChanged => "Look at the page again, and choose your next action from what it shows now.",
         ReasonCode::AlreadyAnswered => "Leave the captcha as it is, and go on with the form.",
         ReasonCode::AlreadySent => "Look at the page to see how the site responded.",
+        ReasonCode::AnswerRejected => "Tell the user.",
         ReasonCode::NoHandler => "Do not try to solve a captcha. Tell the user about it.",
         ReasonCode::PageUnknown => "Load the page again, or tell the user.",
         _ if is_about_form(report) => {

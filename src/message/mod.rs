@@ -3,6 +3,7 @@
 //! A message says what happened, who has been asked, and the one next step.
 
 mod advice;
+mod form;
 mod outcomes;
 mod page;
 
@@ -10,7 +11,7 @@ pub use advice::cause_of;
 
 use crate::detect::Rules;
 use crate::ledger::Finding;
-use crate::model::{Basis, CallKind, Policy, Provider, ReasonCode, Ruling, Stop};
+use crate::model::{Basis, CallKind, FormNews, Policy, Provider, ReasonCode, Ruling, Stop};
 use crate::page::{Evidence, PageStatus};
 
 pub const CLOSED: &str = "Captcha gate: this action was not run, because the gate has been closed. Stop here.";
@@ -50,7 +51,12 @@ pub struct Report<'a> {
     pub retry_after_ms: Option<u32>,
     /// The captcha that answered one of the page's own requests.
     pub refused_request: Option<&'a Provider>,
+    pub form: Option<FormNews>,
     pub rules: &'a Rules,
+}
+
+pub fn is_worth_telling(news: FormNews) -> bool {
+    form::what_happened(news).is_some()
 }
 
 pub fn write(report: &Report) -> String {
@@ -67,6 +73,7 @@ pub fn write(report: &Report) -> String {
         sentences.push("what follows is about the page before this navigation.".into());
     }
     sentences.extend(outcomes::sentences(report.findings, report.more, report.rules));
+    sentences.extend(report.form.and_then(form::what_happened).map(String::from));
     if !is_new_session {
         sentences.extend(about_page(report));
     }
@@ -106,19 +113,26 @@ fn about_page(report: &Report) -> Vec<String> {
 }
 
 fn what_next(report: &Report) -> Vec<String> {
+    let is_about_action = matches!(report.ruling, Ruling::Allow(_) | Ruling::Divert { .. });
+    // A change that is told before the action runs has not reached the site.
+    let form = report.form.filter(|news| is_about_action && (report.stop.is_none() || *news != FormNews::FieldChanged));
+    if let (Some(step), None) = (form.and_then(form::next_step), report.refused_request) {
+        return vec![step.into()];
+    }
     let (reason, step) = match (report.ruling, report.stop) {
+        (Ruling::Divert { .. }, None) => return Vec::new(),
         (Ruling::Allow(_), _) if report.refused_request.is_some() => (
             "What the page asked for did not happen.",
             "Load the page again, which may show the captcha, or tell the user.".into(),
         ),
         (Ruling::Allow(basis), _) => return vec![advice::go_on(basis, report).into()],
-        (Ruling::Stop(stop), None) => (advice::cause(stop, report.asked), advice::after_passing(stop, report)),
+        (Ruling::Stop(stop), None) => (advice::cause(stop, report), advice::after_passing(stop, report)),
         (Ruling::Hold { cause, .. }, None) => (advice::waiting_for(cause, report), advice::meanwhile(report).into()),
         (Ruling::Hold { cause, .. }, Some(stop)) if !stop.is_final() => {
             let sentences = ["Still waiting.", advice::waiting_for(cause, report), advice::keep_waiting(report.kind)];
             return sentences.map(String::from).into();
         }
-        (_, Some(stop)) => (advice::cause(stop, report.asked), advice::next_step(stop, report)),
+        (_, Some(stop)) => (advice::cause(stop, report), advice::next_step(stop, report)),
     };
     vec![reason.into(), step]
 }

@@ -22,7 +22,8 @@ fn widget_words(widget: &OpenWidget) -> (&'static str, &'static str) {
     match widget.progress {
         Progress::Expired => ("The page shows ", ", and its token has expired."),
         Progress::Idle => ("The page has ", ", which solves itself when its form is used."),
-        Progress::Busy { .. } => ("The page has ", ", which is still getting its answer."),
+        Progress::Spent => ("The page has ", ", and its answer has already been used."),
+        Progress::Busy { .. } | Progress::Typing { .. } => ("The page has ", ", which is still getting its answer."),
         _ if widget.in_view => ("The page shows ", ", unsolved."),
         _ => ("The page has ", ", unsolved and out of view."),
     }

@@ -16,7 +16,7 @@ pub use event::{Event, EventType};
 pub use handler::{Answer, AttemptEnd, EpisodeEnd, HandledBy, HandlerAction, Reply, Sight};
 pub(crate) use provider::Provider;
 pub use ruling::{Basis, HoldCause};
-pub(crate) use ruling::{Presence, Ruling, Stop};
+pub(crate) use ruling::{FormNews, Presence, Ruling, Stop};
 pub use settings::{Handlers, Look, Policy, Session, Settings};
 pub use stats::{DropCause, SourceState};
 pub(crate) use stats::{SourceHealth, Stats};

@@ -1,14 +1,52 @@
 //! What the gate decides about a page, before it is worded for each call.
 
-use super::{Decision, EpisodeEnd, Ms, ReasonCode};
+use super::{Decision, EpisodeEnd, FormOutcome, Ms, NextStep, ReasonCode};
 use serde::{Deserialize, Serialize};
 
 /// What happens to an `act` call.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Ruling {
     Allow(Basis),
-    Hold { cause: HoldCause, until: Ms },
+    Hold {
+        cause: HoldCause,
+        until: Ms,
+    },
     Stop(Stop),
+    /// The action can't go on as it is, whatever the page allows.
+    Divert {
+        reason: ReasonCode,
+        next: Option<NextStep>,
+    },
+}
+
+/// What a call hears of a form.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FormNews {
+    Sent,
+    SentWithoutCaptcha,
+    /// The browser's own validation stopped it.
+    Invalid,
+    InvalidWithoutCaptcha,
+    /// It stopped at its captcha.
+    Unsent,
+    /// The same, in its last attempt.
+    NeverSent,
+    Refused,
+    /// The same, in its last attempt.
+    Rejected,
+    Reloaded,
+    FieldChanged,
+}
+
+impl FormNews {
+    pub fn outcome(self) -> Option<FormOutcome> {
+        match self {
+            Self::Sent | Self::SentWithoutCaptcha => Some(FormOutcome::Sent),
+            Self::Invalid | Self::InvalidWithoutCaptcha | Self::Unsent | Self::NeverSent => Some(FormOutcome::Unsent),
+            Self::Refused | Self::Rejected => Some(FormOutcome::Refused),
+            Self::Reloaded | Self::FieldChanged => None,
+        }
+    }
 }
 
 /// The evidence on which an action is allowed.
@@ -79,6 +117,8 @@ pub enum HoldCause {
     /// A form's widget.
     Widget,
     PageLoad,
+    /// The page may send a form by itself, or has yet to show what became of one.
+    Form,
 }
 
 impl HoldCause {

@@ -1,10 +1,12 @@
 //! Compares each reading with those before it: pages load, and captchas are seen to go.
 
 use super::reading::{Reading, Widget};
+use super::spent::Spent;
 use super::status::{Evidence, PageStatus, Unread};
 use super::tokens::Tokens;
-use super::widgets::{Concern, OpenWidget, WidgetId, Widgets};
-use crate::detect::{DetectionKind, Readiness, Reason, Rules};
+use super::widgets::{Circumstances, Concern, OpenWidget, Typing, WidgetId, Widgets};
+use crate::detect::{DetectionKind, Readiness, Reason, Rules, WidgetState};
+use crate::form::{Form, Trail};
 use crate::formats::state as stored;
 use crate::model::{Ms, Presence, Provider, Settings};
 
@@ -35,6 +37,7 @@ pub struct ReviewTiming {
     pub watched: bool,
     /// How long a captcha must stay away from a page that was read whole.
     pub confirm_ms: Ms,
+    pub typing: Typing,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -48,6 +51,11 @@ pub struct PageMemory {
     unsolved: Vec<Unsolved>,
     tokens: Tokens,
     widgets: Widgets,
+    spent: Spent,
+    /// The widgets that have been seen drawn.
+    drawn: Vec<WidgetId>,
+    /// A solver or a resolver finished at this time, and no reading has begun since.
+    finished_at: Option<Ms>,
     gone_since: Option<Ms>,
     loading_since: Option<Ms>,
 }
@@ -87,6 +95,24 @@ impl PageMemory {
         self.current_reading()?.document
     }
 
+    pub fn trail(&self) -> Option<&Trail> {
+        self.reading.as_ref()?.trail.as_ref()
+    }
+
+    pub fn departures(&self) -> Option<u32> {
+        self.trail().map(|trail| trail.departures)
+    }
+
+    /// Whether somebody has followed a link to another page since there were this many departures.
+    pub fn has_departed(&self, departures: Option<u32>) -> bool {
+        departures.zip(self.departures()).is_some_and(|(then, now)| now > then)
+    }
+
+    /// The element of an open puzzle.
+    pub fn puzzle(&self) -> Option<u32> {
+        self.reading.as_ref()?.widgets.iter().find_map(|widget| widget.puzzle)
+    }
+
     /// Whether the tab is known to show another document than this one.
     pub fn has_replaced(&self, document: Option<u32>) -> bool {
         document.is_some() && self.document().is_some() && self.document() != document
@@ -117,8 +143,8 @@ impl PageMemory {
         self.widgets.has_typed_answer(id)
     }
 
-    pub fn has_unsent_answer(&self, now: Ms) -> bool {
-        self.widgets.has_unsent_answer(now)
+    pub fn has_unsent_answer(&self) -> bool {
+        self.widgets.has_unsent_answer()
     }
 
     pub fn widget(&self, id: &WidgetId) -> Option<&Widget> {
@@ -136,14 +162,22 @@ impl PageMemory {
         if is_new_document || (is_new_address && reading.document.is_none()) {
             self.tokens = Tokens::default();
             self.widgets = Widgets::default();
+            self.spent = Spent::default();
+            self.drawn.clear();
             self.loading_since = None;
         }
         if self.reading.as_ref().is_some_and(|before| before.readiness != reading.readiness) {
             self.loading_since = None;
         }
         let is_site = reading.address.as_ref().is_some_and(|address| address.starts_with("http"));
-        if reading.readiness == Readiness::Loading || (reading.readiness == Readiness::Blank && is_site) {
+        let may_be_drawn = reading.readiness == Readiness::Blank && is_site && !reading.inert;
+        if reading.readiness == Readiness::Loading || may_be_drawn {
             self.loading_since.get_or_insert(taken_at);
+        }
+        self.spent.update(&reading);
+        if !reading.widgets.is_empty() {
+            let is_drawn = |widget: &&Widget| widget.state != WidgetState::Loading || self.drawn.contains(&widget.id());
+            self.drawn = reading.widgets.iter().filter(is_drawn).map(Widget::id).collect();
         }
         self.reading = Some(reading);
         self.failed = false;
@@ -160,7 +194,20 @@ impl PageMemory {
         self.widgets.note_form_used(widgets, self.read_at);
     }
 
+    /// The site has refused what the form's widgets hold.
+    pub fn note_refusal(&mut self, form: &Form) {
+        for widget in self.reading.iter().flat_map(|reading| reading.widgets_of(form)) {
+            self.spent.add(widget, true);
+        }
+    }
+
+    /// Whoever was at work has finished, so an answer in the next reading is whole.
+    pub fn note_finished(&mut self, now: Ms) {
+        self.finished_at = Some(now);
+    }
+
     pub fn note_success(&mut self, provider: &Provider, now: Ms) {
+        self.note_finished(now);
         self.tokens.renew(provider);
         for captcha in self.unsolved.iter_mut().filter(|captcha| captcha.provider.may_be(provider)) {
             captcha.solved_at.get_or_insert(now);
@@ -177,10 +224,16 @@ impl PageMemory {
         settings: &Settings,
     ) -> (PageStatus, Vec<GoneCaptcha>) {
         let now = timing.now;
-        let mut status = self.judge(now, rules, settings);
+        let mut status = self.judge(timing, rules, settings);
+        let has_finished = self.finished_at.take_if(|at| *at <= self.read_at).is_some();
+        if has_finished {
+            self.widgets.finish_typing();
+        }
         if let (Some(concern), Some(reading)) = (word, &self.reading) {
             self.widgets.take_word(concern, &reading.widgets);
-            status = self.judge(now, rules, settings);
+        }
+        if has_finished || word.is_some() {
+            status = self.judge(timing, rules, settings);
         }
         let Some(reading) = self.current_reading() else { return (status, Vec::new()) };
         let stay_away_ms = match reading.readiness {
@@ -208,7 +261,8 @@ impl PageMemory {
     }
 
     /// What the reading shows, before it is compared with the captchas that were there.
-    fn judge(&mut self, now: Ms, rules: &Rules, settings: &Settings) -> PageStatus {
+    fn judge(&mut self, timing: &ReviewTiming, rules: &Rules, settings: &Settings) -> PageStatus {
+        let ReviewTiming { now, typing, .. } = *timing;
         if self.failed {
             return PageStatus::Unknown(Unread::ProbeFailed);
         }
@@ -216,10 +270,14 @@ impl PageMemory {
         let whole_page = whole_page(reading);
         // A reading of nothing says nothing about the widgets, which may be back in the next.
         if !reading.blank || !reading.widgets.is_empty() {
-            self.tokens.update(&reading.widgets, now);
-            let lacks_token = |widget: &&Widget| !widget.solved || self.tokens.has_expired(widget, now, rules);
+            let (spent, drawn) = (&self.spent, &self.drawn);
+            let unspent: Vec<Widget> = reading.widgets.iter().filter(|widget| !spent.has(widget)).cloned().collect();
+            self.tokens.update(&unspent, now);
+            let lacks_token =
+                |widget: &&Widget| !widget.solved || spent.has(widget) || self.tokens.has_expired(widget, now, rules);
             let widgets: Vec<&Widget> = reading.widgets.iter().filter(lacks_token).collect();
-            self.widgets.update(&widgets, whole_page.is_some(), now, settings);
+            let is_wall = whole_page.is_some();
+            self.widgets.update(&widgets, &Circumstances { now, settings, is_wall, typing, spent, drawn });
         }
         let has_widgets = reading.widgets.iter().any(|widget| !widget.hidden);
         let open = if reading.widgets.is_empty() { None } else { self.foremost_widget(&Concern::default()) };
@@ -320,6 +378,7 @@ impl PageMemory {
             widgets: Widgets::restore(page.widgets),
             gone_since: page.gone_since,
             loading_since: page.loading_since,
+            ..Self::default()
         }
     }
 }
@@ -330,7 +389,7 @@ mod tests {
     use crate::page::samples::*;
 
     fn review(page: &mut PageMemory, now: Ms) -> (PageStatus, Vec<GoneCaptcha>) {
-        let timing = ReviewTiming { now, watched: true, confirm_ms: 1_000 };
+        let timing = ReviewTiming { now, watched: true, confirm_ms: 1_000, typing: Typing::MayPause };
         page.review(&timing, None, &Rules::default(), &Settings::default())
     }
 

@@ -4,6 +4,7 @@ mod memory;
 mod reading;
 #[cfg(test)]
 pub(crate) mod samples;
+mod spent;
 mod status;
 mod tokens;
 mod widgets;
@@ -11,4 +12,4 @@ mod widgets;
 pub(crate) use memory::{PageMemory, ReviewTiming};
 pub use reading::{Reading, Widget};
 pub(crate) use status::{Evidence, PageStatus, Unread};
-pub(crate) use widgets::{Concern, OpenWidget, Progress, Role, WidgetId};
+pub(crate) use widgets::{Concern, OpenWidget, Progress, Role, Typing, WidgetId};

@@ -2,6 +2,7 @@
 
 use super::widgets::WidgetId;
 use crate::detect::{Detection, Proof, Readiness, RefusedRequest, Relation, Starts, WidgetState};
+use crate::form::{Form, Submission, Trail};
 use crate::formats::reading as stored;
 use crate::model::{Provider, TabId};
 
@@ -23,6 +24,8 @@ pub struct Widget {
     pub sent: bool,
     /// Names it within its document.
     pub element: Option<u32>,
+    /// Its puzzle is open, and this is the puzzle's element.
+    pub puzzle: Option<u32>,
 }
 
 impl Widget {
@@ -42,6 +45,8 @@ pub struct Reading {
     pub readiness: Readiness,
     /// The document shows nothing.
     pub blank: bool,
+    /// The document has no script, so nothing more will be drawn.
+    pub inert: bool,
     /// The page is a wall with nothing to operate, which may clear by itself.
     pub automatic: bool,
     /// The wall is in another tab, which the call may be for.
@@ -54,6 +59,10 @@ pub struct Reading {
     pub document: Option<u32>,
     /// For each call whose target was found: its id, and the target's relation to each widget.
     pub targets: Vec<(u64, Vec<Relation>)>,
+    /// Only around a captcha, and only from our own probe.
+    pub forms: Vec<Form>,
+    /// Only from an adapter that hears the tab's requests.
+    pub trail: Option<Trail>,
     /// The URL without credentials, query and fragment.
     pub address: Option<String>,
     /// The whole URL goes to handlers, and is never stored.
@@ -67,6 +76,20 @@ impl Reading {
         self
     }
 
+    pub(crate) fn submissions(&self) -> &[Submission] {
+        self.trail.as_ref().map_or(&[], |trail| &trail.submissions)
+    }
+
+    pub(crate) fn widgets_of<'a>(&'a self, form: &'a Form) -> impl Iterator<Item = &'a Widget> {
+        self.widgets.iter().filter(|widget| widget.element.is_some_and(|element| form.widgets.contains(&element)))
+    }
+
+    /// A widget outside every form may be any form's. It is taken for that of the one with the most filled in.
+    pub(crate) fn form_of(&self, id: &WidgetId) -> Option<&Form> {
+        let has_it = |form: &&Form| id.element.is_some_and(|element| form.widgets.contains(&element));
+        self.forms.iter().filter(has_it).max_by_key(|form| form.count_entries())
+    }
+
     pub(crate) fn provider(&self) -> Provider {
         self.detection.provider.clone().map_or(Provider::UNNAMED, Provider::from)
     }
@@ -75,8 +98,20 @@ impl Reading {
 impl From<&Reading> for stored::Reading {
     fn from(reading: &Reading) -> Self {
         let widget = |widget: &Widget| {
-            let Widget { provider, solved, in_view, hidden, token_mark, state, starts, proof, focused, sent, element } =
-                widget.clone();
+            let Widget {
+                provider,
+                solved,
+                in_view,
+                hidden,
+                token_mark,
+                state,
+                starts,
+                proof,
+                focused,
+                sent,
+                element,
+                puzzle,
+            } = widget.clone();
             stored::Widget {
                 provider,
                 solved,
@@ -89,6 +124,7 @@ impl From<&Reading> for stored::Reading {
                 focused,
                 sent,
                 element,
+                puzzle,
             }
         };
         Self {
@@ -99,6 +135,9 @@ impl From<&Reading> for stored::Reading {
             unsettled: false,
             readiness: reading.readiness,
             blank: reading.blank,
+            inert: reading.inert,
+            forms: reading.forms.clone(),
+            trail: reading.trail.clone(),
             automatic: reading.automatic,
             other_tab: reading.other_tab,
             closed: reading.closed,
@@ -126,8 +165,22 @@ impl From<stored::Reading> for Reading {
                 focused,
                 sent,
                 element,
+                puzzle,
             } = widget;
-            Widget { provider, solved, in_view, hidden, token_mark, state, starts, proof, focused, sent, element }
+            Widget {
+                provider,
+                solved,
+                in_view,
+                hidden,
+                token_mark,
+                state,
+                starts,
+                proof,
+                focused,
+                sent,
+                element,
+                puzzle,
+            }
         };
         Self {
             detection: stored.detection,
@@ -136,6 +189,9 @@ impl From<stored::Reading> for Reading {
             live: stored.live,
             readiness: if stored.unsettled { Readiness::Partial } else { stored.readiness },
             blank: stored.blank,
+            inert: stored.inert,
+            forms: stored.forms,
+            trail: stored.trail,
             automatic: stored.automatic,
             other_tab: stored.other_tab,
             closed: stored.closed,

@@ -1,6 +1,6 @@
 //! Readings for the unit tests.
 
-use super::{PageMemory, PageStatus, Reading, ReviewTiming, Widget};
+use super::{PageMemory, PageStatus, Reading, ReviewTiming, Typing, Widget};
 use crate::detect::{Detection, DetectionKind, Rules, WidgetState};
 use crate::model::{Ms, Provider, Settings};
 
@@ -38,7 +38,13 @@ pub fn form(widgets: &[Widget]) -> Reading {
 /// Stores the reading and reviews it, with the default settings.
 pub fn see(page: &mut PageMemory, reading: Reading, now: Ms) -> PageStatus {
     page.store(reading, now);
-    page.review(&ReviewTiming { now, watched: true, confirm_ms: 0 }, None, &Rules::default(), &Settings::default()).0
+    page.review(
+        &ReviewTiming { now, watched: true, confirm_ms: 0, typing: Typing::MayPause },
+        None,
+        &Rules::default(),
+        &Settings::default(),
+    )
+    .0
 }
 
 pub fn seen(reading: Reading) -> (PageStatus, PageMemory) {

@@ -1,6 +1,6 @@
 //! What a page amounts to, once its reading is compared with those before it.
 
-use super::widgets::{OpenWidget, Progress, Role};
+use super::widgets::{OpenWidget, Role};
 use crate::model::{Ms, PageState, Provider};
 
 /// Why nothing is known of a page.
@@ -79,10 +79,7 @@ impl PageStatus {
 
     /// How long a widget in the way, which is getting its answer without help, is waited for.
     pub fn busy_until(&self) -> Option<Ms> {
-        match self.widget()? {
-            OpenWidget { progress: Progress::Busy { until }, .. } if self.is_in_the_way() => Some(*until),
-            _ => None,
-        }
+        self.widget()?.progress.busy_until().filter(|_| self.is_in_the_way())
     }
 
     pub fn is_unknown(&self) -> bool {

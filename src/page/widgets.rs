@@ -1,13 +1,26 @@
 //! Follows the widgets of one document that hold no token, and says which of them is in a call's way.
 
 use super::reading::Widget;
+use super::spent::Spent;
 use super::status::Evidence;
 use crate::detect::{Proof, Starts, WidgetState};
 use crate::formats::state as stored;
 use crate::model::{Ms, Provider, Settings};
 
-/// A typed answer counts once it has not changed for this long.
-const TYPING_PAUSE_MS: Ms = 3_000;
+/// A typed answer that has not changed for this long has been left as it is.
+const TYPING_PAUSE_MS: Ms = 15_000;
+/// A widget that is being reset is drawn again within this time.
+const REDRAW_MS: Ms = 1_000;
+
+/// What, short of sending it, makes a typed answer ready.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Typing {
+    /// Done, or a long pause.
+    #[default]
+    MayPause,
+    /// Only Done, since the person can say it or has given up.
+    NeedsDone,
+}
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct WidgetId {
@@ -37,14 +50,35 @@ pub enum Progress {
     /// It needs somebody.
     Unsolved,
     Expired,
+    /// Its token or its typed answer has already gone to the site.
+    Spent,
     /// It solves itself once its form is used.
     Idle,
-    /// It is solving itself, or an answer is being typed.
+    /// It is solving itself.
     Busy {
+        until: Ms,
+    },
+    /// An answer is being typed, which counts if it stays as it is.
+    Typing {
         until: Ms,
     },
     /// It has no token, but there is other evidence that it is done.
     Answered(Evidence),
+}
+
+impl Progress {
+    /// Until when it may be done with nobody being asked.
+    pub fn busy_until(self) -> Option<Ms> {
+        if let Self::Busy { until } | Self::Typing { until } = self { Some(until) } else { None }
+    }
+
+    pub fn is_typing(self) -> bool {
+        matches!(self, Self::Typing { .. })
+    }
+
+    pub fn needs_somebody(self) -> bool {
+        matches!(self, Self::Unsolved | Self::Expired | Self::Spent)
+    }
 }
 
 /// Why a widget is in the way, strongest last.
@@ -103,21 +137,38 @@ struct Followed {
     used_at: Option<Ms>,
     /// It has never been displayed, so nobody could help with it.
     invisible: bool,
+    spent: bool,
+    was_drawn: bool,
     in_view: bool,
     progress: Progress,
 }
 
 impl Followed {
-    fn judge(&self, widget: &Widget, now: Ms, settings: &Settings) -> Progress {
+    fn judge(&self, widget: &Widget, facts: &Circumstances) -> Progress {
+        let Circumstances { now, settings, .. } = *facts;
         let busy = |until: Ms, then| if now < until { Progress::Busy { until } } else { then };
         let busy_for = |ms: Ms, then| busy(self.since + ms, then);
         let typed = Progress::Answered(Evidence::Typed);
         match (widget.state, widget.starts) {
-            // A solved widget is followed only once its token is too old.
+            (_, Starts::OnSubmit) if self.spent => Progress::Idle,
+            // Some sites take a token twice, and leave the person nothing to do.
+            _ if self.spent && self.done && widget.solved && !facts.spent.was_refused(widget) => {
+                Progress::Answered(Evidence::Word)
+            }
+            _ if self.spent => Progress::Spent,
+            // Any other solved widget is followed only once its token is too old.
             _ if widget.solved => Progress::Expired,
             _ if self.done && widget.proof == Proof::None => Progress::Answered(Evidence::Word),
-            (WidgetState::Typed, _) if self.done || !widget.focused => typed,
-            (WidgetState::Typed, _) => busy_for(TYPING_PAUSE_MS, typed),
+            (WidgetState::Typed, _) if self.done => typed,
+            (WidgetState::Typed, _) if facts.typing == Typing::NeedsDone => Progress::Unsolved,
+            (WidgetState::Typed, _) if now < self.since + TYPING_PAUSE_MS => {
+                Progress::Typing { until: self.since + TYPING_PAUSE_MS }
+            }
+            (WidgetState::Typed, _) => typed,
+            // A page may take the token and then empty the container.
+            (WidgetState::Loading, Starts::Manual) if self.was_drawn => {
+                busy_for(REDRAW_MS, Progress::Answered(Evidence::NoWidget))
+            }
             (WidgetState::Expired, _) => Progress::Expired,
             (WidgetState::Working, _) => busy_for(settings.task_timeout_ms, Progress::Unsolved),
             (WidgetState::Failed | WidgetState::Solved, _) | (_, Starts::Manual) => Progress::Unsolved,
@@ -158,18 +209,35 @@ fn was_only_hidden(widget: &Widget, before: &Followed) -> bool {
     !before.invisible && widget.starts != Starts::OnSubmit && (!before.in_wall || widget.proof == Proof::Token)
 }
 
+/// What a widget's progress depends on, apart from the widget.
+pub struct Circumstances<'a> {
+    pub now: Ms,
+    pub settings: &'a Settings,
+    pub is_wall: bool,
+    pub typing: Typing,
+    pub spent: &'a Spent,
+    /// The widgets that have been seen drawn.
+    pub drawn: &'a [WidgetId],
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Widgets(Vec<Followed>);
 
 impl Widgets {
     /// Takes those widgets of a reading that have no live token.
-    pub fn update(&mut self, widgets: &[&Widget], is_wall: bool, now: Ms, settings: &Settings) {
+    pub fn update(&mut self, widgets: &[&Widget], facts: &Circumstances) {
+        let Circumstances { now, is_wall, .. } = *facts;
         let mut followed = Vec::new();
         for widget in widgets {
             let id = widget.id();
             let before = self.0.iter().find(|before| before.id == id);
-            let unchanged = before.filter(|before| before.state == widget.state && before.mark == widget.token_mark);
+            let spent = facts.spent.has(widget);
+            let unchanged = before.filter(|before| {
+                before.state == widget.state && before.mark == widget.token_mark && before.spent == spent
+            });
             let mut next = Followed {
+                spent,
+                was_drawn: facts.drawn.contains(&id),
                 id,
                 state: widget.state,
                 mark: widget.token_mark,
@@ -182,7 +250,7 @@ impl Widgets {
                 in_view: widget.in_view,
                 progress: Progress::Unsolved,
             };
-            next.progress = next.judge(widget, now, settings);
+            next.progress = next.judge(widget, facts);
             followed.push(next);
         }
         self.0 = followed;
@@ -192,6 +260,13 @@ impl Widgets {
     pub fn take_word(&mut self, concern: &Concern, present: &[Widget]) {
         for widget in &mut self.0 {
             widget.done |= widget.role(concern, present) != Role::Aside;
+        }
+    }
+
+    /// A solver or a resolver has finished, so what it has typed is its answer.
+    pub fn finish_typing(&mut self) {
+        for widget in &mut self.0 {
+            widget.done |= widget.state == WidgetState::Typed;
         }
     }
 
@@ -222,12 +297,10 @@ impl Widgets {
         self.0.iter().any(|widget| widget.id == *id && widget.progress == Progress::Answered(Evidence::Typed))
     }
 
-    /// A person has typed an answer and left it at that. Leaving the box doesn't count, since it may be to send it.
-    pub fn has_unsent_answer(&self, now: Ms) -> bool {
-        self.0.iter().any(|widget| {
-            let is_finished = widget.done || now >= widget.since + TYPING_PAUSE_MS;
-            widget.state == WidgetState::Typed && is_finished && widget.used_at < Some(widget.since)
-        })
+    /// A person has typed an answer and left it at that.
+    pub fn has_unsent_answer(&self) -> bool {
+        let is_ready = |widget: &&Followed| widget.progress == Progress::Answered(Evidence::Typed);
+        self.0.iter().filter(is_ready).any(|widget| widget.used_at < Some(widget.since))
     }
 
     /// The open widget that matters most: one in the way, then one that needs somebody, then one in view.
@@ -240,8 +313,7 @@ impl Widgets {
             first_seen: widget.first_seen,
         });
         open.max_by_key(|widget| {
-            let needs_somebody = matches!(widget.progress, Progress::Unsolved | Progress::Expired);
-            (widget.role != Role::Aside, needs_somebody, widget.role, widget.in_view)
+            (widget.role != Role::Aside, widget.progress.needs_somebody(), widget.role, widget.in_view)
         })
     }
 
@@ -267,6 +339,8 @@ impl Widgets {
                 done,
                 used_at,
                 invisible,
+                spent: false,
+                was_drawn: false,
                 in_view: false,
                 progress: Progress::Unsolved,
             }
@@ -281,7 +355,9 @@ mod tests {
     use crate::page::samples::*;
 
     fn follow(widgets: &mut Widgets, present: &[Widget], now: Ms) -> Progress {
-        widgets.update(&present.iter().collect::<Vec<_>>(), false, now, &Settings::default());
+        let (settings, spent) = (&Settings::default(), &Spent::default());
+        let facts = Circumstances { now, settings, is_wall: false, typing: Typing::MayPause, spent, drawn: &[] };
+        widgets.update(&present.iter().collect::<Vec<_>>(), &facts);
         widgets.0[0].progress
     }
 
@@ -290,14 +366,13 @@ mod tests {
     }
 
     #[test]
-    fn a_typed_answer_counts_after_a_pause_or_once_the_field_is_left() {
+    fn a_typed_answer_counts_after_a_long_pause_and_not_when_the_field_is_left() {
         let typing =
             |mark, focused| [Widget { state: WidgetState::Typed, token_mark: Some(mark), focused, ..widget(1) }];
         let mut widgets = Widgets::default();
-        assert_eq!(follow(&mut widgets, &typing(1, true), 0), Progress::Busy { until: 3_000 });
-        assert_eq!(follow(&mut widgets, &typing(2, true), 2_000), Progress::Busy { until: 5_000 });
-        assert_eq!(follow(&mut widgets, &typing(2, true), 5_000), Progress::Answered(Evidence::Typed));
-        assert_eq!(follow(&mut widgets, &typing(3, false), 5_001), Progress::Answered(Evidence::Typed));
+        assert_eq!(follow(&mut widgets, &typing(1, true), 0), Progress::Typing { until: 15_000 });
+        assert_eq!(follow(&mut widgets, &typing(2, false), 2_000), Progress::Typing { until: 17_000 });
+        assert_eq!(follow(&mut widgets, &typing(2, true), 17_000), Progress::Answered(Evidence::Typed));
     }
 
     #[test]

@@ -2,7 +2,8 @@
 
 use crate::address::without_secrets;
 use crate::data::{Data, DecodeError, Loose};
-use crate::detect::{Detection, DetectionKind, ProbeFacts, Readiness, Rules, SeenWidget};
+use crate::detect::{Detection, DetectionKind, ProbeFacts, Readiness, Rules, SeenWidget, Sighting};
+use crate::form::{Form, FormFacts, MAX_FORMS, Trail, TrailFacts};
 use crate::model::TabId;
 use crate::page::{Reading, Widget};
 use crate::text::hash;
@@ -23,7 +24,7 @@ pub enum ReportError {
 pub fn report(data: &impl Data, rules: &Rules, min_confidence: f64) -> Result<Reading, ReportError> {
     let mut reading = match data.get("probe").is_missing() {
         true => from_widgets(data).ok_or(ReportError::Widgets)?,
-        false => from_facts(&data.decode()?, rules, min_confidence),
+        false => from_probe(data, rules, min_confidence)?,
     };
     reading.address = reading.url.as_deref().and_then(without_secrets);
     reading.tab = match data.loose("tab") {
@@ -37,8 +38,47 @@ pub fn report(data: &impl Data, rules: &Rules, min_confidence: f64) -> Result<Re
     Ok(reading)
 }
 
-fn from_facts(facts: &ProbeFacts, rules: &Rules, min_confidence: f64) -> Reading {
-    let sighting = rules.judge(facts, min_confidence);
+fn from_probe(data: &impl Data, rules: &Rules, min_confidence: f64) -> Result<Reading, DecodeError> {
+    let facts: ProbeFacts = data.decode()?;
+    let sighting = rules.judge(&facts, min_confidence);
+    let answer_boxes: Vec<u32> =
+        sighting.widgets.iter().filter_map(|widget| widget.answer_box.or(widget.element)).collect();
+    let mut reading = from_sighting(sighting);
+    reading.inert = data.loose("inert").is_true();
+    let (forms, trail) = (data.get("forms"), data.get("trail"));
+    if !forms.is_missing() {
+        reading.forms = with_widgets(&forms.decode::<Vec<FormFacts>>()?, &reading.widgets, &answer_boxes, &facts);
+    }
+    if !trail.is_missing() {
+        let trail: TrailFacts = trail.decode()?;
+        reading.trail = Some(Trail::new(&trail));
+        // A download leaves the wall's document in the tab.
+        if trail.downloaded && reading.detection.kind == DetectionKind::Challenge && !reading.other_tab {
+            reading.detection = Detection::default();
+            reading.widgets.clear();
+            reading.targets.clear();
+        }
+    }
+    Ok(reading)
+}
+
+/// A widget outside every form goes to each form that has none of its own.
+fn with_widgets(forms: &[FormFacts], widgets: &[Widget], answer_boxes: &[u32], facts: &ProbeFacts) -> Vec<Form> {
+    let form_of = |element: u32| facts.marks.iter().find(|mark| mark.levels().contains(&element))?.form;
+    let placed: Vec<(u32, Option<u32>)> =
+        widgets.iter().filter_map(|widget| widget.element).map(|element| (element, form_of(element))).collect();
+    let those_in =
+        |form| placed.iter().filter(|(_, own)| *own == form).map(|(element, _)| *element).collect::<Vec<_>>();
+    let with_own = |form: &FormFacts| {
+        let own = those_in(Some(form.element));
+        Form::with_widgets(form, if own.is_empty() { those_in(None) } else { own }, &|field| {
+            answer_boxes.contains(&field)
+        })
+    };
+    forms.iter().take(MAX_FORMS).map(with_own).collect()
+}
+
+fn from_sighting(sighting: Sighting) -> Reading {
     let displayed = sighting.widgets.into_iter().map(|seen| widget(seen, false));
     let hidden = sighting.hidden.into_iter().map(|seen| widget(seen, true));
     let targets = (0..).zip(sighting.targets).filter_map(|(index, relations)| Some((index, relations?)));
@@ -80,7 +120,8 @@ fn widget(seen: SeenWidget, hidden: bool) -> Widget {
         proof,
         focused,
         sent,
-        element: seen.puzzle.or(element),
+        element,
+        puzzle: seen.puzzle,
     }
 }
 

@@ -7,7 +7,7 @@ use crate::world::*;
 use captcha_gate::ReasonCode::*;
 use captcha_gate::detect::Relation::{self, Fills, Sends};
 use captcha_gate::detect::{DetectionKind, Proof, WidgetState};
-use captcha_gate::{Action, EpisodeEnd, Reading, Reply, Request, Widget};
+use captcha_gate::{Action, EpisodeEnd, Form, Reading, Reply, Request, Trail, Widget};
 use serde_json::json;
 
 fn picture(edits: u32, focused: bool) -> Widget {
@@ -24,13 +24,14 @@ fn sending(widget: Widget) -> (World, u64) {
 }
 
 #[test]
-fn a_typed_answer_counts_after_a_pause_on_leaving_the_box_or_on_done() {
+fn a_typed_answer_counts_on_done_or_after_a_long_pause_and_not_on_leaving_the_box() {
     let (mut world, call) = sending(picture(0, false));
-    world.show_view(form([picture(1, true)])).at(2_500).show_view(form([picture(5, true)]));
-    world.end(call).allowed(6_000).says("typed").omits("token").has(json!({ "page": "unknown" }));
+    world.show_view(form([picture(1, true)])).at(4_500).show_view(form([picture(5, false)]));
+    world.end(call).allowed(20_000).says("typed").omits("token").has(json!({ "page": "unknown" }));
 
     let (mut world, call) = sending(picture(0, false));
-    world.show_view(form([picture(5, false)])).end(call).allowed(1_000);
+    world.reply(Reply::Working).show_view(form([picture(5, false)])).at(50_000);
+    world.reply(Reply::Done).end(call).allowed(50_000);
 
     let (mut world, call) = sending(picture(0, false));
     world.show_view(form([picture(5, true)])).reply(Reply::Done).end(call).allowed(500).says("typed");
@@ -40,8 +41,8 @@ fn a_typed_answer_counts_after_a_pause_on_leaving_the_box_or_on_done() {
 fn an_action_does_not_overwrite_the_persons_answer() {
     let mut world = staffed(json!({}));
     let call = world.show_view(form([picture(0, false)])).aim(&[Relation::Widget], by_model());
-    world.at(500).show_view(form([picture(5, false)])).end(call).blocked(1_000, AlreadyAnswered);
-    world.act_on(&[Sends]).allowed(1_000);
+    world.at(500).show_view(form([picture(5, false)])).reply(Reply::Done).end(call).blocked(500, AlreadyAnswered);
+    world.act_on(&[Sends]).allowed(500);
 }
 
 #[test]
@@ -50,8 +51,8 @@ fn on_a_wall_a_typed_answer_releases_only_the_action_that_sends_it() {
     let mut world = staffed(json!({}));
     let reading = world.show_view(wall(picture(0, false))).request(after());
     let sending = world.aim(&[Sends], by_model());
-    world.at(500).show_view(wall(picture(5, false))).end(sending).allowed(1_000).says("typed");
-    world.at(1_500).show_view(article(2)).end(reading).allowed(3_000);
+    world.at(500).show_view(wall(picture(5, false))).reply(Reply::Done).end(sending).allowed(500).says("typed");
+    world.at(1_500).show_view(article(2)).end(reading).allowed(2_500);
 }
 
 #[test]
@@ -60,23 +61,22 @@ fn an_agent_that_waits_at_a_wall_is_told_to_send_an_answer_that_the_person_left(
     for request in [after(), help()] {
         let mut world = staffed(json!({}));
         let waiting = world.show_view(wall(picture(0, false))).request(request);
-        world.at(500).show_view(wall(picture(5, false))).end(waiting).allowed(4_000).says("Send it");
-        world.act_on(&[Sends]).allowed(4_000);
+        world.at(500).show_view(wall(picture(5, false))).end(waiting).allowed(16_000).says("Send it");
+        world.act_on(&[Sends]).allowed(16_000);
         let sent = world.request(after());
-        world.at(9_500).show_view(article(2)).end(sent).allowed(11_000);
+        world.at(19_500).show_view(article(2)).end(sent).allowed(21_000);
     }
 }
 
 #[test]
-fn a_form_that_was_sent_during_the_wait_is_not_sent_again() {
-    let sent = |widget| form([Widget { sent: true, ..widget }]);
-    let (mut world, call) = sending(picture(0, false));
-    world.show_view(sent(picture(5, false))).end(call).blocked(1_000, AlreadySent);
-    // The agent has been told, so a second try is its own choice.
-    world.act_on(&[Sends]).allowed(1_000);
-
-    let (mut world, call) = sending(altcha(1));
-    world.show_view(sent(with_token(altcha(1)))).end(call).blocked(1_000, AlreadySent);
+fn a_form_that_was_sent_during_the_wait_is_not_sent_again_though_no_request_can_be_heard() {
+    let page = |widget| Reading { forms: vec![Form { widgets: vec![1], ..Form::default() }], ..form([widget]) };
+    for (unsolved, answered) in [(picture(0, false), picture(5, false)), (altcha(1), with_token(altcha(1)))] {
+        let mut world = staffed(json!({}));
+        let call = world.show_view(page(unsolved)).aim(&[Sends], by_model());
+        world.at(500).show_view(page(Widget { sent: true, ..answered })).end(call).blocked(1_000, AlreadySent);
+        world.check(after()).allowed(1_000).has(json!({ "form": "sent" }));
+    }
 }
 
 #[test]
@@ -166,16 +166,30 @@ fn a_wall_that_keeps_coming_back_is_given_up() {
     (2..5).for_each(|number| _ = world.at(i64::from(number) * 2_000 - 500).show_view(wall_in(number)));
     world.end(call).blocked(8_000, Loop).says("may not admit an automated browser");
     assert_eq!(turns(&world), [(0, 8_000, EpisodeEnd::Loop)]);
+}
 
-    for (pause, asked) in [(10_000, 3), (130_000, 5)] {
+#[test]
+fn walls_that_each_give_way_to_a_page_are_no_loop() {
+    let mut world = staffed(json!({}));
+    for number in 1..=5 {
+        let call = world.show_view(wall_in(number)).request(after());
+        world.at(world.now + 500).show_view(article(9)).end(call);
+        world.act().allowed(world.now);
+    }
+    assert_eq!(world.asked().len(), 5);
+}
+
+#[test]
+fn a_wall_that_comes_back_is_a_loop_only_if_somebody_touched_it() {
+    for (touches_each, reason) in [(1, Loop), (0, WaitTimeout)] {
+        let page = |number, touches| {
+            let trail = Some(Trail { touches: touches * touches_each, ..Trail::default() });
+            Reading { trail, automatic: true, ..wall_in(number) }
+        };
         let mut world = staffed(json!({}));
-        for number in 1..=5 {
-            let call = world.show_view(wall_in(number)).request(after());
-            world.at(world.now + 500).show_view(article(9)).end(call);
-            world.act();
-            world.at(world.now + pause);
-        }
-        assert_eq!(world.asked().len(), asked);
+        let call = world.show_view(page(1, 0)).call();
+        (2..8).for_each(|number| _ = world.at(i64::from(number) * 5_000).show_view(page(number, number)));
+        assert_eq!(world.end(call).verdict.reason_code, Some(reason));
     }
 }
 

@@ -16,7 +16,9 @@ export class TabSession {
   constructor(root: CdpSession, emitAlways: Emit, signal: AbortSignal) {
     const emit: Emit = (event) => signal.aborted || emitAlways(event);
     // Playwright's own `dialog` event won't do, since a listener stops it from dismissing dialogs.
-    root.on("Page.javascriptDialogOpening", () => emit({ type: "dialog", isOpen: true }));
+    root.on("Page.javascriptDialogOpening", ({ type, message }: Record<"type" | "message", string>) =>
+      emit({ type: "dialog", isOpen: true, message: type === "alert" ? message : undefined }),
+    );
     root.on("Page.javascriptDialogClosed", () => emit({ type: "dialog", isOpen: false }));
     this.#root = root;
     this.tree = new FrameTree(root, emit);

@@ -16,6 +16,8 @@ export interface DocumentFacts extends ProbeFacts {
   hosts: Mark[];
   /** The address that the document was loaded from, which `pushState` doesn't change. */
   servedFrom?: string;
+  /** It is blank, and has nothing that could draw or load anything else. */
+  inert?: true;
 }
 
 const MAX_TITLE = 300;
@@ -81,6 +83,7 @@ export function collect(roots: Root[], plan: Plan, notes: Notes, listed: Match[]
     ...readScripts(page, plan, isShort && isTop),
     marks: found.map((match) => describeMatch(match, plan, notes)),
     hosts: listed.map(([frame]) => describeMatch([frame, []], plan, notes)),
+    inert: (isBlank && !select(page, "script,iframe,frame,meta[http-equiv=refresh i],[onload]")[0]) || undefined,
     hasCaptcha,
   };
   return { facts, found };

@@ -32,8 +32,10 @@ const PAGE_PARTS = "a[href],h1,nav,header,main,footer,[name=__VIEWSTATE]";
 /** Longer text than this is no label. */
 const MAX_LABEL = 60;
 
-/** The list that has the first known word of the element's label. */
-function labelOf(control: Element, plan: Plan): Label | undefined {
+const SUBMIT_BUTTONS = "button:not([type=button i],[type=reset i]),input:is([type=submit i],[type=image i])";
+
+/** Gives a function for where the first of some words stands in the element's label. Nothing if that is too long. */
+function readLabel(control: Element): ((words: string[]) => number) | undefined {
   // A component's button shows the text of its host.
   const element = (select(control, "slot")[0] && (call(control, "getRootNode") as ShadowRoot).host) || control;
   const names = ["aria-label", "title", "alt"].map((name) => call(element, "getAttribute", name) ?? "");
@@ -45,12 +47,41 @@ function labelOf(control: Element, plan: Plan): Label | undefined {
     .replace(/\P{L}+/gu, " ")} `;
   // Chinese and Japanese put no spaces between words.
   const place = (word: string) => text.indexOf(word < "\u3000" ? ` ${word} ` : word);
-  const first = (words: string[]) => Math.min(text.length, ...words.map(place).filter((at) => at >= 0));
+  return (words) => Math.min(Number.MAX_VALUE, ...words.map(place).filter((at) => at >= 0));
+}
+
+/** The list that has the first known word of the element's label. */
+function labelOf(element: Element, plan: Plan): Label | undefined {
+  const first = readLabel(element);
+  if (!first) return undefined;
   const sending = first(plan.sendingLabels);
   const auxiliary = first(plan.auxiliaryLabels);
   if (sending < auxiliary) return "sends";
   if (auxiliary < sending || matches(element, OPENS_OR_TOGGLES)) return "auxiliary";
   return matches(element, SUBMITS) ? "sends" : undefined;
+}
+
+/** How well a button's label suits one that commits its form. */
+function rankOf(button: Element, plan: Plan): number {
+  const first = readLabel(button) ?? (() => 0);
+  const sending = first(plan.sendingLabels);
+  if (first(plan.neverCommittingLabels) < sending) return 0;
+  return first(plan.auxiliaryLabels) < sending ? 1 : 2;
+}
+
+const sendersIn = (form: Element, plan: Plan) =>
+  select(form, "button,input,[role=button]").filter(
+    (button) =>
+      isDisplayed(button) &&
+      (matches(button, SUBMIT_BUTTONS) || (kindOf(button, plan) === "button" && labelOf(button, plan) === "sends")),
+  );
+
+export const hasSender = (form: Element, plan: Plan): boolean => sendersIn(form, plan).length > 0;
+
+/** Preview is of type `submit` too. It is auxiliary if its form has a button that suits better. */
+function isOutranked(button: Element, plan: Plan): boolean {
+  const rank = rankOf(button, plan);
+  return rank < 2 && sendersIn(formOf(button) as Element, plan).some((other) => rankOf(other, plan) > rank);
 }
 
 /** Whether a link is there for its script: it has no address, or names a place that the page does not have. */
@@ -77,7 +108,8 @@ function kindOf(element: Element, plan: Plan): Control {
 
 function classify(element: Element, plan: Plan): { control: Control; label?: Label } {
   const control = kindOf(element, plan);
-  if (control === "submit") return { control, label: "sends" };
+  if (control === "submit")
+    return isOutranked(element, plan) ? { control: "button", label: "auxiliary" } : { control, label: "sends" };
   return { control, label: control === "button" ? labelOf(element, plan) : undefined };
 }
 

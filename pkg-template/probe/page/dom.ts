@@ -74,7 +74,7 @@ export function formOf(element: Element): Element | undefined {
 }
 
 /** What the probe remembers about an element. */
-interface Note {
+export interface Note {
   number: number;
   value?: string;
   edits?: number;
@@ -82,6 +82,8 @@ interface Note {
   prefilled?: boolean;
   /** A hash of the picture that showed at the last edit. */
   picture?: number;
+  /** When it was last drawn or changed, if that was after a form was pressed. */
+  changedAt?: number;
   /** The value that its form was last submitted with. */
   sent?: string;
   /** What its widget's script said, if the probe is in a world where it can't ask for itself. */

@@ -10,6 +10,7 @@ import { installer } from "./install.js";
 import { drawnPartOf } from "./layout.js";
 import { fieldValue, holdsValue } from "./marks.js";
 import type askWidget from "./own-world.js";
+import { type Captchas, watchPresses } from "./presses.js";
 import { createReader, type Listed } from "./reader.js";
 import type { Scope } from "./scope.js";
 import { createStanding } from "./standing.js";
@@ -56,6 +57,9 @@ function digestOf(facts: DocumentFacts): number {
   return hashAll([[document, url, incomplete, loading, scripts, rewritten, !overlayText, size], ...marks, ...hosts]);
 }
 
+const captchasIn = ({ facts, found }: { facts: DocumentFacts; found: Captchas["found"] }): Captchas =>
+  facts.hasCaptcha ? { found, marks: facts.marks } : { found: [], marks: [] };
+
 /** Says where real input goes, which shows the tab that the agent is on. */
 function noteInput(scope: Scope): void {
   let typedIn: EventTarget | null = null;
@@ -72,6 +76,7 @@ function createProbe(scope: Scope, plan: Plan, isTop: boolean) {
   const reader = createReader(scope, plan, isTop);
   const standing = createStanding(scope, isTop ? reuseMs : frameReuseMs, () => readAfresh().reading);
   const changes = trackChanges(scope.view, standing.review);
+  const presses = watchPresses(scope, plan, reader.notes, () => captchasIn(reader.collect({ listed })));
   let watch = 0;
   let listed: Listed = [];
   let last: { reading: Reading; mayHaveNewToken(): boolean } | undefined;
@@ -79,6 +84,7 @@ function createProbe(scope: Scope, plan: Plan, isTop: boolean) {
   function readAfresh(answers?: ReadRequest["answers"]) {
     const roots = rootsOf(page);
     const { facts, found, asks } = reader.collect({ listed, answers }, roots);
+    presses.noteTokens(captchasIn({ facts, found }));
     const fields = found.filter((match) => holdsValue(match, plan)).map(([field]) => field);
     const values = fields.map(fieldValue).join();
     // From an isolated world, a widget's script is asked only when the gate polls.
@@ -107,14 +113,16 @@ function createProbe(scope: Scope, plan: Plan, isTop: boolean) {
   scope.end = () => {
     stopWatching();
     changes.stop();
+    presses.stop();
     standing.withdraw();
   };
   if (scope.send) noteInput(scope);
-  const { collect, containers, ...elements } = reader;
+  const { collect, containers, notes, ...elements } = reader;
 
   return {
     ...elements,
     stopWatching,
+    forms: presses.forms,
 
     read(request: ReadRequest): Reading {
       listed = request.listed;

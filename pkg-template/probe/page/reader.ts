@@ -73,6 +73,7 @@ export function createReader(scope: Scope, plan: Plan, isTop: boolean) {
   }
 
   return {
+    notes,
     byNumber,
     keep,
 

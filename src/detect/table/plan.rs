@@ -9,11 +9,15 @@ use crate::detect::limits::{LIMITS, Limits};
 
 /// The labels of buttons that send a form, in lower case.
 const SENDING_LABELS: &str = "send|submit|sign in|sign up|log in|login|register|subscribe|create account|place order|\
-    join|confirm|publish|pay|finish|senden|absenden|anmelden|enviar|entrar|envoyer|invia|verzenden|wyślij|отправить|войти|提交|登录|发送|送信";
+    join|confirm|publish|pay|finish|save|post|speichern|senden|absenden|anmelden|enviar|entrar|envoyer|invia|verzenden|wyślij|отправить|войти|提交|登录|发送|送信";
 /// The labels of buttons that do something beside a form.
 const AUXILIARY_LABELS: &str = "show|hide|reveal|toggle|cancel|close|back|previous|clear|refresh|reload|another|new code|\
     audio|listen|help|copy|preview|browse|menu|cookies|more|search|add|remove|attach|upload|forgot|\
     abbrechen|cancelar|annuler|отмена|取消|刷新";
+/// "Add" or "Search" may commit a form that has no better button. These lose even to those.
+const NEVER_COMMITTING_LABELS: &str = "preview|cancel|back|previous|refresh|reload|another|new code|row|remove|clear|\
+    show changes|vorschau|abbrechen|zurück|aperçu|prévisualiser|annuler|retour|previa|cancelar|anteprima|annulla|\
+    podgląd|anuluj|предпросмотр|отмена|назад|预览|取消|刷新|プレビュー|キャンセル";
 
 /// What the live probe collects, and its limits.
 #[derive(Clone, Debug, Serialize)]
@@ -52,6 +56,8 @@ pub struct Plan<'a> {
     state_words: Vec<&'a str>,
     sending_labels: Vec<&'a str>,
     auxiliary_labels: Vec<&'a str>,
+    /// Those of them, and more, that seldom stand on the button that commits a form.
+    never_committing_labels: Vec<&'a str>,
     limits: Limits,
 }
 
@@ -103,6 +109,7 @@ impl<'a> Plan<'a> {
             state_words: signals::words().collect(),
             sending_labels: SENDING_LABELS.split('|').collect(),
             auxiliary_labels: AUXILIARY_LABELS.split('|').collect(),
+            never_committing_labels: NEVER_COMMITTING_LABELS.split('|').collect(),
             limits: LIMITS,
         }
     }

@@ -2,6 +2,7 @@
 //!
 //! `SIMULATOR_SCALE=1000 cargo test --profile simulation --test gate simulator` is the long mode.
 
+mod forms;
 mod promises;
 mod scenario;
 mod sightings;

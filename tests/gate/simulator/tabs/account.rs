@@ -47,8 +47,11 @@ impl TabAccount {
 
     pub fn hear(&mut self, says: Says, now: Ms) {
         self.said.push(says);
-        if says == Says::Done {
-            self.known.hear_done(now);
+        match says {
+            Says::Done => self.known.hear_done(now),
+            Says::Wait => self.known.hear_finish(now),
+            Says::Working => self.known.expect_done(),
+            Says::Error | Says::Decline => {}
         }
     }
 

@@ -4,7 +4,7 @@ use super::page::{Captcha, Content, Page, Target};
 use captcha_gate::detect::{Proof, Relation, Starts, WidgetState};
 use captcha_gate::{Ms, Settings};
 
-const TYPING_PAUSE_MS: Ms = 3_000;
+const TYPING_PAUSE_MS: Ms = 15_000;
 
 /// How a widget stands, by the table "When a captcha is done".
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -28,6 +28,8 @@ struct Seen {
     has_returned: bool,
     may_be_forgotten: bool,
     said_done: bool,
+    /// A solver or a resolver has finished since, so what is typed may be its whole answer.
+    may_be_finished: bool,
     /// An action has filled in or sent its form, so a widget that solves itself should have begun.
     was_used: bool,
     /// It was displayed and unsolved at every reading until it was hidden.
@@ -45,6 +47,10 @@ pub struct Known {
     had_widgets: bool,
     /// When the person said Done, perhaps of widgets that only a probe that begins later will see.
     unanswered_done: Option<Ms>,
+    /// The same, for the end of a solver's or a resolver's work.
+    unanswered_finish: Option<Ms>,
+    /// A person has taken over, or a handoff has failed. Only Done may then make a typed answer ready.
+    may_need_done: bool,
 }
 
 impl Known {
@@ -67,12 +73,14 @@ impl Known {
                 may_be_forgotten: false,
                 was_used: before.is_some_and(|old| old.was_used),
                 said_done: self.unanswered_done.is_some() || before.is_some_and(|old| old.said_done),
+                may_be_finished: self.unanswered_finish.is_some() || unchanged.is_some_and(|old| old.may_be_finished),
                 was_only_hidden: captcha.hidden
                     && unchanged
                         .is_some_and(|old| !old.may_be_forgotten && (!old.captcha.hidden || old.was_only_hidden)),
             });
         }
         self.page = Some(page.clone());
+        self.unanswered_finish.take_if(|at| *at < began);
         if self.shows_captcha() {
             self.unanswered_done.take_if(|at| *at < began);
         }
@@ -94,6 +102,15 @@ impl Known {
     pub fn hear_done(&mut self, now: Ms) {
         self.unanswered_done = Some(now);
         self.seen.iter_mut().for_each(|seen| seen.said_done = true);
+    }
+
+    pub fn hear_finish(&mut self, now: Ms) {
+        self.unanswered_finish = Some(now);
+        self.seen.iter_mut().for_each(|seen| seen.may_be_finished = true);
+    }
+
+    pub fn expect_done(&mut self) {
+        self.may_need_done = true;
     }
 
     /// `None` if the latest reading failed.
@@ -130,7 +147,7 @@ impl Known {
             Target::None | Target::Lost => seen.captcha.in_view && !seen.captcha.hidden,
         };
         let seen = self.seen.iter().enumerate().filter(|_| !self.failed);
-        seen.filter(concerns).map(|(_, seen)| seen.standing(now, settings)).collect()
+        seen.filter(concerns).map(|(_, seen)| seen.standing(now, self.may_need_done, settings)).collect()
     }
 
     pub fn shows_captcha(&self) -> bool {
@@ -139,8 +156,8 @@ impl Known {
 }
 
 impl Seen {
-    fn standing(&self, now: Ms, settings: &Settings) -> Standing {
-        let Captcha { state, starts, proof, focused, hidden, .. } = self.captcha;
+    fn standing(&self, now: Ms, may_need_done: bool, settings: &Settings) -> Standing {
+        let Captcha { state, starts, proof, hidden, .. } = self.captcha;
         // A widget can't be waited for without end, and the rules don't say for how long.
         let busy_for = |ms| if now < self.since + ms { Standing::Busy } else { Standing::Either };
         match (state, starts) {
@@ -152,7 +169,9 @@ impl Seen {
                 Standing::Either
             }
             _ if self.said_done && proof != Proof::Token => Standing::Either,
-            (WidgetState::Typed, _) if focused && now < self.since + TYPING_PAUSE_MS => Standing::Busy,
+            (WidgetState::Typed, _) if self.may_be_finished => Standing::Either,
+            (WidgetState::Typed, _) if now < self.since + TYPING_PAUSE_MS => Standing::Busy,
+            (WidgetState::Typed, _) if may_need_done => Standing::Either,
             (WidgetState::Typed, _) => Standing::Done,
             (WidgetState::Working, _) => busy_for(settings.task_timeout_ms),
             (WidgetState::Unsolved, Starts::OnFocus | Starts::OnSubmit) if self.was_used => Standing::Either,

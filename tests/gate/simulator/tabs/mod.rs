@@ -97,5 +97,5 @@ fn a_submit_is_not_ruled_on_by_a_reading_that_did_not_look_for_its_target() {
     ];
     let browser = Browser::new(json!({ "handler": FUNCTION })).play(&moves).run_out();
     let answered_at = browser.log.iter().find(|(_, entry)| matches!(entry, Logged::Answered(1, _))).unwrap().0;
-    assert_eq!(answered_at, 3_250, "it waits until the typing has paused");
+    assert_eq!(answered_at, 15_250, "it waits until the typing has paused");
 }

@@ -85,6 +85,7 @@ impl Captcha {
             Proof::None => "slider",
         };
         Widget {
+            puzzle: None,
             provider: provider.to_string().into(),
             solved: self.state == WidgetState::Solved,
             in_view: self.in_view && !self.hidden,

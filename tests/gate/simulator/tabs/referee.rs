@@ -91,7 +91,10 @@ impl<'a> Referee<'a> {
                     tab.solves.extend((named == Some(index)).then_some(now + settings.task_timeout_ms));
                 }
             }
-            Logged::SolverEnded(named) => named.into_iter().for_each(|tab| self.tabs[tab].solves.clear()),
+            Logged::SolverEnded(named) => {
+                named.into_iter().for_each(|tab| self.tabs[tab].solves.clear());
+                self.tabs.iter_mut().filter(|tab| tab.had_solver).for_each(|tab| tab.known.hear_finish(now));
+            }
             Logged::Restarted => {
                 self.was_restarted = true;
                 self.waiting.clear();
@@ -330,6 +333,9 @@ impl<'a> Referee<'a> {
     fn on_ask_ended(&mut self, index: usize, why: Option<EpisodeEnd>) {
         let tab = &mut self.tabs[index];
         tab.is_asking = false;
+        if !matches!(why, Some(EpisodeEnd::Cleared | EpisodeEnd::Answered)) {
+            tab.known.expect_done();
+        }
         if why == Some(EpisodeEnd::Cleared) {
             let content = tab.known.content();
             let is_read = matches!(content, Some(Content::Plain | Content::PartlyRead | Content::Queue));
