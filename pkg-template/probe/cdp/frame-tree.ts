@@ -28,6 +28,7 @@ interface DescribedTree {
 
 interface Attached {
   sessionId: string;
+  waitingForDebugger: boolean;
   targetInfo: { type: string; targetId: string; url: string; parentFrameId?: string };
 }
 
@@ -81,12 +82,13 @@ export class FrameTree {
     return this.frames().filter(({ parentId }) => parentId === frame.id);
   }
 
-  #follow(session: CdpSession, id: string): void {
+  /** A frame that `isNew` waits for us, so events will tell all that is in it. */
+  #follow(session: CdpSession, id: string, isNew = false): void {
     this.#hearFrames(session);
     this.#hearTargets(session, id);
     const ready = Promise.all([
       session.send("Page.enable"),
-      this.#describeAll(session),
+      isNew || this.#describeAll(session),
       session.send("Target.setAutoAttach", { autoAttach: true, waitForDebuggerOnStart: true, flatten: false }),
     ]);
     ready.catch(() => {});
@@ -129,7 +131,7 @@ export class FrameTree {
 
   #hearTargets(parent: CdpSession, parentId: string): void {
     const children = new Map<string, MessageSession>();
-    parent.on("Target.attachedToTarget", ({ sessionId, targetInfo }: Attached) => {
+    parent.on("Target.attachedToTarget", ({ sessionId, targetInfo, waitingForDebugger }: Attached) => {
       const session = childSession(parent, sessionId);
       const isFrame = targetInfo.type === "iframe";
       children.set(sessionId, session);
@@ -137,7 +139,7 @@ export class FrameTree {
         const { targetId: id, url, parentFrameId } = targetInfo;
         const around = parentFrameId ?? this.withId(id)?.parentId ?? (parentId || this.top.id);
         this.#describe(session, { id, parentId: around, url });
-        this.#follow(session, id);
+        this.#follow(session, id, waitingForDebugger);
         for (const prepare of this.#preparers) prepare(session, false).catch(() => {});
       }
       // A worker waits too, and would go on waiting if a filter left it out.

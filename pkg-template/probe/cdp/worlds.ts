@@ -9,6 +9,7 @@ import { hash } from "../page/dom.js";
 import type { Reading, ReadRequest } from "../page/probe.js";
 import type { PageNote } from "../page/scope.js";
 import type { Word } from "../page/standing.js";
+import { emptyFacts } from "../report.js";
 import { type Context, Contexts } from "./contexts.js";
 import type { CdpFrame, FrameTree } from "./frame-tree.js";
 import { type CdpSession, tell } from "./session.js";
@@ -30,6 +31,12 @@ interface Known {
 /** A page's own scripts wrote it, so it is bounded. */
 const MAX_ANSWERS_LENGTH = 65_536;
 
+/** What a scout's frame holds. It has a gist once the frame has loaded. */
+function scouted(gist?: number): FullReading {
+  const facts = { ...emptyFacts(), loading: gist === undefined, hasCaptcha: false, hosts: [] };
+  return { facts, containers: [], gist, isScouted: true };
+}
+
 export class Worlds {
   readonly tree: FrameTree;
   readonly #emit: Emit;
@@ -47,10 +54,10 @@ export class Worlds {
   constructor(tree: FrameTree, plan: Plan, scripts: Scripts, emit: Emit, signal: AbortSignal) {
     const planJson = JSON.stringify(plan);
     // Two plans, or two releases, get a world each.
-    const name = `captchaGate${hash(planJson)}_${hash(scripts.probe)}`;
+    const name = `captchaGate${hash(`${hash(planJson)} ${hash(scripts.probe)}`).toString(36)}`;
     const user = `"${Math.random().toString(36).slice(2)}"`;
     const { elements, frames, limits } = plan;
-    const scoutPlan = JSON.stringify({ elements, frames, limits: { frameReuseMs: limits.frameReuseMs } });
+    const scoutArguments = JSON.stringify([name, elements.join(), frames, limits.frameReuseMs]);
     this.tree = tree;
     this.#emit = emit;
     this.#signal = signal;
@@ -58,7 +65,7 @@ export class Worlds {
     this.#slot = `document[Symbol.for("${name}")]`;
     this.#sources = {
       probe: `${scripts.probe}.settle("${name}",${planJson},${user})`,
-      scout: scripts.scout && `${scripts.scout}.settle("${name}",${scoutPlan},${user})`,
+      scout: scripts.scout && `${scripts.scout}(...${scoutArguments})`,
       ask: `${scripts.ask}(document)`,
     };
     this.#contexts = new Contexts(name);
@@ -131,7 +138,12 @@ export class Worlds {
   }
 
   #hear(context: Context, message: Word | { note: PageNote }): void {
-    if ("stands" in message) return void Object.assign(this.#knownOf(context), message);
+    if ("stands" in message) {
+      const known = this.#knownOf(context);
+      known.stands = message.stands;
+      known.reading = message.isScouted ? scouted(0) : ((message.reading as FullReading) ?? known.reading);
+      return;
+    }
     if (message.note.type === "wantsProbe") this.#addProbe(context.session).catch(() => {});
     const frame = this.tree.withId(context.frameId);
     if (frame) this.#emit({ type: "note", frame, note: message.note });
@@ -178,7 +190,7 @@ export class Worlds {
     };
     let answer = await read(before?.asks);
     if (answer.asks && !before?.asks) answer = await read(true);
-    known.reading = { facts: before?.facts, ...answer } as FullReading;
+    known.reading = answer.isScouted ? scouted(answer.gist) : ({ facts: before?.facts, ...answer } as FullReading);
     return known.reading;
   }
 

@@ -2,7 +2,7 @@
 
 import { call, type Root } from "./dom.js";
 
-const LAYOUT_EVENTS = "resize load toggle transitionend animationend readystatechange DOMContentLoaded";
+const LAYOUT_EVENTS = "resize load toggle transitionend animationend DOMContentLoaded";
 /** A script that fills in a field moves its caret, so `selectionchange` announces a token that nothing else does. */
 const WIDGET_EVENTS = `${LAYOUT_EVENTS} input change selectionchange focusin focusout scroll`;
 

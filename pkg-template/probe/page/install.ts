@@ -8,7 +8,8 @@ import { createScope, type Scope, type Send } from "./scope.js";
 export interface Installed<Probe> {
   probe: Probe;
   scope: Scope;
-  isScout: boolean;
+  /** Only scout.ts sets it. */
+  isScout?: true;
   /**
    * Gives the JSON of `{ value, notes }`, or nothing if this probe has no answer. Drivers pass text much faster
    * than objects.
@@ -16,7 +17,7 @@ export interface Installed<Probe> {
   run(method: keyof Probe, ...args: unknown[]): Promise<string | undefined>;
 }
 
-export function installer<Probe>(createProbe: (scope: Scope, plan: Plan, isTop: boolean) => Probe, isScout = false) {
+export function installer<Probe>(createProbe: (scope: Scope, plan: Plan, isTop: boolean) => Probe) {
   /** The result is kept where the page can't reach it. */
   function create(page: Document, plan: Plan, isTop: boolean, user = "", send?: Send): Installed<Probe> {
     const scope = createScope(page, send);
@@ -26,7 +27,7 @@ export function installer<Probe>(createProbe: (scope: Scope, plan: Plan, isTop: 
       const value = await (probe[method] as ((...args: unknown[]) => unknown) | undefined)?.(...args);
       return value === undefined ? undefined : toJson({ value, notes: send ? undefined : scope.takeNotes() });
     }
-    return { probe, scope, isScout, run };
+    return { probe, scope, run };
   }
 
   /** For an isolated world. `name` is that of the world's binding, and of the document's slot for the probe. */
@@ -36,7 +37,7 @@ export function installer<Probe>(createProbe: (scope: Scope, plan: Plan, isTop: 
     const slots = document as unknown as Record<symbol, Installed<Probe> | undefined>;
     const slot = Symbol.for(name);
     const present = slots[slot];
-    if (present && (isScout || !present.isScout)) {
+    if (present && !present.isScout) {
       present.scope.join(user);
       return present;
     }

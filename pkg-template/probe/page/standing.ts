@@ -10,12 +10,18 @@ import type { Scope } from "./scope.js";
 export interface Word {
   stands: number | null;
   reading?: Reading;
+  /** It is a scout's word, which stands for a reading of nothing. */
+  isScouted?: true;
 }
 
 /** The time that a document may spend on looking, after it has loaded and after each time that it is asked. */
 const ALLOWANCE_MS = 25;
-/** The clock is coarse, and an idle page must come to rest too. */
+/** The clock is coarse. */
 const MIN_LOOK_MS = 0.25;
+/** While the agent uses a document, this share of the time that passes is added to its allowance. */
+const SHARE = 0.01;
+/** It is in use for this long after it has loaded, been asked, or had real input. */
+const IN_USE_MS = 60_000;
 
 /** Where scripts are turned off, the probe can be asked, but it hears of no change. */
 function hearsEvents(): boolean {
@@ -35,6 +41,7 @@ export function createStanding(scope: Scope, intervalMs: number, look: () => Rea
   /** One new reading is sent unasked. After that, a page that keeps changing only says that it has. */
   let maySend = false;
   let isTimerSet = false;
+  let usedAt = 0;
 
   function say(word: Word) {
     stands = word.stands;
@@ -48,6 +55,8 @@ export function createStanding(scope: Scope, intervalMs: number, look: () => Rea
     isTimerSet = true;
     after(scope.view, intervalMs, () => {
       isTimerSet = false;
+      if (performance.now() - usedAt > IN_USE_MS) return withdraw();
+      allowanceMs = Math.min(ALLOWANCE_MS, allowanceMs + SHARE * intervalMs);
       review();
       if (stands !== null) setTimer();
     });
@@ -69,13 +78,19 @@ export function createStanding(scope: Scope, intervalMs: number, look: () => Rea
     say({ stands: reading.gist, reading });
   }
 
-  function renew(word: Word, isNews: boolean) {
+  function use() {
+    usedAt = performance.now();
     allowanceMs = ALLOWANCE_MS;
     maySend = true;
+  }
+
+  function renew(word: Word, isNews: boolean) {
+    use();
     if (isNews || word.stands !== stands) say(word);
   }
 
   if (scope.send) {
+    scope.listen("pointerdown", (event) => event.isTrusted && use());
     scope.listen("DOMContentLoaded", (event) => {
       const reading = event.isTrusted ? look() : undefined;
       if (reading?.gist !== undefined) renew({ stands: reading.gist, reading }, true);
