@@ -110,7 +110,10 @@ export function createNotes(key: string, maxDepth: number) {
   return { of, numberOf, pathOf };
 }
 
-export type Notes = ReturnType<typeof createNotes>;
+export type Notes = ReturnType<typeof createNotes> & {
+  /** The scope's, for a listener that writes a note. */
+  listenOn(element: Element, type: string, listener: () => void): void;
+};
 
 /** FNV-1a, of the first 65,536 characters. */
 export function hash(text: string): number {

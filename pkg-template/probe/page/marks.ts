@@ -82,7 +82,7 @@ function wasSent(field: Element, form: Element, notes: Notes): boolean {
     const remember = () => {
       note.sent = fieldValue(field);
     };
-    call(form, "addEventListener", "submit", remember, true);
+    notes.listenOn(form, "submit", remember);
   }
   // The same answer may be typed again.
   if (note.sent !== fieldValue(field)) note.sent = "";

@@ -33,7 +33,7 @@ function matchesOf(page: Document, selector: string): Element[] {
 export function createReader(scope: Scope, plan: Plan, isTop: boolean) {
   const { page } = scope;
   const { contentText, littleText, maxDepth } = plan.limits;
-  const notes = createNotes(randomId(page), maxDepth);
+  const notes = { ...createNotes(randomId(page), maxDepth), listenOn: scope.listenOn };
   const restorers: (() => void)[] = [];
   const expected: string[] = [];
   let saves = 0;

@@ -1,6 +1,6 @@
 // What a probe's modules listen and speak through, so that all of it ends when the last gate has left.
 
-import { get, toJson } from "./dom.js";
+import { call, get, toJson } from "./dom.js";
 
 /** Hands a text to the adapter at once. Only a probe in an isolated world has one. */
 export type Send = (text: string) => void;
@@ -15,12 +15,14 @@ const MAX_QUEUED_NOTES = 64;
 export function createScope(page: Document, send?: Send) {
   const view = get(page, "defaultView") as Window & typeof globalThis;
   const listeners: [type: string, listener: (event: Event) => void][] = [];
+  let onElements: [element: Element, type: string, listener: () => void][] = [];
   let users: string[] = [];
   let queued: PageNote[] = [];
   let observer: MutationObserver | undefined;
 
   function addListeners() {
     for (const [type, listener] of listeners) view.addEventListener(type, listener, true);
+    for (const [element, type, listener] of onElements) call(element, "addEventListener", type, listener, true);
   }
 
   const scope = {
@@ -38,6 +40,12 @@ export function createScope(page: Document, send?: Send) {
     listen<T extends Event>(type: string, listener: (event: T) => void): void {
       // A frame's first real document takes over the window of its empty one.
       listeners.push([type, (event) => view.document === page && listener(event as T)]);
+      if (users.length > 0) addListeners();
+    },
+
+    /** For an event that doesn't leave its shadow root. */
+    listenOn(element: Element, type: string, listener: () => void): void {
+      onElements = [...onElements.filter(([other]) => get(other, "isConnected")), [element, type, listener]];
       if (users.length > 0) addListeners();
     },
 
@@ -66,6 +74,7 @@ export function createScope(page: Document, send?: Send) {
       users = users.filter((other) => other !== user);
       if (users.length > 0) return;
       for (const [type, listener] of listeners) view.removeEventListener(type, listener, true);
+      for (const [element, type, listener] of onElements) call(element, "removeEventListener", type, listener, true);
       observer?.disconnect();
       scope.end();
     },
