@@ -1,6 +1,7 @@
 // Names a driver's tabs, and hears of new ones.
 
 import { onAbort } from "./abort.js";
+import { field } from "./values.js";
 
 const ids = new WeakMap<object, string>();
 let prefix: string | undefined;
@@ -25,15 +26,20 @@ export function listen<T>(emitter: Emitter, event: string, signal: AbortSignal, 
   onAbort(signal, () => emitter.off(event as never, listener as never));
 }
 
+/** In Firefox, Puppeteer announces each frame as a target, and makes a page of it. */
+function isFrame(page: unknown): boolean {
+  return Boolean(field(field((page as { mainFrame(): unknown }).mainFrame(), "browsingContext"), "parent"));
+}
+
 /** Calls `opened` with each tab that a context or a browser opens, until `signal` aborts. */
 export function onNewTab<Page>(tabs: Emitter, signal: AbortSignal, opened: (page: Page) => unknown): void {
   // Playwright's event, then Puppeteer's.
   listen(tabs, "page", signal, opened);
   listen(tabs, "targetcreated", signal, (target: { page(): Promise<Page | null> }) => {
     // It rejects when the tab has closed already.
-    target.page().then(
-      (page) => page && !signal.aborted && opened(page),
-      () => {},
-    );
+    target
+      .page()
+      .then((page) => page && !isFrame(page) && !signal.aborted && opened(page))
+      .catch(() => {});
   });
 }

@@ -56,6 +56,13 @@ export function headlessShell() {
   }
 }
 
+export const firefox = tool({
+  name: "Firefox",
+  candidates: () => [...onPath("firefox-esr", "firefox"), "/Applications/Firefox.app/Contents/MacOS/firefox"],
+  installer: () => apt("firefox-esr"),
+  advice: forSystem({ mac: "brew install --cask firefox", linux: "sudo apt-get install firefox-esr" }),
+});
+
 export const chromedriver = tool({
   name: "chromedriver",
   candidates: () => [...onPath("chromedriver"), ...downloaded("chromedriver").map((dir) => join(dir, "chromedriver"))],
