@@ -3,7 +3,20 @@ import { execFileSync } from "node:child_process";
 import { cpus } from "node:os";
 import { fileURLToPath } from "node:url";
 
-const PARTS = ["calls", "memory", "start", "release", "probe", "cost", "detection", "desk", "exec", "jobs", "apps", "replay"];
+const PARTS = [
+  "calls",
+  "memory",
+  "start",
+  "release",
+  "probe",
+  "cost",
+  "detection",
+  "desk",
+  "exec",
+  "jobs",
+  "apps",
+  "replay",
+];
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : PARTS;
 const unknown = chosen.find((part) => !PARTS.includes(part));
 if (unknown) {

@@ -3,7 +3,7 @@ import { gzippedKb, MODULES } from "../build/core.mjs";
 import { filesIn } from "../build/fresh.mjs";
 import { buildPackage } from "../build/package.mjs";
 import { applications } from "../setup/apps.mjs";
-import { chromium, headlessShell } from "../setup/browser.mjs";
+import { chromium, firefox, headlessShell } from "../setup/browser.mjs";
 import { npmPackages } from "../setup/packages.mjs";
 import { bun, deno, node20, node24 } from "../setup/runtimes.mjs";
 import { Failure, run } from "../shell.mjs";
@@ -58,5 +58,9 @@ export const steps = {
     about: "the tarball in each runtime, and an install from git",
     run: nodeTests("tests/packaging", node20, node24, deno, bun),
   },
-  apps: { about: "whole jobs on real applications", run: nodeTests("tests/apps", applications), byNameOnly: true },
+  apps: {
+    about: "whole jobs on real applications, and the probe in Firefox",
+    run: nodeTests("tests/apps", applications, firefox),
+    byNameOnly: true,
+  },
 };

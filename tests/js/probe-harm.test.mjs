@@ -100,7 +100,11 @@ for (const driver of Object.keys(DRIVERS)) {
         assert.fail(`${await inDocument()}`),
       );
       await page.reload();
-      assert.deepEqual(worlds, []);
+      // The browser may make the world again, but nothing may run in it.
+      for (const { id: contextId } of worlds) {
+        const expression = "Object.getOwnPropertySymbols(document).length";
+        assert.equal((await session.send("Runtime.evaluate", { expression, contextId })).result.value, 0);
+      }
     });
 
     test("a pop-up stands in for its opener only once the agent has used it", async (t) => {
