@@ -1,15 +1,17 @@
 // A live view of a waiting tab, for a person's phone, and a list of all that wait.
 
-import { aDuration, checkArgument, checkOptions, type OptionRule } from "../common/options.js";
+import { checkArgument, checkOptions, type OptionRule } from "../common/options.js";
 import { DeskClient } from "../desk/agent/client.js";
-import { DeskRefusal, dial } from "../desk/agent/dial.js";
-import { asBase } from "../desk/node/address.js";
+import { type ConnectOptions, connect, type DeskConnection, RECONNECT_TIMEOUT_MS } from "../desk/agent/connect.js";
+import { dial } from "../desk/agent/dial.js";
 import { DeskServer } from "../desk/node/server.js";
 import { Tunnel } from "../desk/node/tunnel.js";
+import { asBase } from "../desk/protocol.js";
 import { aSecret, newSecret } from "../desk/secrets.js";
 import { DEFAULT_MAX_SESSIONS } from "../desk/server/limits.js";
 import { httpUrl } from "../handlers/delivery.js";
-import type { LiveView } from "../handlers/live-view.js";
+
+export type { ConnectOptions, DeskConnection };
 
 export interface DeskOptions {
   /** Default 0, which takes any free port. */
@@ -28,18 +30,6 @@ export interface DeskOptions {
   maxSessions?: number;
 }
 
-export interface ConnectOptions {
-  /** The desk's `secret`. */
-  secret: string;
-  /** How long a waiting agent tries to reach a desk that it has lost, before its handler fails. Default 20,000. */
-  reconnectTimeoutMs?: number;
-}
-
-export interface DeskConnection extends LiveView {
-  /** Fails the handoffs that still wait, so that their chains go on. */
-  close(): Promise<void>;
-}
-
 export interface Desk extends DeskConnection {
   /** The list of who is waiting. It leads to every waiting tab, so treat it as a password. */
   readonly url: string;
@@ -49,7 +39,6 @@ export interface Desk extends DeskConnection {
   readonly closed: Promise<Error | undefined>;
 }
 
-const RECONNECT_TIMEOUT_MS = 20_000;
 const MIN_SECRET_LENGTH = 16;
 
 const wholeNumber = (min: number, max: number): OptionRule => [
@@ -88,7 +77,7 @@ export async function openDesk(options: DeskOptions = {}): Promise<Desk> {
   const publicUrl = httpUrl(options.publicUrl);
   const server = await DeskServer.listen({ port, host, publicUrl, agentSecret: secret, listSecret, maxSessions });
   // This process's agents connect as any other does, so there is one path to trust.
-  const client = new DeskClient({ url: server.address.local, secret, reconnectTimeoutMs: RECONNECT_TIMEOUT_MS });
+  const client = new DeskClient({ url: server.address.local, secret, dial, reconnectTimeoutMs: RECONNECT_TIMEOUT_MS });
   const tunnel = options.tunnel && new Tunnel(options.tunnel, server.address.local);
   let closing: Promise<void> | undefined;
   let onClosed: (cause?: Error) => void;
@@ -127,20 +116,6 @@ export async function openDesk(options: DeskOptions = {}): Promise<Desk> {
  * Uses a desk in another process. The agent dials out for each handoff, and needs no open port.
  * Rejects if the desk refuses the secret. A desk that is down draws only a warning, since it may be back when needed.
  */
-export async function connectDesk(url: string | URL, options: ConnectOptions): Promise<DeskConnection> {
-  const address = httpUrl(url);
-  checkArgument(address, "connectDesk", "the first argument must be the desk's http or https URL");
-  checkOptions("connectDesk", options ?? {}, { secret: aSecret, reconnectTimeoutMs: aDuration });
-  checkArgument(options?.secret, "connectDesk", 'it needs the option "secret"');
-  const { secret, reconnectTimeoutMs = RECONNECT_TIMEOUT_MS } = options;
-  const settings = { url: asBase(address), secret, reconnectTimeoutMs };
-  try {
-    (await dial(settings)).close();
-  } catch (error) {
-    const { message } = error as Error;
-    if (error instanceof DeskRefusal) throw new Error(`connectDesk: ${message}`);
-    console.warn(`[captcha-gate] connectDesk: ${message}. Each handoff will try again.`);
-  }
-  const client = new DeskClient(settings);
-  return { open: (...request) => client.open(...request), close: () => client.close() };
+export function connectDesk(url: string | URL, options: ConnectOptions): Promise<DeskConnection> {
+  return connect(url, options, dial);
 }

@@ -11,6 +11,11 @@ export const PROTOCOL = "captcha-gate.1";
 /** The desk sends `heartbeat` this often, and the other side takes three missed ones as a lost connection. */
 export const HEARTBEAT_MS = 5000;
 
+/** `url` as a folder, to which the desk's paths are relative. */
+export function asBase(url: URL): URL {
+  return new URL(url.origin + url.pathname.replace(/\/?$/, "/"));
+}
+
 /** Why the desk closed a socket. */
 export const CLOSE = {
   invalid: 4400,

@@ -24,10 +24,11 @@ const VIEW_TIMEOUT_MS = 600_000;
 
 /** A handler's error goes into the trace and the stats, and a notifier's may quote the notice. */
 function withoutLink(error: unknown, link: string | undefined): unknown {
-  // The last part of a desk's link is its secret, and no kind of escaping changes it.
-  const secret = link?.split("#").at(-1);
+  // A link's secret is its fragment or a long word in it, and no kind of escaping changes those.
+  const secrets = link ? [link.split("#").at(-1) || link, ...(link.match(/[\w-]{20,}/g) ?? [])] : [];
   const message = error instanceof Error ? error.message : String(error);
-  return secret && message.includes(secret) ? new Error(message.replaceAll(secret, "[hidden]")) : error;
+  const hidden = secrets.reduce((text, secret) => text.replaceAll(secret, "[hidden]"), message);
+  return hidden === message ? error : new Error(hidden);
 }
 
 /** Asks a person to complete the captcha, and waits until the page shows that they have. */

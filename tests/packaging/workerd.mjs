@@ -3,16 +3,18 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
+import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { build } from "esbuild";
+import { root } from "../../scripts/shell.mjs";
 
 const WORKERD = createRequire(import.meta.url)("workerd").default;
 
 /**
  * `settings` is Cap'n Proto text for the worker. Returns a function that starts it; what Durable Objects store
- * outlives each start.
+ * outlives each start. `outside` has the address of each server that the worker's bindings name as a service.
  */
-export async function buildWorker(project, entry, settings) {
+export async function buildWorker(project, entry, settings, { outside = {} } = {}) {
   const out = project.path("workerd");
   mkdirSync(`${out}/storage`, { recursive: true });
   await build({
@@ -21,13 +23,18 @@ export async function buildWorker(project, entry, settings) {
     bundle: true,
     format: "esm",
     conditions: ["workerd", "worker", "browser"],
-    external: ["cloudflare:*"],
+    external: ["cloudflare:*", "node:*"],
+    nodePaths: [join(root, "node_modules")],
+    keepNames: true,
     loader: { ".wasm": "copy" },
     tsconfigRaw: {},
   });
   const wasm = readdirSync(out)
     .filter((name) => name.endsWith(".wasm"))
     .map((name) => `(name = "${name}", wasm = embed "${name}")`);
+  const servers = Object.entries(outside).map(
+    ([name, url]) => `(name = "${name}", external = (address = "${new URL(url).host}", http = ())),`,
+  );
   writeFileSync(
     `${out}/config.capnp`,
     `using Workerd = import "/workerd/workerd.capnp";
@@ -36,6 +43,7 @@ export async function buildWorker(project, entry, settings) {
       services = [
         (name = "storage", disk = (path = "storage", writable = true)),
         (name = "internet", network = (allow = ["127.0.0.1/32"])),
+        ${servers.join("")}
         (name = "main", worker = (
           modules = [(name = "worker.js", esModule = embed "worker.js"), ${wasm}],
           ${settings}

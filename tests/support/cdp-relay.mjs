@@ -14,11 +14,21 @@ export async function cdpRelay() {
   };
 }
 
-/** `delayMs` is added each way. */
-export async function relayTo(endpoint, { delayMs = 0 } = {}) {
+const notFound = (_, response) => response.writeHead(404).end();
+
+function reply(client, { id, sessionId, params = {} }, answer) {
+  try {
+    client.send(JSON.stringify({ id, sessionId, result: answer(params, client) }));
+  } catch ({ message }) {
+    client.send(JSON.stringify({ id, sessionId, error: { code: -32000, message } }));
+  }
+}
+
+/** `delayMs` is added each way. `answers` has a function for each command that the vendor answers itself. */
+export async function relayTo(endpoint, { delayMs = 0, answers = {}, onCommand, onRequest = notFound } = {}) {
   const later = (send) => (delayMs ? setTimeout(send, delayMs) : send());
   const http = await serve((request, response) => {
-    if (!request.url.startsWith("/json/version")) return response.writeHead(404).end();
+    if (!request.url.startsWith("/json/version")) return onRequest(request, response);
     response.end(JSON.stringify({ webSocketDebuggerUrl: wsUrl }));
   });
   const wsUrl = http.url.replace("http", "ws");
@@ -32,7 +42,10 @@ export async function relayTo(endpoint, { delayMs = 0 } = {}) {
     upstream.on("open", () => client.resume());
     client.on("message", (data) => {
       bytes += data.length;
-      later(() => upstream.send(String(data)));
+      const command = JSON.parse(data);
+      onCommand?.(command);
+      if (answers[command.method]) reply(client, command, answers[command.method]);
+      else later(() => upstream.send(String(data)));
     });
     upstream.on("message", (data) => {
       const { method, params } = JSON.parse(data);

@@ -1,13 +1,14 @@
 // Keeps one handoff registered at the desk, through lost connections and restarts.
 
-import type { WebSocket } from "ws";
 import { sleep } from "../../common/abort.js";
 import { backoffMs } from "../../common/backoff.js";
 import { isRecord, parseJson } from "../../common/values.js";
 import { type AgentMessage, CLOSE, type MessageToAgent, type Registration } from "../protocol.js";
-import { type DeskAddress, DeskRefusal, dial } from "./dial.js";
+import { Line } from "./line.js";
+import { type DeskAddress, DeskRefusal, type DeskSocket, type Dial } from "./socket.js";
 
 export interface ConnectionSettings extends DeskAddress {
+  dial: Dial;
   reconnectTimeoutMs: number;
 }
 
@@ -25,7 +26,7 @@ export class Connection {
   readonly #settings: ConnectionSettings;
   readonly #listener: ConnectionListener;
   readonly #closing = new AbortController();
-  #socket: WebSocket | undefined;
+  #line: Line | undefined;
 
   constructor(settings: ConnectionSettings, listener: ConnectionListener) {
     this.#settings = settings;
@@ -34,50 +35,44 @@ export class Connection {
 
   /** Resolves once the listener has had `registered`. */
   async open(): Promise<void> {
-    const socket = await dial(this.#settings);
-    if (this.#closing.signal.aborted) {
-      socket.close();
-      return;
-    }
-    this.#socket = socket;
-    this.send({ type: "register", registration: this.#listener.registration() });
-    await this.#registered(socket);
+    const socket = await this.#settings.dial(this.#settings);
+    if (this.#closing.signal.aborted) return new Line(socket, () => {}).close();
+    await this.#register(socket);
   }
 
   /** Dropped while there is no connection. */
   send(message: AgentMessage | Buffer): void {
-    this.#socket?.send(Buffer.isBuffer(message) ? message : JSON.stringify(message));
+    this.#line?.send(message instanceof Uint8Array ? message : JSON.stringify(message));
   }
 
   /** Resolves once the desk has had all that was sent. */
   async close(): Promise<void> {
     this.#closing.abort();
-    const socket = this.#socket;
-    if (!socket) return;
-    socket.close();
-    await new Promise((resolve) => socket.once("close", resolve));
+    await this.#line?.close();
   }
 
-  #registered(socket: WebSocket): Promise<void> {
+  #register(socket: DeskSocket): Promise<void> {
     return new Promise((resolve, reject) => {
       let registered = false;
-      const timer = setTimeout(() => socket.terminate(), REGISTER_MS);
-      socket.on("message", (data) => {
-        const message = parseJson(String(data));
-        if (!isRecord(message) || this.#closing.signal.aborted) return;
+      const timer = setTimeout(() => line.drop(), REGISTER_MS);
+      const line = new Line(socket, (text) => {
+        const message = parseJson(text);
+        if (!isRecord(message)) return;
         this.#listener.message(message as MessageToAgent);
         if (message.type !== "registered") return;
         registered = true;
         clearTimeout(timer);
         resolve();
       });
-      socket.once("close", (code) => {
+      void line.ended.then((code) => {
         clearTimeout(timer);
-        this.#socket = undefined;
+        this.#line = undefined;
         if (registered) void this.#reconnect();
         else if (code === CLOSE.full) reject(new DeskRefusal("the desk is at its limit of waiting sessions"));
         else reject(new Error("the desk closed the connection"));
       });
+      this.#line = line;
+      this.send({ type: "register", registration: this.#listener.registration() });
     });
   }
 

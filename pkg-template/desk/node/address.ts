@@ -3,6 +3,7 @@
 import type { IncomingMessage } from "node:http";
 import { type AddressInfo, isIP } from "node:net";
 import { networkInterfaces } from "node:os";
+import { asBase } from "../protocol.js";
 
 const isWildcard = (address: string) => address === "0.0.0.0" || address === "::";
 const httpAt = (host: string, port: number) => new URL(`http://${isIP(host) === 6 ? `[${host}]` : host}:${port}/`);
@@ -10,11 +11,6 @@ const httpAt = (host: string, port: number) => new URL(`http://${isIP(host) === 
 function networkAddress(): string {
   const addresses = Object.values(networkInterfaces()).flat();
   return addresses.find((each) => each?.family === "IPv4" && !each.internal)?.address ?? "127.0.0.1";
-}
-
-/** `url` as a folder, to which the desk's paths are relative. */
-export function asBase(url: URL): URL {
-  return new URL(url.origin + url.pathname.replace(/\/?$/, "/"));
 }
 
 export class Address {
