@@ -34,6 +34,14 @@ pictures: Array<string>,
  */
 placeholders: Array<string>, 
 /**
+ * Selectors of widgets that bring no field.
+ */
+fieldless: Array<string>, 
+/**
+ * A selector of the fields in which a site may keep the token of such a widget.
+ */
+siteFields: string, 
+/**
  * Selectors of what may be dragged, held or clicked to answer a site's own captcha.
  */
 handles: Array<string>, 
@@ -53,6 +61,14 @@ weakHints: Array<string>,
  * Patterns for frames' addresses.
  */
 frames: Array<string>, 
+/**
+ * Those of them whose frames are searched while they show.
+ */
+searchedFrames: Array<string>, 
+/**
+ * The selectors that they are searched for.
+ */
+inPuzzles: Array<string>, 
 /**
  * Patterns for scripts' addresses, forms' actions and refresh targets.
  */

@@ -18,6 +18,8 @@ export interface FrameAccess<Frame> {
   ): Promise<Awaited<ReturnType<DocumentProbe[Name]>>>;
   /** For an access that can spare the call. `isQuiet` says that nothing has been done to the page since the last. */
   read?(frame: Frame, request: ReadRequest, isQuiet: boolean): Promise<FullReading>;
+  /** The value of an expression in a vendor's frame, which has no probe. */
+  evaluateIn?(frame: Frame, expression: string): Promise<unknown>;
   /** Has the parent's probe keep the frame's element, and gives that element's number. */
   keepFrame(frame: Frame): Promise<number>;
   /**

@@ -11,6 +11,7 @@ import { dispose, findHandle, functionOf, type Handle } from "./handles.js";
 import type { DriverFrame, DriverPage } from "./public-types.js";
 
 interface Driven extends DriverFrame {
+  evaluate(script: never): Promise<unknown>;
   evaluateHandle(script: never): Promise<Handle>;
   frameElement(): Promise<Handle | null>;
 }
@@ -60,6 +61,7 @@ export function evaluateAccess(
     parent: (frame) => frame.parentFrame(),
     children: (frame) => frame.childFrames(),
     call: (frame, ...args) => run(frame, JSON.stringify(args).slice(1, -1)),
+    evaluateIn: (frame, expression) => quietly(page, () => (frame as Driven).evaluate(functionOf(`()=>${expression}`))),
 
     async keepFrame(frame) {
       const element = await quietly(page, () => (frame as Driven).frameElement());

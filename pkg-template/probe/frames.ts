@@ -1,5 +1,6 @@
 // Reads a tree of frames into one report. Every page adapter uses this, on whichever machine has the browser.
 
+import { withTimeout } from "../common/abort.js";
 import type { Plan } from "../generated/Plan.js";
 import type { FrameAccess, FullReading } from "./access.js";
 import { merge } from "./merge.js";
@@ -40,7 +41,7 @@ export class FrameReader<Frame extends object> {
     return state;
   }
 
-  /** A vendor's frame is known by its address, and no script is run in it. */
+  /** A vendor's frame is known by its address, and gets no probe. */
   patternsOf(frame: Frame): string[] {
     return patternsIn(this.access.url(frame), this.plan.frames);
   }
@@ -99,6 +100,8 @@ export class FrameReader<Frame extends object> {
       facts = await this.readDocument(frame, pass);
     }
 
+    for (const vendor of vendors) await this.searchPuzzle(vendor, facts);
+
     for (const [index, child] of followed.entries()) {
       const { element, reading } = this.stateOf(child);
       const host = facts.hosts.find(({ path }) => path.at(-1) === element);
@@ -120,6 +123,19 @@ export class FrameReader<Frame extends object> {
     }
     facts.incomplete ||= facts.loading || followed.length < others.length;
     return facts;
+  }
+
+  /** A vendor may refuse the visitor inside its puzzle's frame, with no sign in the page. */
+  private async searchPuzzle(frame: Frame, facts: DocumentFacts): Promise<void> {
+    const { searchedFrames, inPuzzles, limits } = this.plan;
+    const at = facts.marks.findIndex(({ path }) => path.at(-1) === this.stateOf(frame).element);
+    const mark = facts.marks[at];
+    if (!mark || mark.shown === "hidden" || !mark.matched.some((pattern) => searchedFrames.includes(pattern))) return;
+    const search = `${JSON.stringify(inPuzzles)}.filter((one)=>document.querySelector(one)?.offsetHeight).join("|")`;
+    const ask = async () => this.access.evaluateIn?.(frame, search).catch(() => "");
+    const found = await withTimeout(limits.shortFrameTimeoutMs, new AbortController().signal, ask);
+    const matched = inPuzzles.filter((selector) => `${found}`.split("|").includes(selector));
+    facts.marks[at] = { ...mark, matched: [...mark.matched, ...matched] };
   }
 
   /** Undefined when the frame fails or is late. An inner frame gives up first, so that its parent can still answer. */

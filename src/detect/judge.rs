@@ -28,7 +28,9 @@ pub fn weigh<'a>(hits: &Hits<'a>, min_confidence: f64) -> Judgement<'a> {
     let passes = |case: &Case| case.score > 0 && confidence(case) >= min_confidence;
     let (mut shown, mut idle) = (Vec::new(), Vec::new());
     for mut widget in widgets::find(hits) {
-        if widget.shown == Shown::Hidden {
+        // Only layout tells whether a lightbox is open.
+        let may_be_closed = widget.is_own_puzzle && widget.shown == Shown::Unknown && widget.form.is_none();
+        if widget.shown == Shown::Hidden || may_be_closed {
             idle.push(widget);
         } else {
             widget.case.add(weight::KEYWORD, hits.cue(&[Cue::AsksForProof]));
@@ -40,10 +42,12 @@ pub fn weigh<'a>(hits: &Hits<'a>, min_confidence: f64) -> Judgement<'a> {
     // Reversed, so that the first of equals leads.
     let leading =
         shown.iter().rev().max_by_key(|widget| (passes(&widget.case), !widget.solved, widget.shown, widget.case.score));
+    let is_open = |hit: &Hit| is_open_puzzle(hits, hit) && !shown.iter().any(|widget| widget.stands_for(hit));
+    let mut puzzles: Vec<Hit> = hits.all.iter().filter(|hit| is_open(hit)).copied().collect();
     let readings = [
         (DetectionKind::Blocked, vendor_case(hits, &|hit| hit.means(Meaning::Refusal) && !hit.is_hidden())),
         (DetectionKind::Challenge, vendor_case(hits, &|hit| is_wall(hits, hit))),
-        (DetectionKind::Challenge, vendor_case(hits, &|hit| is_open_puzzle(hits, hit))),
+        (DetectionKind::Challenge, vendor_case(hits, &is_open)),
         (DetectionKind::Challenge, general::captcha_demand(hits)),
         (DetectionKind::Challenge, general::wall(hits, leading)),
         (DetectionKind::Challenge, general::overlay(hits, leading)),
@@ -69,7 +73,7 @@ pub fn weigh<'a>(hits: &Hits<'a>, min_confidence: f64) -> Judgement<'a> {
     detection.partial = is_partial.then_some(true);
     shown.retain(|widget| passes(&widget.case));
     let is_challenge = detection.kind == DetectionKind::Challenge;
-    let puzzles: Vec<Hit> = hits.all.iter().filter(|hit| is_challenge && is_open_puzzle(hits, hit)).copied().collect();
+    puzzles.retain(|_| is_challenge);
     let has_captcha = !puzzles.is_empty() || shown.iter().any(|widget| !widget.solved);
     detection.reason = reason(hits, detection.kind, has_captcha);
     if is_challenge || detection.kind == DetectionKind::Blocked {

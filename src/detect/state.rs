@@ -28,6 +28,8 @@ pub enum Starts {
     OnLoad,
     OnFocus,
     OnSubmit,
+    /// A script has set it to one of the two. It has not asked for a person.
+    OnLoadOrSubmit,
 }
 
 /// How the page shows that a widget is done.

@@ -28,10 +28,23 @@ pub struct Widget<'a> {
     pub form: Option<u32>,
     /// It is of the kind that shows nothing until it has to.
     pub is_invisible: bool,
+    /// It has no box to tick, and is its puzzle's frame.
+    pub is_own_puzzle: bool,
+    /// Its vendor's script is on the page.
+    pub has_script: bool,
     pub signals: Vec<Signal>,
 }
 
 impl Widget<'_> {
+    pub fn has(&self, signal: Signal) -> bool {
+        self.signals.contains(&signal)
+    }
+
+    /// Whether this puzzle is the widget itself, and is a part of its form or is done with. Then it is no wall.
+    pub fn stands_for(&self, puzzle: &Hit) -> bool {
+        self.is_own_puzzle && is_same(self.core, puzzle.path()) && (self.solved || self.form.is_some() && !self.covers)
+    }
+
     /// The state that the widget itself displays.
     pub fn own_state(&self) -> Option<WidgetState> {
         self.signals.iter().find_map(|signal| match signal {
@@ -170,19 +183,25 @@ fn assemble<'a>(hits: &Hits<'a>, core: &'a [u32], fields: &[(&Hit<'a>, &[u32])])
                 && signals::of(&[mark]).contains(&Signal::TokenField)
     };
     let mut marks: Vec<&Mark> = own.iter().filter_map(|field| field.mark).collect();
+    let own_fields = marks.len();
     let answer_box = marks.iter().copied().find(|field| field.edits.is_some() && field.shown != Shown::Hidden);
     marks.extend(hits.facts.marks.iter().take(MAX_MARKS).filter(is_own));
     let signals = signals::of(&marks);
 
     let is_token = |mark: &&&Mark| !mark.dotted && mark.edits.is_none();
+    // The page has the last word: a token that a frame has announced counts only if there is no field for it.
+    let holders = if own_fields > 0 && signals.contains(&Signal::Finishing) { own_fields } else { marks.len() };
+    let provider = case.provider.unwrap_or_default();
     let mut widget = Widget {
-        shown: shown(hits, &members, case.provider.unwrap_or_default()),
+        shown: shown(hits, &members, provider),
         covers: parts().any(|part| part.mark.is_some_and(|mark| mark.covers)),
-        token_mark: marks.iter().filter(is_token).find_map(|mark| mark.value_hash),
+        token_mark: marks.iter().take(holders).filter(is_token).find_map(|mark| mark.value_hash),
         has_token_field: !own.is_empty() || signals.contains(&Signal::TokenField),
         sent: marks.iter().any(|mark| mark.sent),
         form: marks.iter().find_map(|mark| mark.form),
         is_invisible: members.iter().any(|hit| hit.means(Meaning::Invisible)),
+        is_own_puzzle: members.iter().any(|hit| hit.means(Meaning::Puzzle) && is_same(hit.path(), core)),
+        has_script: hits.on_page(provider, Meaning::Backing).is_some_and(|hit| hit.sign.place == Place::Resource),
         solved: false,
         answer_box,
         core,

@@ -177,6 +177,7 @@ impl Followed {
                 self.used_at.map_or(Progress::Idle, |at| busy(at + settings.grace_ms, Progress::Unsolved))
             }
             (WidgetState::Unsolved, Starts::OnSubmit) => Progress::Idle,
+            (WidgetState::Unsolved, Starts::OnLoadOrSubmit) => busy_for(settings.grace_ms, Progress::Idle),
         }
     }
 

@@ -79,7 +79,7 @@ const CASES = [
   ["GeeTest's open puzzle", form(`<div class="geetest_captcha"><div class="geetest_box" style="${BOX}"></div></div>`), "challenge", ["geetest"]],
   ["GeeTest's button", form(`<div class="geetest_holder" style="${BOX}"><input type="hidden" name="geetest_validate"></div>`), "widget", ["geetest"]],
   ["GeeTest's success", form(`<div class="geetest_captcha geetest_lock_success"><div class="geetest_holder" style="${BOX}"></div></div>`), "widget", ["geetest solved"]],
-  ["Arkose, whose field is filled before the solve", form(`<div id="FunCaptcha">${ARKOSE}<input type="hidden" name="fc-token" value="${TOKEN}"></div>`), "challenge", ["arkose"]],
+  ["Arkose, whose field is filled before the solve", form(`<div id="FunCaptcha">${ARKOSE}<input type="hidden" name="fc-token" value="${TOKEN}"></div>`), "widget", ["arkose"]],
   ["Arkose at rest", form(styled("visibility:hidden", ARKOSE)), "passive", []],
   ["a captcha that covers an article", ARTICLE + overlay(recaptcha()), "challenge", ["recaptcha"]],
   ["a sign-in dialog that covers an article", ARTICLE + overlay(form(recaptcha())), "widget", ["recaptcha"]],

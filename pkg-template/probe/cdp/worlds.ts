@@ -87,6 +87,7 @@ export class Worlds {
       parent: (frame) => tree.withId(frame.parentId) ?? null,
       children: (frame) => tree.children(frame),
       call: async (frame, ...args) => this.#run(await this.#contextOf(frame), args),
+      evaluateIn: async (frame, expression) => evaluate(await this.#contextOf(frame), expression),
       read: (frame, request, isQuiet) => this.#read(frame, request, isQuiet),
       keepFrame: (frame) => this.#keepFrame(frame),
       find,

@@ -73,6 +73,12 @@ export function formOf(element: Element): Element | undefined {
   return named || ancestorsOf(element).find((ancestor) => matches(ancestor, "form"));
 }
 
+/** What a widget has said of itself. */
+export interface Heard {
+  words: string[];
+  token?: string;
+}
+
 /** What the probe remembers about an element. */
 export interface Note {
   number: number;
@@ -87,7 +93,9 @@ export interface Note {
   /** The value that its form was last submitted with. */
   sent?: string;
   /** What its widget's script said, if the probe is in a world where it can't ask for itself. */
-  asked?: { words: string[]; token?: string };
+  asked?: Heard;
+  /** For a vendor's frame, its messages to the page. */
+  heard?: Heard;
 }
 
 /** Keeps a note on each element, under `key`, where no listing of properties shows it. */

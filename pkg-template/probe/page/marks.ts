@@ -74,18 +74,19 @@ function describeAnswer(field: Element, plan: Plan, notes: Notes): Partial<Mark>
   return { edits: note.edits, focused, valueHash: value && note.picture === picture ? 1 : undefined };
 }
 
-/** Whether the field's form has been submitted with its present value, since the probe first saw it. */
-function wasSent(field: Element, form: Element, notes: Notes): boolean {
-  const note = notes.of(field);
+/** Whether the form has been submitted with what a field or a frame holds now, since the probe first saw that. */
+function wasSent(holder: Element, form: Element, notes: Notes): boolean {
+  const note = notes.of(holder);
+  const held = () => note.heard?.token ?? fieldValue(holder);
   if (note.sent === undefined) {
     note.sent = "";
     const remember = () => {
-      note.sent = fieldValue(field);
+      note.sent = held();
     };
     notes.listenOn(form, "submit", remember);
   }
   // The same answer may be typed again.
-  if (note.sent !== fieldValue(field)) note.sent = "";
+  if (note.sent !== held()) note.sent = "";
   return note.sent !== "";
 }
 
@@ -94,23 +95,39 @@ function describeToken(token: string): Partial<Mark> {
   return { valueHash: token.length < MIN_HASHED ? token.length : hash(token), dotted: token.startsWith(".") };
 }
 
-/** The hidden field that a slider or a held button fills. One that came filled, or that holds a position, is no proof. */
-function ownFieldOf(around: Element, notes: Notes): Element | undefined {
-  return select(around, "input[type=hidden]").find((field) => {
+/** The fields that were empty when they were first seen. What a page came with is no proof. */
+const emptyAtFirst = (fields: Element[], notes: Notes) =>
+  fields.filter((field) => {
     const note = notes.of(field);
     note.prefilled ??= !UNFILLED.test(fieldValue(field));
-    return !note.prefilled && !/^([2-9]|\d[\d.,]+)$/.test(fieldValue(field));
+    return !note.prefilled;
   });
+
+/** The hidden field that a slider or a held button fills. One that holds a position is no proof. */
+const gestureField = (around: Element, notes: Notes) =>
+  emptyAtFirst(select(around, "input[type=hidden]"), notes).find(
+    (field) => !/^([2-9]|\d[\d.,]+)$/.test(fieldValue(field)),
+  );
+
+/** The field that the site has put a long value in since the widget first showed. */
+function siteField(widget: Element, form: Element, isShown: boolean, plan: Plan, notes: Notes): Element | undefined {
+  if (!matches(widget, plan.fieldless.join())) return undefined;
+  const fields = select(form, plan.siteFields).filter((field) => isShown || notes.of(field).prefilled === false);
+  return emptyAtFirst(fields, notes).find((field) => fieldValue(field).length >= MIN_HASHED);
 }
 
 export function describeMatch(match: Match, plan: Plan, notes: Notes): Mark {
   const [element, patterns, prompted] = match;
   const shown = shownOf(element, plan);
   const form = formOf(element);
-  const asked = notes.of(element).asked ?? askWidget(element);
+  const note = notes.of(element);
+  const asked = note.heard ?? note.asked ?? askWidget(element);
   const isField = holdsValue(match, plan);
   const isAnswerBox = isField && shown !== "hidden" && matches(element, TEXT_FIELD);
-  const ownField = prompted?.prompt.answer === "gesture" ? ownFieldOf(element, notes) : undefined;
+  const ownField =
+    prompted?.prompt.answer === "gesture"
+      ? gestureField(element, notes)
+      : form && siteField(element, form, shown !== "hidden", plan, notes);
   const field = isField && !isAnswerBox ? element : ownField;
   const token = field ? fieldValue(field).replace(UNFILLED, "") : (asked.token ?? "");
   // Friendly Captcha puts details after a tilde.
@@ -118,7 +135,6 @@ export function describeMatch(match: Match, plan: Plan, notes: Notes): Mark {
   if (isPlaceholder(element, plan)) words.push("not drawn");
   if (ownField) words.push("has own field");
   // Frameworks copy what is typed into the attribute, so only what it held at first sight came with the page.
-  const note = notes.of(element);
   note.prefilled ??= prompted?.prompt.prefilled;
   return {
     prompt: prompted && { ...prompted.prompt, prefilled: note.prefilled === true },
@@ -129,7 +145,7 @@ export function describeMatch(match: Match, plan: Plan, notes: Notes): Mark {
     form: form && notes.numberOf(form),
     covers: shown === "in_view" && coveringText(element, plan) !== undefined,
     dotted: false,
-    sent: ((isField || ownField) && form && wasSent(ownField ?? element, form, notes)) || undefined,
+    sent: ((isField || ownField || note.heard) && form && wasSent(ownField ?? element, form, notes)) || undefined,
     ...(isAnswerBox ? describeAnswer(element, plan, notes) : describeToken(token)),
   };
 }

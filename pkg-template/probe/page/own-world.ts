@@ -1,6 +1,6 @@
 // What only the page's own scripts know. On Chromium this file alone is run among them, so it keeps no state.
 
-import { matches, select, windowOf } from "./dom.js";
+import { type Heard, matches, select, windowOf } from "./dom.js";
 
 interface Vendors {
   turnstile?: { getResponse?(container: Element): unknown };
@@ -12,7 +12,7 @@ interface Vendors {
 export const ASKED = "altcha-widget,.cf-turnstile:not(:has(input)),iframe.frc-i-widget";
 
 /** Asks a widget's own script for what its markup doesn't show. Each call only reads. */
-export default function askWidget(element: Element): { words: string[]; token?: string } {
+export default function askWidget(element: Element): Heard {
   try {
     if (matches(element, "altcha-widget")) {
       const auto = (element as Vendors).getConfiguration?.().auto;

@@ -9,6 +9,7 @@ import { collect, type DocumentFacts } from "./collect.js";
 import { containersOf, describeTarget } from "./controls.js";
 import { call, createNotes, get, matches, rectOf, rootsOf, select } from "./dom.js";
 import type { Match } from "./marks.js";
+import { hearVendors } from "./messages.js";
 import { ASKED } from "./own-world.js";
 import type { ReadRequest } from "./probe.js";
 import type { Scope } from "./scope.js";
@@ -34,6 +35,7 @@ export function createReader(scope: Scope, plan: Plan, isTop: boolean) {
   const { page } = scope;
   const { contentText, littleText, maxDepth } = plan.limits;
   const notes = { ...createNotes(randomId(page), maxDepth), listenOn: scope.listenOn };
+  const heardFrom = hearVendors(scope, plan);
   const restorers: (() => void)[] = [];
   const expected: string[] = [];
   let saves = 0;
@@ -85,6 +87,7 @@ export function createReader(scope: Scope, plan: Plan, isTop: boolean) {
       if (answers) takeAnswers(answers);
       const frames = listed.flatMap(([number, patterns]): Match[] => {
         const frame = byNumber(number);
+        if (frame) notes.of(frame).heard = heardFrom(frame);
         return frame ? [[frame, patterns]] : [];
       });
       const { facts, found } = collect(roots, plan, notes, frames, isTop);

@@ -48,7 +48,7 @@ impl<'a> Case<'a> {
             Place::Text | Place::Title | Place::TitlePart | Place::OverlayText | Place::Json => {
                 &mut self.evidence.text_hits
             }
-            Place::Element | Place::Script => &mut self.evidence.selector_hits,
+            Place::Element | Place::InPuzzle | Place::Script => &mut self.evidence.selector_hits,
             Place::Frame | Place::Resource => &mut self.evidence.iframe_src_hits,
             Place::Header | Place::Url => &mut self.evidence.url_hits,
         };

@@ -84,7 +84,7 @@ impl<'a> Hits<'a> {
         for &sign in signs {
             let listed = |patterns: &[String]| patterns.iter().any(|pattern| pattern == sign.pattern);
             let found = match sign.place {
-                Place::Element | Place::Frame => {
+                Place::Element | Place::Frame | Place::InPuzzle => {
                     let marks = facts.marks.iter().take(MAX_MARKS).filter(|mark| listed(mark.matches()));
                     all.extend(marks.map(|mark| Hit { sign, mark: Some(mark) }));
                     false

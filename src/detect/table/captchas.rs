@@ -16,9 +16,12 @@ pub static CAPTCHAS: &[Provider] = &[
         (Backing, Resource, "smartcaptcha.*/captcha.js"),
     ]},
     Provider { id: "arkose", name: "Arkose Labs", token_lifetime_s: None, signs: &[
-        // Its field is filled before the puzzle is solved, so it is no token.
         (Puzzle, Frame, "arkoselabs.com/|funcaptcha.com/"),
         (Puzzle, Element, "iframe[data-e2e=enforcement-frame]|iframe#arkoseFrame"),
+        (Widget, Frame, "arkoselabs.com/|funcaptcha.com/"),
+        (Widget, Element, "iframe[data-e2e=enforcement-frame]|iframe#arkoseFrame"),
+        // Its own field, `fc-token`, is filled before the puzzle is solved. This one is the site's.
+        (Token, Element, "input[name*=arkose i][name*=token i]"),
         (BareWall, Element, "#game-core-frame|#fc-iframe-wrap|#home_children_button"),
         (Container, Element, "#FunCaptcha|#funcaptcha|#arkose"),
         (Backing, Resource, "arkoselabs.com/|funcaptcha.com/"),
@@ -29,12 +32,14 @@ pub static CAPTCHAS: &[Provider] = &[
         (Puzzle, Element, ".geetest_box|.geetest_window|.geetest_panel|.geetest_fullpage_click_box|.geetest_widget"),
         (Token, Element, "input[name=geetest_validate]"),
         (Solved, Element, ".geetest_lock_success|.geetest_radar_success"),
+        (Invisible, Element, ".geetest_bind"),
         (Backing, Resource, ".geetest.com/|/gt4.js"),
         (Backing, Script, "initgeetest"),
     ]},
     Provider { id: "turnstile", name: "Cloudflare Turnstile", token_lifetime_s: Some(300), signs: &[
         (Widget, Frame, "//challenges.cloudflare.com/"),
         (Container, Element, ".cf-turnstile|[data-sitekey^=\"0x4\"]|input[name=cf-turnstile-response]"),
+        (Container, Element, "input[id^=cf-chl-widget]"),
         (Borrowed, Element, ".g-recaptcha"),
         (Token, Element, "input[name=cf-turnstile-response]|input[id^=cf-chl-widget]"),
         (Invisible, Element, "[data-appearance=interaction-only]|[data-appearance=execute]"),
@@ -56,7 +61,9 @@ pub static CAPTCHAS: &[Provider] = &[
     Provider { id: "recaptcha", name: "reCAPTCHA", token_lifetime_s: Some(120), signs: &[
         (Widget, Frame, "/recaptcha/*/anchor"),
         (Puzzle, Frame, "/recaptcha/*/bframe"),
-        (BareWall, Element, "#rc-imageselect|.rc-doscaptcha-body|.fbc-imageselect-challenge"),
+        (Refusal, InPuzzle, ".rc-doscaptcha-header-text|.rc-doscaptcha-body-text"),
+        (Refusal, Element, ".rc-doscaptcha-body"),
+        (BareWall, Element, "#rc-imageselect|.fbc-imageselect-challenge"),
         (Container, Element, ".g-recaptcha|#recaptcha_image|script[src*=recaptcha][src*=\"/challenge\"]"),
         (Token, Element, "[name=g-recaptcha-response]|[name=recaptcha_response_field]"),
         (Invisible, Frame, "/recaptcha/*/anchor*size=invisible"),

@@ -38,6 +38,10 @@ pub struct Plan<'a> {
     pictures: Vec<&'a str>,
     /// Selectors of containers that are still loading while they are empty.
     placeholders: Vec<&'a str>,
+    /// Selectors of widgets that bring no field.
+    fieldless: Vec<&'a str>,
+    /// A selector of the fields in which a site may keep the token of such a widget.
+    site_fields: &'a str,
     /// Selectors of what may be dragged, held or clicked to answer a site's own captcha.
     handles: Vec<&'a str>,
     /// Selectors of a site's search box.
@@ -48,6 +52,10 @@ pub struct Plan<'a> {
     weak_hints: Vec<&'a str>,
     /// Patterns for frames' addresses.
     frames: Vec<&'a str>,
+    /// Those of them whose frames are searched while they show.
+    searched_frames: Vec<&'a str>,
+    /// The selectors that they are searched for.
+    in_puzzles: Vec<&'a str>,
     /// Patterns for scripts' addresses, forms' actions and refresh targets.
     resources: Vec<&'a str>,
     /// Patterns for the inline scripts of a short page.
@@ -70,7 +78,7 @@ fn is_detail(sign: &Sign) -> bool {
     }
 }
 
-fn patterns<'a>(signs: &[Sign<'a>], place: Place, wanted: fn(&Sign) -> bool) -> Vec<&'a str> {
+fn patterns<'a>(signs: &[Sign<'a>], place: Place, wanted: &dyn Fn(&Sign) -> bool) -> Vec<&'a str> {
     let mut listed = Vec::new();
     for sign in signs {
         if sign.place == place && wanted(sign) && !listed.contains(&sign.pattern) {
@@ -82,7 +90,12 @@ fn patterns<'a>(signs: &[Sign<'a>], place: Place, wanted: fn(&Sign) -> bool) -> 
 
 impl<'a> Plan<'a> {
     pub fn new(signs: &[Sign<'a>]) -> Self {
-        let selectors = |wanted| patterns(signs, Place::Element, wanted);
+        let selectors = |wanted: fn(&Sign) -> bool| patterns(signs, Place::Element, &wanted);
+        let all = |place| patterns(signs, place, &|_| true);
+        let is_searched = |frame: &Sign| {
+            frame.meaning == Meaning::Puzzle
+                && signs.iter().any(|sign| sign.place == Place::InPuzzle && sign.provider == frame.provider)
+        };
         let mut details = selectors(is_detail);
         let mut tokens = selectors(|sign| sign.meaning == Meaning::Token);
         for (signal, selector) in signals::selectors() {
@@ -99,13 +112,17 @@ impl<'a> Plan<'a> {
             tokens,
             pictures: selectors(|sign| sign.meaning == Meaning::Picture),
             placeholders: signals::PLACEHOLDERS.split('|').collect(),
+            fieldless: signals::FIELDLESS.split('|').collect(),
+            site_fields: signals::SITE_FIELDS,
             handles: prompts::HANDLES.split('|').collect(),
             search_boxes: prompts::SEARCH_BOXES.split('|').collect(),
             hints: prompts::hints(),
             weak_hints: prompts::weak_hints(),
-            frames: patterns(signs, Place::Frame, |_| true),
-            resources: patterns(signs, Place::Resource, |_| true),
-            scripts: patterns(signs, Place::Script, |_| true),
+            frames: all(Place::Frame),
+            searched_frames: patterns(signs, Place::Frame, &is_searched),
+            in_puzzles: all(Place::InPuzzle),
+            resources: all(Place::Resource),
+            scripts: all(Place::Script),
             state_words: signals::words().collect(),
             sending_labels: SENDING_LABELS.split('|').collect(),
             auxiliary_labels: AUXILIARY_LABELS.split('|').collect(),

@@ -7,6 +7,8 @@ pub enum Place {
     Element,
     /// A frame's address.
     Frame,
+    /// A CSS selector, in the frame of the provider's open puzzle.
+    InPuzzle,
     /// A script's address, a form's action or a refresh target.
     Resource,
     /// An inline script, on a page that is not content.

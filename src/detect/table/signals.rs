@@ -1,12 +1,23 @@
 //! What a live widget shows of its state. The rule table finds a widget, and this table says how it is doing.
 
+use Signal::*;
+use Source::*;
+
 use crate::detect::facts::Mark;
+use crate::detect::state::Starts::*;
+use crate::detect::state::WidgetState::*;
 use crate::detect::state::{Starts, WidgetState};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Signal {
     State(WidgetState),
-    Starts(Starts),
+    Start(Starts),
+    /// Its frame has been heard from the start, so it will say when it needs a person.
+    Awake,
+    /// Its frame says that nothing is left to do. The page may not have the token yet.
+    Finishing,
+    /// Its container has no settings, so only a script knows which kind it will be.
+    SetUpByScript,
     /// It cannot go on without a person, however it started.
     NeedsPerson,
     /// This widget shows its state, so it needs no token field.
@@ -15,61 +26,84 @@ pub enum Signal {
     TokenField,
 }
 
-/// Selectors of a widget's own elements. Each row's are separated by `|`. Of two states or starts, the earlier counts.
-#[rustfmt::skip]
-static SELECTORS: &[(Signal, &str)] = &[
-    (Signal::State(WidgetState::Expired), ".altcha[data-state=expired]"),
-    (Signal::State(WidgetState::Failed), ".altcha[data-state=error]|.captcha[data-state=error]"),
-    (Signal::State(WidgetState::Working), ".altcha[data-state=verifying]|.captcha[data-state=verifying]"),
-    (Signal::State(WidgetState::Working), ".rc-slider-captcha-control-verify"),
-    (Signal::State(WidgetState::Solved), ".altcha[data-state=verified]|.captcha[data-state=done]"),
-    (Signal::NeedsPerson, ".altcha[data-state=code]"),
-    (Signal::Starts(Starts::Manual), ".frc-captcha[data-start=none]"),
-    (Signal::Starts(Starts::OnLoad), "altcha-widget[auto=onload]|.frc-captcha[data-start=auto]"),
-    (Signal::Starts(Starts::OnFocus), "altcha-widget[auto=onfocus]|form .frc-captcha"),
-    (Signal::Starts(Starts::OnSubmit), "altcha-widget[auto=onsubmit]|.cf-turnstile[data-execution=execute]"),
-    (Signal::Starts(Starts::OnSubmit), "altcha-widget:is([floating],[overlay],[display=floating],[display=overlay],[display=bar],[display=invisible])"),
-    (Signal::Starts(Starts::OnSubmit), ":root:has([data-cap-floating]) cap-widget"),
-    // Turnstile starts by itself, and draws a tick box only for a visitor that it doubts.
-    (Signal::Starts(Starts::OnLoad), ".cf-turnstile|input[name=cf-turnstile-response]"),
-    (Signal::ShowsState, "altcha-widget|cap-widget|.rc-slider-captcha|.geetest_holder|.yidun_intellisense|.yidun_control"),
-    (Signal::TokenField, ".cf-turnstile input[type=hidden]|.frc-captcha input[type=hidden]"),
-];
+/// Where a signal's patterns are looked for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Source {
+    /// A selector of one of the widget's own elements.
+    Selector,
+    /// What the probe reports among a mark's matches that is no selector: a field's value, a message from the
+    /// vendor's frame, or what it worked out.
+    Word,
+}
 
-/// What the probe reports among a mark's matches that is no selector: a field's value, or what it worked out.
+/// Each row's patterns are separated by `|`. Of two states or starts, the earlier counts.
 #[rustfmt::skip]
-static WORDS: &[(Signal, &str)] = &[
+static SIGNALS: &[(Signal, Source, &str)] = &[
     // Friendly Captcha keeps its state in its token field.
-    (Signal::State(WidgetState::Expired), ".EXPIRED"),
-    (Signal::State(WidgetState::Failed), ".ERROR|.ERROR.UNREACHABLE|.HEADLESS_ERROR"),
-    (Signal::State(WidgetState::Working), ".FETCHING|.UNFINISHED|.REQUESTING|.SOLVING|.VERIFYING"),
-    (Signal::State(WidgetState::Loading), ".UNINITIALIZED|.UNCONNECTED|not drawn"),
+    (State(Expired), Word, ".EXPIRED"),
+    (State(Failed), Word, ".ERROR|.ERROR.UNREACHABLE|.HEADLESS_ERROR"),
+    (State(Working), Word, ".FETCHING|.UNFINISHED|.REQUESTING|.SOLVING|.VERIFYING"),
+    (State(Loading), Word, ".UNINITIALIZED|.UNCONNECTED|not drawn"),
+    (State(Expired), Selector, ".altcha[data-state=expired]"),
+    (State(Failed), Selector, ".altcha[data-state=error]|.captcha[data-state=error]"),
+    (State(Working), Selector, ".altcha[data-state=verifying]|.captcha[data-state=verifying]"),
+    (State(Working), Selector, ".rc-slider-captcha-control-verify"),
+    (State(Solved), Selector, ".altcha[data-state=verified]|.captcha[data-state=done]"),
+    (NeedsPerson, Selector, ".altcha[data-state=code]"),
+
+    // Turnstile's messages, and last that of Arkose's hosted frame.
+    (Awake, Word, "init"),
+    (NeedsPerson, Word, "interactiveBegin|interactiveTimeout"),
+    (State(Expired), Word, "tokenExpired"),
+    (State(Failed), Word, "fail|reject"),
+    (Finishing, Word, "interactiveEnd|complete|challenge-complete"),
+
     // Altcha's `auto`, which a script can set without the attribute, and Friendly Captcha's start mode.
-    (Signal::Starts(Starts::Manual), "start none"),
-    (Signal::Starts(Starts::OnLoad), "onload|start auto"),
-    (Signal::Starts(Starts::OnFocus), "onfocus|start focus"),
-    (Signal::Starts(Starts::OnSubmit), "onsubmit"),
-    (Signal::ShowsState, "has token getter|has own field"),
+    (Start(Manual), Word, "start none"),
+    (Start(OnLoad), Word, "onload|start auto"),
+    (Start(OnFocus), Word, "onfocus|start focus"),
+    (Start(OnSubmit), Word, "onsubmit"),
+    (Start(Manual), Selector, ".frc-captcha[data-start=none]"),
+    (Start(OnLoad), Selector, "altcha-widget[auto=onload]|.frc-captcha[data-start=auto]"),
+    (Start(OnFocus), Selector, "altcha-widget[auto=onfocus]|form .frc-captcha"),
+    (Start(OnSubmit), Selector, "altcha-widget[auto=onsubmit]|.cf-turnstile[data-execution=execute]"),
+    (Start(OnSubmit), Selector, "altcha-widget:is([floating],[overlay],[display=floating],[display=overlay],[display=bar],[display=invisible])"),
+    (Start(OnSubmit), Selector, ":root:has([data-cap-floating]) cap-widget"),
+    // Turnstile starts by itself, and draws a tick box only for a visitor that it doubts. The options that a script
+    // gives it leave no trace in the page.
+    (Start(OnLoad), Selector, ".cf-turnstile[data-sitekey]"),
+    (Start(OnLoadOrSubmit), Word, "init"),
+    (Start(OnLoad), Selector, ".cf-turnstile|input[name=cf-turnstile-response]|input[id^=cf-chl-widget]"),
+    (Start(OnLoad), Word, "//challenges.cloudflare.com/"),
+    (SetUpByScript, Selector, "div.g-recaptcha:not([data-sitekey])|div.h-captcha:not([data-sitekey])"),
+
+    (ShowsState, Word, "has token getter|has own field|init"),
+    (ShowsState, Selector, "altcha-widget|cap-widget|.rc-slider-captcha|.geetest_holder|.yidun_intellisense|.yidun_control"),
+    (TokenField, Selector, ".cf-turnstile input[type=hidden]|.frc-captcha input[type=hidden]"),
 ];
 
 /// Containers that always get a widget, so an empty one is still loading.
 pub static PLACEHOLDERS: &str = "div.g-recaptcha|div.h-captcha|h-captcha|.cf-turnstile|altcha-widget|cap-widget|\
     .frc-captcha|iframe.frc-i-widget|.smart-captcha";
 
-fn rows(table: &'static [(Signal, &str)]) -> impl Iterator<Item = (Signal, &'static str)> {
-    table.iter().flat_map(|&(signal, patterns)| patterns.split('|').map(move |pattern| (signal, pattern)))
+/// Widgets that bring no field, and the fields in which their sites may keep the token.
+pub static FIELDLESS: &str = "iframe[src*=\"arkoselabs.com/\"]|iframe[data-e2e=enforcement-frame]";
+pub static SITE_FIELDS: &str = "input[type=hidden]:is([name*=token i],[name*=captcha i],[name*=arkose i])";
+
+fn rows() -> impl Iterator<Item = (Signal, Source, &'static str)> {
+    SIGNALS.iter().flat_map(|&(signal, source, list)| list.split('|').map(move |pattern| (signal, source, pattern)))
 }
 
 pub fn selectors() -> impl Iterator<Item = (Signal, &'static str)> {
-    rows(SELECTORS)
+    rows().filter(|&(_, source, _)| source == Selector).map(|(signal, _, selector)| (signal, selector))
 }
 
 pub fn words() -> impl Iterator<Item = &'static str> {
-    rows(WORDS).map(|(_, word)| word)
+    rows().filter(|&(_, source, _)| source == Word).map(|(_, _, word)| word)
 }
 
-/// The signals of these marks, in the order of the tables.
+/// The signals of these marks, in the order of the table.
 pub fn of(marks: &[&Mark]) -> Vec<Signal> {
     let is_matched = |pattern| marks.iter().any(|mark| mark.matches().iter().any(|matched| matched == pattern));
-    rows(WORDS).chain(rows(SELECTORS)).filter(|&(_, pattern)| is_matched(pattern)).map(|(signal, _)| signal).collect()
+    rows().filter(|&(_, _, pattern)| is_matched(pattern)).map(|(signal, ..)| signal).collect()
 }
