@@ -8,7 +8,7 @@ import type { Picture } from "./Picture.js";
  */
 export type Prompt = { answer: AnswerBy, 
 /**
- * The control's name, id and `autocomplete`.
+ * The control's name, id and `autocomplete`, or a handle's name, id, type and role.
  */
 name: string, 
 /**

@@ -20,6 +20,7 @@ const QUEUE = { kind: "challenge", reason: "queue" };
 const RATE_LIMIT = { kind: "blocked", reason: "rate_limit" };
 const RELOADS = script("location.reload()");
 const JSON_TYPE = { "content-type": "application/json" };
+const SMALL_PRINT = "<p>A record of each case is kept for thirty days, and is then deleted.".repeat(7);
 
 // biome-ignore format: one case a line
 export const WALLS = [
@@ -51,12 +52,25 @@ export const WALLS = [
   ["proof of work, served with 200", challenge(), `<p>Hetkinen${script("let nonce = 0; while (!fits(nonce, difficulty)) nonce++; location.replace('/?n=' + nonce)")}`],
   ["a hidden form that a script sends", challenge(), `<title>Please wait for verification</title><form hidden><input type="hidden" name="js_challenge"></form>${script("document.forms[0].submit()")}`],
   ["a lone script that is named as a check", challenge(), '<script src="/antibot/run.js"></script>'],
+  ["proof of work behind an app's mount point", challenge(), `<div id="root"><div class="spinner"></div></div>${script("for (n = 0; ; n++) if (crypto.subtle.digest(kind, seed + n).hex.startsWith(zeros)) break; location.reload()")}`],
+  ["a script that answers a challenge and reloads", challenge(), script("post(solve(challenge)).then(() => location.reload())")],
+  ["a check with a trap for programs", challenge(), `<p>Please wait while we verify your browser.</p><form><input name="site" style="position:absolute;left:-9999px"></form>${SCRIPT_FILE}`],
+  ["a check with a link to the home page", challenge(), `<p>Please wait, we are verifying this visitor.</p><a href="/">Home</a>${SCRIPT_FILE}`],
   ["a check in words that no phrase has", challenge(), `<p>We controleren je browser voordat je verder gaat.</p>${RELOADS}`],
   ["a check that also shows its failure text", challenge(), `<h1>Checking your browser</h1><p>Access denied. Try again.</p>${SCRIPT_FILE}`],
 
   ["a ban", blocked(), "<h1>Your IP address has been banned</h1>"],
   ["a refusal with an incident's id", blocked(), "<h1>Access denied</h1><p>Incident ID: 42"],
   ["a refusal in words that no phrase has", blocked(), "<p>Your request looks automated, so we could not complete it."],
+  ["a long refusal with no incident's id", blocked(), `<h1>Not allowed</h1><p>The firewall found something unsafe in your request.${SMALL_PRINT}`],
+  ["a long refusal that blames automation", blocked(), `<p>You seem to use an automated program, which this site has prohibited.${SMALL_PRINT}`],
+  ["a long refusal in German", blocked(), `<h1>Zugriff verweigert</h1><p>Ihre Anfrage wurde aus Sicherheitsgründen abgelehnt.${SMALL_PRINT}`],
+  ["a refusal of somebody who has signed in", blocked(), inSite('<p>Your request was blocked.</p><a href="/logout">Sign out</a>'), { status: 403 }],
+  ["a ban on a user agent", blocked(), "<h1>This user agent is banned here.</h1>"],
+  ["blame on robots, with no word for refusing", blocked(), '<p>We think that you may be a bot. <a href="/">Home</a>'],
+  ["a refusal that only names the incident", blocked(), "<p>La solicitud fue rechazada. ID de soporte: 77"],
+  ["a refusal between a site's header and footer", blocked(), inSite("<p>We saw automated traffic, so access is denied. Reference ID: 4")],
+  ["a block for a while, under a header with a sign-in form", RATE_LIMIT, inPlainSite('<form><input name="email"><input type="password"></form><h2>Vous êtes temporairement bloqué</h2>')],
   ["a refusal that only its status confirms", blocked(), "<p>No crawlers here.", { status: 403 }],
   ["a refusal under a site's unmarked menus", blocked(), `<title>Access Denied</title>${inPlainSite("<p>Your IP address has been blocked. Incident ID: 5")}`],
   ["a refusal in a block that a hidden paragraph does not hold", blocked(), '<p style="display:none"><div>Access denied. Incident ID: 42</div>'],

@@ -6,7 +6,8 @@ import type { Plan } from "../../generated/Plan.js";
 import type { Prompt } from "../../generated/Prompt.js";
 import { ancestorsOf, call, formOf, get, isDisplayed, matches, precedes, type Root, rectOf, select } from "./dom.js";
 
-export const TEXT_FIELD = "input:is(:not([type]),[type=text i],[type=tel i],[type=number i]):not([readonly])";
+export const TEXT_FIELD =
+  "input:is(:not([type]),[type=text i],[type=input i],[type=tel i],[type=number i]):not([readonly])";
 const CHOICE = "select,input[type=radio i]";
 const BUTTON = "button,input:is([type=submit i],[type=button i],[type=image i])";
 const FIELD = `:is(input,select,textarea):not(${BUTTON},[type=hidden i],[type=reset i],[type=range i])`;
@@ -65,6 +66,7 @@ function promptOf(control: Element, answer: Prompt["answer"], fields: Element[],
         if (words) seen.text += `\n${words.slice(0, promptText + 1)}`;
       } else if (isElement(node) && isDisplayed(node)) {
         seen.classes += ` ${attributes(node, "id class").join(" ")}`;
+        if (matches(node, "[data-captcha]")) seen.classes += " data-captcha";
         const isPicture = matches(node, "img,svg,canvas,pre,[style*=url]");
         if (isPicture && rectOf(node).width >= minPictureWidth) seen.pictures.push(node);
         if (!matches(node, "svg,select,textarea"))
@@ -90,7 +92,7 @@ function promptOf(control: Element, answer: Prompt["answer"], fields: Element[],
 
   function describePicture(picture: Element, follows: boolean): Picture {
     const { width, height } = rectOf(picture);
-    const name = attributes(picture, "alt id class src").join(" ").split(";base64")[0] ?? "";
+    const name = attributes(picture, "alt aria-label title id class src").join(" ").split(";base64")[0] ?? "";
     return { name, width: Math.round(width), height: Math.round(height), follows };
   }
 
@@ -111,7 +113,7 @@ function promptOf(control: Element, answer: Prompt["answer"], fields: Element[],
   };
   const prompt: Prompt = {
     answer,
-    name: attributes(control, "name id autocomplete").join(" "),
+    name: attributes(control, answer === "gesture" ? "name id type role" : "name id autocomplete").join(" "),
     classes: parts.map(({ classes }) => classes).join(" "),
     groups: groups.flatMap((at) => attributes(at, "id class")).join(" "),
     text: attributes(control, "placeholder aria-label title").join("\n") + parts.map(({ text }) => text).join(""),
@@ -123,7 +125,9 @@ function promptOf(control: Element, answer: Prompt["answer"], fields: Element[],
         : defaultChecked || (selectedIndex > 0 && select(control, "[selected]").length > 0),
     submits: type === "submit" && formOf(control) ? read([control]).text : undefined,
   };
-  const label = read([...(labels ?? [])]).text;
+  const ids = attributes(control, "aria-labelledby aria-describedby").flatMap((list) => list.split(" "));
+  const described = ids.flatMap((id) => call(call(control, "getRootNode") as Document, "getElementById", id) ?? []);
+  const label = read([...(labels ?? []), ...described]).text;
   if (!prompt.text.includes(label)) prompt.text += label;
   // The parts of one slider are one captcha, so each is marked by the element around them all.
   const hasNoOtherButton = (at: Element) => select(at, BUTTON).every((button) => button === control);

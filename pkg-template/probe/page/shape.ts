@@ -1,7 +1,7 @@
 // How much a part of the page shows.
 
 import type { Plan } from "../../generated/Plan.js";
-import { call, get, isDisplayed, matches } from "./dom.js";
+import { call, get, isDisplayed, matches, rectOf, viewportOf } from "./dom.js";
 
 const NOT_TEXT = /^(script|style|noscript|template|textarea|select|svg|iframe)$/;
 const MEDIA = /^(img|canvas|video|svg|iframe|frame|embed|object|input|button)$/;
@@ -15,9 +15,15 @@ export const holdsLittle = (shape: { textLength: number; fields: number }, plan:
 
 export const isSearchBox = (field: Element, plan: Plan): boolean => matches(field, plan.searchBoxes.join());
 
-/** Buttons, tick boxes and a site's search box are on walls too. */
+/** It is where no scrolling reaches, or has no size. */
+function isTrap(field: Element): boolean {
+  const [{ right, bottom, width, height }, { pageLeft, pageTop }] = [rectOf(field), viewportOf(field)];
+  return right + Math.max(0, pageLeft) <= 0 || bottom + pageTop <= 0 || width * height <= 1;
+}
+
+/** Buttons, tick boxes, traps for programs and a site's search box are on walls too. */
 const isFilledIn = (field: HTMLInputElement, plan: Plan) =>
-  !NOT_FILLED_IN.test(field.type) && !isSearchBox(field, plan);
+  !NOT_FILLED_IN.test(field.type) && !isSearchBox(field, plan) && !isTrap(field);
 
 /** Counts what is visible. Links and fields matter only on a page that is not content. */
 export function shapeOf(root: Element | null, plan: Plan) {

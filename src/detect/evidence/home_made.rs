@@ -70,7 +70,8 @@ impl Candidate<'_> {
     /// Whether the field is for something else, such as an address, a setting or catching programs.
     fn has_other_use(&self) -> bool {
         let words = &self.words;
-        let is_personal = words.is_called(PERSONAL_NAMES) && !self.is_called_an_answer();
+        // A form builder may put its own name, with "mail" in it, before each field's.
+        let is_personal = words.is_called(PERSONAL_NAMES) && !self.is_called_an_answer() && !words.has_sum();
         let is_setting = !words.has_plain_name() && (words.is_called(SETTING_NAMES) || words.says(SETTING_LABELS));
         let is_trap = words.says(TRAPS) || words.is_called(TRAP_NAMES);
         let is_beside_gesture = words.says(GESTURES) && !self.is_called_an_answer();
@@ -85,7 +86,8 @@ impl Candidate<'_> {
         }
         let is_other_code = words.introduces(OTHER_CODES) || words.is_called(OTHER_CODE_NAMES);
         let least = if is_other_code { Purpose::Named } else { Purpose::Check };
-        if words.has_sum() && purpose >= least {
+        let is_hinted = words.introduces(PEOPLE_OR_PROGRAMS) || words.is_in(PEOPLE_OR_PROGRAMS);
+        if words.has_sum() && (purpose >= least || is_hinted && !is_other_code) {
             return Some(Puzzle::Sum);
         }
         if let Some(picture) = picture.filter(|_| words.shows_puzzle()) {
@@ -133,10 +135,15 @@ impl Candidate<'_> {
     fn gesture_puzzle(&self) -> Option<Puzzle> {
         let words = &self.words;
         let is_said = self.purpose() >= Purpose::Named || words.says(PUZZLE_INSTRUCTIONS);
-        if !is_said || words.only_sends(GESTURES) || words.says(SETTING_LABELS) || words.is_called(SETTING_NAMES) {
+        let is_setting = words.says(SETTING_LABELS) || words.is_called(SETTING_NAMES) || words.is_in("setting|admin");
+        // Outside a form, a slider with no instructions is a slide show.
+        let is_slider = words.is_called(" range |slider") || words.has_class("slider") && words.is_in(CAPTCHA_NAMES);
+        if !is_said || words.only_sends(GESTURES) || is_setting {
             None
         } else if words.says(GESTURES) {
             Some(if words.says(HOLDING) { Puzzle::Hold } else { Puzzle::Slider })
+        } else if self.mark.in_form && is_slider {
+            Some(Puzzle::Slider)
         } else {
             (words.says(CLICKS) && words.shows_puzzle() && self.mark.in_form).then_some(Puzzle::Picture)
         }

@@ -185,6 +185,8 @@ impl Words {
             ['0'..='9', '+' | '＋' | '×' | '−' | '÷', '0'..='9'] => true,
             ['0'..='9', '-' | '–' | '*' | 'x' | '/', '0'..='9'] => asks,
             [_, '+' | '×' | '−', _] => has_equals,
+            // The sign may be a word that no list has.
+            [_, '0'..='9', '=' | '＝'] => true,
             _ => false,
         };
         signs.windows(3).any(is_sum) || asks && self.says(SUM_WORDS)

@@ -9,7 +9,7 @@ use serde::Deserialize;
 #[serde(default, rename_all = "camelCase")]
 pub struct Prompt {
     pub answer: AnswerBy,
-    /// The control's name, id and `autocomplete`.
+    /// The control's name, id and `autocomplete`, or a handle's name, id, type and role.
     pub name: String,
     /// The ids and classes in its part.
     pub classes: String,

@@ -3,13 +3,17 @@
 use super::shape::*;
 use crate::detect::evidence::weight::{CONTAINER, DECISIVE, KEYWORD, SUPPORT};
 use crate::detect::evidence::{Case, Hit, Hits};
-use crate::detect::limits::{CONTENT_TEXT, FEW_LINKS};
+use crate::detect::limits::{BARE_TEXT, CONTENT_TEXT, FEW_LINKS};
 use crate::detect::table::sign::Cue::*;
 use crate::detect::table::sign::Meaning;
 
 /// An article may use a refusal's words. A refusal of that length names the incident, or says what to do about it.
 fn is_article(hits: &Hits) -> bool {
-    let speaks_to_visitor = hits.has(&[Bans]) || is_plain(hits) && hits.has(&[Pleads]) && hits.has(&[BlamesAutomation]);
+    let is_blamed = hits.has(&[BlamesAutomation]) || hits.has(&[Suspects]) && hits.has(&[Refuses, RefusalWord]);
+    if is_plain(hits) && (hits.has(&[Bans]) || is_blamed && hits.has(&[Pleads, Addresses])) {
+        return false;
+    }
+    let speaks_to_visitor = hits.has(&[Bans]);
     let advises = speaks_to_visitor && hits.has(&[Advises]) && main_links(hits.facts) <= FEW_LINKS;
     let is_refusal = hits.has(&[Reference, NoIndex]) || advises || hits.has(&[RefusalTitle, BlamingTitle]);
     let is_own_page = hits.has(&[Article]) || hits.has(&[OwnContent]) && !advises;
@@ -18,12 +22,25 @@ fn is_article(hits: &Hits) -> bool {
     is_own_page && searched >= BRIEF_TEXT || !is_refusal && main_text(hits.facts) >= BRIEF_TEXT
 }
 
+/// A site's unmarked header may have many links and a sign-in form. Then the ban must be the title, or for a while.
+fn is_ban_in_site(hits: &Hits) -> bool {
+    hits.facts.text_length < BARE_TEXT
+        && hits.has(&[Bans])
+        && hits.has(&[BlamingTitle, LimitsRate])
+        && !hits.has(&[Article])
+        && (hits.fields == 0 || hits.facts.links > FEW_LINKS)
+}
+
 pub fn refusal<'a>(hits: &Hits<'a>) -> Case<'a> {
     let facts = hits.facts;
     let is_denied = is_denied(hits);
-    let is_bare = is_bare(hits) || has_bare_middle(hits) && hits.has(&[Bans]) || is_incident_report(hits);
+    let is_reported = hits.has(&[BlamesAutomation]) && (is_denied || hits.has(&[Reference, RefusalTitle]));
+    let is_bare =
+        is_bare(hits) || has_bare_middle(hits) && (hits.has(&[Bans]) || is_reported) || is_incident_report(hits);
     // Anyone may quote a vendor's words, but not its markup.
-    let trusts_words = is_bare && (is_denied || !hits.is_json && !is_article(hits));
+    let may_mean_it = !hits.is_json && !is_talk(hits);
+    let trusts_words =
+        is_bare && (is_denied || may_mean_it && !is_article(hits)) || may_mean_it && is_ban_in_site(hits);
     let fits = |page: &&Hit| trusts_words || page.mark.is_some() && facts.text_length < CONTENT_TEXT;
     let mut case = match hits.all.iter().filter(|hit| hit.means(Meaning::ErrorPage)).find(fits) {
         Some(page) => {
@@ -48,7 +65,8 @@ fn by_wording<'a>(hits: &Hits<'a>) -> Case<'a> {
     // A page that wants a sign-in, or is closed to a country, refuses people and programs alike.
     let has_other_cause = hits.is_json || hits.has(&[OtherCause]);
     let blame = hits.cue(&[BlamesAutomation]).or(suspicion(hits).filter(|_| !has_other_cause));
-    if blame.is_none() && (has_other_cause || !hits.has(&[Refuses, Forbids])) {
+    let is_incident = refuses_in_other_words(hits) && hits.has(&[Reference]) && !hits.has(&[OtherCheck]);
+    if blame.is_none() && (has_other_cause || !hits.has(&[Refuses, Forbids]) && !is_incident) {
         return case;
     }
     case.add_structure(SUPPORT, "bare-page");
@@ -61,9 +79,11 @@ fn by_wording<'a>(hits: &Hits<'a>) -> Case<'a> {
     case.add(SUPPORT, hits.cue(&[Reference]));
     // "403 Forbidden" says only what its status does.
     if blame.is_some() || hits.has(&[Refuses]) {
-        let is_terse = facts.text_length < TERSE_TEXT && facts.links == 0 && is_plain(hits);
-        let title = hits.cue(&[RefusalTitle]).filter(|_| is_terse);
-        case.add(SUPPORT, title.or(hits.cue(&[Advises])));
+        let is_terse = facts.text_length < TERSE_TEXT && facts.links <= STRAY_LINKS && is_plain(hits);
+        let title = hits.cue(&[RefusalTitle]).filter(|_| is_terse || is_plain(hits) && !hits.has(&[Forbids]));
+        // A page whose only sentence blames a program needs no word for refusing it.
+        let robots = hits.cue(&[Robots]).filter(|_| is_terse && hits.has(&[Addresses, RefusalWord]));
+        case.add(SUPPORT, title.or(hits.cue(&[Advises])).or(robots));
         if is_denied(hits) {
             case.add_status(KEYWORD);
         }
@@ -72,16 +92,17 @@ fn by_wording<'a>(hits: &Hits<'a>) -> Case<'a> {
 }
 
 fn refuses_in_other_words(hits: &Hits) -> bool {
-    is_plain(hits) && hits.has(&[RefusalWord]) && hits.has(&[RefusedThing])
+    is_plain(hits) && hits.has(&[RefusalWord]) && hits.has(&[RefusedThing, Client])
 }
 
 /// A single word such as "suspicious", if the page also says that it turns the visitor away.
 fn suspicion<'a, 'b>(hits: &'b Hits<'a>) -> Option<&'b Hit<'a>> {
     let offers_appeal = is_plain(hits) && hits.has(&[Reference]) && hits.has(&[Advises]);
     if is_denied(hits) || hits.has(&[Refuses, Forbids]) || refuses_in_other_words(hits) || offers_appeal {
-        return hits.cue(&[Suspects]);
+        return hits.cue(&[Suspects]).or(hits.cue(&[Client]).filter(|_| is_notice(hits) && hits.has(&[RefusalWord])));
     }
-    None
+    // Firewalls name the visitor's address, even when they use no word for refusing it.
+    hits.cue(&[Robots]).filter(|_| is_notice(hits) && hits.has(&[Client]))
 }
 
 /// These statuses are refusals whatever comes with them. LinkedIn's is 999, and Douban's an empty 418.

@@ -11,7 +11,9 @@ const FEW_SCRIPTS: u32 = 3;
 
 pub fn script_check<'a>(hits: &Hits<'a>) -> Option<Case<'a>> {
     let facts = hits.facts;
-    if hits.has(&[OwnContent]) || facts.text_length >= BRIEF_TEXT || facts.script_files > FEW_SCRIPTS {
+    // A mount point with no file to fill it holds the check's spinner.
+    let is_spinner = hits.has(&[MountPoint]) && facts.script_files == 0 && hits.has(&[ProvesWork, KnownCheck]);
+    if hits.has(&[OwnContent]) && !is_spinner || facts.text_length >= BRIEF_TEXT || facts.script_files > FEW_SCRIPTS {
         return None;
     }
     // An app that has its code inline also computes and sets cookies, but it describes itself to search engines.
@@ -26,7 +28,8 @@ pub fn script_check<'a>(hits: &Hits<'a>) -> Option<Case<'a>> {
         case.add(CONTAINER, hits.cue(&[ProvesWork]));
     } else if hits.has(&[SetsCookie]) && goes_on {
         let is_named = hits.has(&[AsksForProof, BlamesAutomation]) || names_a_check(hits).is_some();
-        let works = hits.has(&[Computes]) && !is_app;
+        // An advert's countdown decodes an address too, but it has links and leads elsewhere.
+        let works = hits.has(&[Computes]) && !is_app && (facts.links <= STRAY_LINKS || hits.has(&[Reloads]));
         // Age gates and sign-ins set a cookie and move on too.
         let is_errand = is_other_check(hits) || !works && !hits.has(&[Reloads, WallTitle]) && !is_denied(hits);
         if is_errand && !is_named {
@@ -47,8 +50,12 @@ pub fn script_check<'a>(hits: &Hits<'a>) -> Option<Case<'a>> {
     } else if is_all_there_is {
         let mut ways = hits.with_cue(Computes);
         case.add(KEYWORD, ways.next());
-        if case.score > 0 && facts.text_length == 0 {
+        let is_silent = facts.text_length == 0 || facts.text_length < TERSE_TEXT && hits.has(&[NeedsScripts]);
+        if case.score > 0 && is_silent {
             case.add(SUPPORT, ways.next().or(hits.cue(&[SubmitsForm])));
+        }
+        if is_silent && hits.has(&[Reloads]) {
+            case.add(CONTAINER, hits.cue(&[CheckCode]));
         }
     } else if facts.text_length == 0 && facts.links == 0 && is_plain(hits) && !has_vendors_script(hits) {
         case.add(KEYWORD, hits.cue(&[CheckScript]));

@@ -10,6 +10,8 @@ use crate::detect::table::sign::{Cue, Meaning};
 const BARE_LINKS: u32 = 40;
 /// Names, an address, a reason, and a trap or two for bots.
 const APPEAL_FIELDS: u32 = 6;
+/// A terse page may link to its home page, and to whom to write to.
+pub const STRAY_LINKS: u32 = 2;
 /// A page that only runs a check says no more than this.
 pub const BRIEF_TEXT: u32 = 400;
 /// A heading, and a sentence or two.
@@ -72,6 +74,11 @@ pub fn has_vendors_script(hits: &Hits) -> bool {
 
 pub fn is_denied(hits: &Hits) -> bool {
     matches!(hits.status, Some(403 | 406 | 418 | 429 | 999))
+}
+
+/// Its words may be about a wall, and its status does not say otherwise.
+pub fn is_talk(hits: &Hits) -> bool {
+    hits.has(&[Cue::Discusses]) && !is_denied(hits)
 }
 
 /// Adds the status, if walls are served with it.

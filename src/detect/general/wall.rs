@@ -49,7 +49,7 @@ pub fn wall<'a>(hits: &Hits<'a>, widget: Option<&Widget<'a>>) -> Case<'a> {
             case.add_structure(KEYWORD, "question-and-answer-box");
             case
         }
-        None => unknown_captcha(hits).or_else(|| script_check(hits)).unwrap_or_default(),
+        None => unknown_captcha(hits).filter(|_| !is_talk(hits)).or_else(|| script_check(hits)).unwrap_or_default(),
     };
     if case.score > 0 {
         case.add(KEYWORD, hits.cue(&[AsksForProof, BlamesAutomation, WallTitle, Refuses]).or(weak_wording(hits)));
@@ -167,7 +167,9 @@ fn unknown_captcha<'a>(hits: &Hits<'a>) -> Option<Case<'a>> {
 
     let mut case = Case { provider: drawn_by.map(|script| script.sign.provider), ..Case::default() };
     if !is_own_page {
-        case.add(CONTAINER, hits.cue(&[CaptchaForm]).or(frame.filter(|_| drawn_by.is_none())));
+        // A form's address may only name its page, such as a wiki's article on captchas.
+        let form = hits.cue(&[CaptchaForm]).filter(|_| hits.facts.links <= FEW_LINKS || is_worded);
+        case.add(CONTAINER, form.or(frame.filter(|_| drawn_by.is_none())));
     }
     if is_worded || drawn_by.is_some() && !has_invisible && !is_own_page {
         case.add(KEYWORD, hits.showing(CaptchaBox).or(frame).or(drawn_by.filter(|_| is_worded && !is_own_page)));

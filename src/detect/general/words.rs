@@ -9,7 +9,7 @@ use crate::detect::table::sign::Meaning;
 
 pub fn by_wording<'a>(hits: &Hits<'a>) -> Case<'a> {
     // A check may carry the text that it shows on failure. A refusal sets no task.
-    if hits.has(&[Refuses]) && !hits.has(&[SetsTask]) {
+    if hits.has(&[Refuses]) && !hits.has(&[SetsTask]) || is_talk(hits) {
         return Case::default();
     }
     if hits.has(&[Passed]) && !hits.has(&[SetsTask, Pleads, WallTitle, Reloads]) {
@@ -55,7 +55,8 @@ fn by_plea<'a>(hits: &Hits<'a>) -> Case<'a> {
     let mut case = Case::default();
     if is_notice(hits) && hits.has(&[AsksForProof]) && !is_other_check(hits) {
         case.add(KEYWORD, hits.cue(&[AsksForProof]));
-        case.add(SUPPORT, hits.cue(&[Pleads, BarsTheWay, CheckTitle]));
+        let cause = hits.cue(&[BlamesAutomation]).filter(|_| hits.has(&[SetsTask]));
+        case.add(SUPPORT, hits.cue(&[Pleads, BarsTheWay, CheckTitle, Checking]).or(cause));
     }
     case
 }
@@ -79,7 +80,8 @@ fn by_single_words<'a>(hits: &Hits<'a>) -> Case<'a> {
     let mut case = Case::default();
     case.add(KEYWORD, names_a_check(hits));
     if case.score > 0 {
-        let asks_to_wait = hits.facts.text_length < TERSE_TEXT && hits.facts.links == 0 && hits.has(&[Pleads]);
+        let asks_to_wait =
+            hits.facts.text_length < TERSE_TEXT && hits.facts.links <= STRAY_LINKS && hits.has(&[Pleads]);
         if asks_to_wait && hits.has(&[CheckedThing]) {
             case.add(SUPPORT, hits.cue(&[Scripted]));
         } else {

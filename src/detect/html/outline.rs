@@ -65,7 +65,12 @@ impl Outline {
         let kind = if matches!(name, b"form" | b"body" | b"html") { Kind::Edge } else { Kind::Element };
         let mut node = Node { kind, parent, number: scope.number, ..Node::default() };
         if !scope.hidden && !scope.in_template {
-            for (_, value) in tag.attributes().filter(|(name, _)| matches!(*name, b"id" | b"class")) {
+            for (name, value) in tag.attributes() {
+                let value = match name {
+                    b"id" | b"class" => value,
+                    b"data-captcha" => name,
+                    _ => continue,
+                };
                 push_up_to(&mut self.bytes, start + 2 * MAX_NAME, value);
                 self.bytes.push(b' ');
             }
@@ -80,7 +85,10 @@ impl Outline {
             if let Some(answer) = answer.filter(|_| !role.is_search_box && self.controls.len() < MAX_PROMPTS) {
                 let own = Prompt {
                     answer,
-                    name: joined(tag, &["name", "id", "autocomplete"], " "),
+                    name: match answer {
+                        AnswerBy::Gesture => joined(tag, &["name", "id", "type", "role"], " "),
+                        _ => joined(tag, &["name", "id", "autocomplete"], " "),
+                    },
                     text: joined(tag, &["placeholder", "aria-label", "title"], "\n"),
                     prefilled: match answer {
                         AnswerBy::Typing => tag.get("value").is_some_and(|value| !value.is_empty()),
@@ -112,7 +120,7 @@ impl Outline {
         let (width, height) = (tag.pixels("width"), tag.pixels("height"));
         // An inline SVG with no size is as large as its style sheet says, and most are icons.
         if width.map_or(tag.name != b"svg", |width| width >= MIN_PICTURE_WIDTH) {
-            let name = joined(tag, &["alt", "id", "class", "src"], " ");
+            let name = joined(tag, &["alt", "aria-label", "title", "id", "class", "src"], " ");
             let name = name.split(";base64").next().unwrap_or_default().into();
             let (width, height) = width.zip(height).unwrap_or_default();
             self.pictures.push((at, Picture { name, width, height, follows: false }));
@@ -196,8 +204,8 @@ impl Outline {
 }
 
 fn answer_by(tag: &Tag) -> Option<AnswerBy> {
-    let is_typed =
-        tag.name == b"input" && (tag.get("type").is_none() || tag.is_one_of("type", &["text", "tel", "number"]));
+    let is_typed = tag.name == b"input"
+        && (tag.get("type").is_none() || tag.is_one_of("type", &["text", "input", "tel", "number"]));
     if tag.get("readonly").or(tag.get("disabled")).is_some() {
         None
     } else if is_typed {

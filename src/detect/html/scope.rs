@@ -27,6 +27,8 @@ pub struct Scope {
 struct Style {
     hides: bool,
     shows: bool,
+    /// It is moved far off the page, as a trap for programs is.
+    is_parked: bool,
     is_fixed: bool,
     is_wide: bool,
     is_tall: bool,
@@ -44,6 +46,10 @@ impl Style {
                 b"inset:0" | b"inset:0px" => (style.is_wide, style.is_tall) = (true, true),
                 b"width:100%" | b"width:100vw" => style.is_wide = true,
                 b"height:100%" | b"height:100vh" => style.is_tall = true,
+                [b'l', b'e', b'f', b't', b':', b'-', far @ ..] | [b't', b'o', b'p', b':', b'-', far @ ..] => {
+                    let digits = far.iter().take_while(|byte| byte.is_ascii_digit()).count();
+                    style.is_parked |= digits > 3 || digits == 3 && far.first() == Some(&b'9');
+                }
                 _ => {}
             }
         }
@@ -65,7 +71,7 @@ impl Scope {
                 _ => {}
             }
         }
-        scope.hidden |= is_hidden || style.hides;
+        scope.hidden |= is_hidden || style.hides || style.is_parked;
         scope.no_text |= is_hidden || style.hides;
         scope.raised |= style.is_fixed || style.shows;
         scope.in_layer |= style.is_fixed && style.is_wide && style.is_tall && !scope.hidden;
@@ -73,7 +79,7 @@ impl Scope {
             // Sites hide the whole page until their scripts have run.
             b"html" | b"body" => (scope.hidden, scope.no_text) = (false, false),
             // A form that is hidden as a whole is a dialog or a tab, and its captcha is there when it opens.
-            b"form" => scope.hidden = scope.in_noscript,
+            b"form" => scope.hidden = scope.in_noscript || style.is_parked,
             b"header" | b"nav" | b"footer" => scope.in_landmark = true,
             b"dialog" => scope.in_layer |= tag.get("open").is_some() && !scope.hidden,
             b"svg" => (scope.in_svg, scope.no_text) = (true, true),

@@ -14,7 +14,7 @@ pub static FIREWALLS: &[Provider] = &[
         (Wall, Element, ".cf-browser-verification|#cf-challenge-running|#challenge-running|.cf-captcha-container"),
         (BareWall, Element, "#challenge-error-text|input[name=jschl_vc]|input[name=cf_captcha_kind]"),
         (ErrorPage, Element, "#cf-error-details|.cf-error-code|.cf-error-title"),
-        (ErrorPage, Text, "cloudflare ray id"),
+        (ErrorPage, Text, "cloudflare ray id|error code: 1020"),
         (Wall, Text, "waiting room powered by cloudflare"),
         (Cue(InQueue), Text, "waiting room powered by cloudflare"),
         (Present, Resource, "/cdn-cgi/challenge-platform/|/cdn-cgi/bm/cv/"),

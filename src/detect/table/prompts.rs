@@ -9,12 +9,13 @@ use super::wording::{HUMAN_OR_ROBOT, PUZZLE_INSTRUCTIONS};
 pub const SEARCH_BOXES: &str = "\
     input[type=search i]|input[name=q i]|input[name=s i]|input[name=k]|input[name=wd]|input[name=kw]|\
     input[name*=search i]:not([name*=research i])|input[id*=search i]:not([id*=research i])|input[name*=query i]|\
-    input[name*=keyword i]";
+    input[name*=keyword i]|input[id*=keyword i]|input[id*=query i]";
 
 /// Selectors of what may be dragged, held or clicked to answer.
 pub const HANDLES: &str = "\
     input[type=range i]|[role=slider]|[role=button]|button:not([type=submit i])|input[type=button i]|[draggable=true]|div[tabindex]|canvas|\
     img[src*=captcha i]|div[class*=slid i]|span[class*=slid i]|div[id*=slid i]|div[class*=drag i]|div[class*=handle i]|\
+    div[class*=knob i]|[onmousedown]|[onpointerdown]|\
     div[class*=hold i]:not([class*=holder i])|div[id*=hold i]:not([id*=holder i])";
 
 /// A vendor's name, such as reCAPTCHA, is not the word.
@@ -28,6 +29,7 @@ pub const AGAINST_PROGRAMS: &str = "\
     spam bot|spam robot|prevent~ automated|against automated|stop~ bots|prevent~ bots|keep~ bots|against~ bots|\
     anti-bot|antibot|bot check|robot check|human check|human test|humanity|a human|not a machine|real person|\
     gegen spam|vor spam|ein mensch|contre~ spam|contra~ spam|evitar~ spam|ser humano|être humain|tegen spam|\
+    essere umano|are a person|a person is fill|keep~ robots|stop~ robots|bot protection|bot test|\
     antyspam|антиспам|от спама|от робот|от ботов|від спаму|防垃圾|スパム対策|スパム防止|스팸 방지|自動入力";
 
 /// Tells the visitor to read a picture.
@@ -54,20 +56,22 @@ pub const ABOUT_THE_VISITOR: &str = " \
     you|maiden| pet|born|favo|mother|father|school|first | ihr| dein| sie |votre|vous| tu | su |ваш| вы |您|你";
 
 pub const TASKS: &str = " \
-    enter | type |retype| copy | solve | answer | write | fill | spell | repeat |eingeben| geben sie| lösen|tippen|\
-    saisi|entrez|recopie|tapez|introdu|ingres|escrib|digit|escreva|inseris| voer | typ |wpisz|przepisz|opište|girin|\
+    enter | type |retype| copy | solve | answer | write | fill | spell | repeat | name the|eingeben| geben sie| lösen|tippen|\
+    saisi|entrez|recopie|tapez|introdu|ingres| escrib|digit|escreva|kopieer|inseris| voer | typ |wpisz|przepisz|opište|girin|\
     masukkan|nhập|введите|введіть|решите|напишите|输入|輸入|填写|入力|입력";
 
-pub const THINGS_TO_COPY: &str = " word | the code| letters| characters| the number | wort| le mot| la palabra|слово";
+pub const THINGS_TO_COPY: &str = " \
+    word | the code| letters| characters| the number | year| name the| wort| le mot| la palabra|слово";
 
 pub const GESTURES: &str = "\
-    and hold|& hold| hold to| hold the| hold this| hold down|keep holding|long press|long-press| slide |the slider|\
+    and hold| hold |keep holding|keep~ pressed|long press|long-press| slide |the slider| move the | håll |\
     drag |swipe|gedrückt|schieb|ziehen|maintenez|appuyé|glisse|mantén|mantenga|mantenha|segure|desliz|desliç|deslice|\
     arrast|trascin|scorri|premuto|ingedrukt|schuif| sleep de|przesuń|przytrzymaj|přetáhn|podržte|kaydir|basili|geser|\
     tahan|kéo|удерж|ползун|перетащ|потяните|сдвиньте|утриму|повзун|滑块|滑动|滑動|拖动|拖動|按住|长按|長押し|スライド|\
     ドラッグ|밀어|드래그|길게";
 
-pub const HOLDING: &str = "hold|long press|gedrückt|appuyé|manten|mantén|segure|premuto|удерж|按住不|长按|長押し|길게";
+pub const HOLDING: &str =
+    "hold|pressed|håll|long press|gedrückt|appuyé|manten|mantén|segure|premuto|удерж|按住不|长按|長押し|길게";
 
 /// A gesture only where there is a picture to click.
 pub const CLICKS: &str = " click | tap |klicke|cliquez|haz clic|clique|нажмите|点击";
@@ -76,9 +80,12 @@ pub const SUM_WORDS: &str = " \
     plus | minus | times |sum of|multiplied|divided by| mal |summe| moins | fois | más | menos | mais | più | meno |\
     плюс|минус|加|减|足す|たす|더하기";
 
-/// A second factor, a card's code, and other codes that the visitor brings.
+/// Any of these says what a sum is for.
+pub const PEOPLE_OR_PROGRAMS: &str = "human|robot| bot|spam";
+
+/// A second factor, a card's code, other codes that the visitor brings, and a picture's caption.
 pub const OTHER_CODES: &str = " \
-    sent |resend|send code|get code|we emailed|we texted|received|authenticat| sms|text message|one-time|two-factor|2fa| otp|\
+    discount|coupon|voucher| gift|back of|rückseite|au dos|reverso|describe|caption|alt text|who is| sent |resend|send code|get code|we emailed|we texted|received|authenticat| sms|text message|one-time|two-factor|2fa| otp|\
     your phone|your email|your e-mail|your app|your inbox| scan | qr| card|cvv|cvc|gesendet|geschickt|karte|envoyé|reçu| carte|\
     enviad|enviamos|tarjeta|cartão|inviat| carta|verzonden|kaart|wysłan| kart|gönder|dikirim|смс|отправ|карты|短信|\
     簡訊|手机|邮箱|获取|发送|送信|カード|전송|카드";
@@ -92,7 +99,7 @@ pub const SETTING_LABELS: &str = "\
     setting|configur|einstellung|paramètre|настройк|设置|site key|secret|api key|public key|private key|length|\
     in seconds|in minutes|in pixels|default|threshold|before a captcha|before the captcha|before show|before requir|\
     number of fail|number of attempts|number of char|number of letters|enable~ captcha|shown to|shown when|\
-    displayed to|displayed when";
+    displayed to|displayed when|difficulty|strict|sensitiv|reorder";
 
 pub const SUCCESS: &str = "verified|success|erfolgreich|успешно|验证通过|验证成功";
 
@@ -103,11 +110,11 @@ pub const KNOWN_BOXES: &str = "qa_answer|_vv[|seccodeverify|secanswer|imagestrin
 pub const CAPTCHA_NAMES: &str = "\
     captcha|antispam|anti-spam|anti_spam|antibot|anti-bot|anti_bot|spamcheck|spam-check|spam_check|botcheck|bot-check|\
     bot_check|humancheck|human-check|human_check|humanverif|human-verif|human_verif|_human|not-robot|notrobot|\
-    securimage|seccode|wpcf7-quiz";
+    securimage|seccode|wpcf7-quiz|a-robot|robot-check|robot_check|robotcheck|bot-test|human-test|spamblock|qaptcha";
 
 pub const CHECK_NAMES: &str = "verif|secur|vcode|checkcode|check_code|validatecode|authcode|imgcode|yzm|human|spam";
 
-pub const ANSWER_NAMES: &str = "code|answer|guess|char|phrase|quiz|math|result|solution|response";
+pub const ANSWER_NAMES: &str = "code|answer|guess|char|phrase|quiz|math|result|solution|response|_check";
 
 /// With one of `CAPTCHA_NAMES`, these make up the name or label of the box itself, and of no setting. Longer words
 /// come before their beginnings.

@@ -112,6 +112,14 @@ pub enum Cue {
     RefusalWord,
     /// Words such as "your request".
     RefusedThing,
+    /// Words such as "your IP address", for what a firewall knows a visitor by.
+    Client,
+    /// A word such as "your".
+    Addresses,
+    /// A word for a program.
+    Robots,
+    /// The page is help, a search, a preview or a part of an application, so it may speak of a wall without being one.
+    Discusses,
     /// A sign-in, a country or a law.
     OtherCause,
     /// What to do if the refusal is a mistake.
@@ -140,6 +148,10 @@ pub enum Cue {
     CheckScript,
     /// The code of a large site's own check.
     KnownCheck,
+    /// An inline script that names a check.
+    CheckCode,
+    /// The page says that it needs scripts or cookies.
+    NeedsScripts,
     ProvesWork,
     SetsCookie,
     Reloads,
@@ -152,6 +164,7 @@ pub enum Cue {
     NoIndex,
     /// An article, an app's mount point, or a canonical address.
     OwnContent,
+    MountPoint,
     Article,
     /// A description for search engines, or a manifest.
     Described,
@@ -190,6 +203,13 @@ impl Cue {
             Self::Suspects => "suspects",
             Self::RefusalWord => "refusal-word",
             Self::RefusedThing => "refused-thing",
+            Self::Client => "names-client",
+            Self::Addresses => "addresses",
+            Self::Robots => "names-robots",
+            Self::Discusses => "discusses",
+            Self::CheckCode => "check-code",
+            Self::NeedsScripts => "needs-scripts",
+            Self::MountPoint => "mount-point",
             Self::OtherCause => "other-cause",
             Self::Advises => "advises",
             Self::Reference => "incident-reference",

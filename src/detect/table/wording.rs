@@ -36,7 +36,7 @@ pub const TASKS: &str = "\
     пройдите проверку|пройти проверку|символы с картинки|код с картинки|完成验证|开始验证|协助验证|验证码校验|\
     验证后继续|检查您的浏览器|보안 확인을 완료|characters shown|characters in the|text in the image|\
     code in the image|solve~ puzzle~ continue|проверяем браузер|проверка вашего браузера|press and hold the button|\
-    press and hold to|solve~ challenge below|solve~ challenge to|solve the following challenge";
+    press and hold to|solve~ challenge below|solve~ challenge to|solve the following challenge|text you see";
 
 pub const PUZZLE_INSTRUCTIONS: &str = "\
     slide to verify|swipe to verify|slider~ verif|drag~ puzzle piece|slid~ the puzzle|drag~ the puzzle|\
@@ -73,7 +73,9 @@ pub const BANS: &str = "\
     blocked by network security|browsing activity has been paused|ihre ip~ gesperrt|ip-bereich~ gesperrt|\
     ihre anfrage~ blockiert|votre~ ip~ bloquée|vous avez été bloqué|tu ip~ bloqueada|su ip~ bloqueada|\
     seu ip~ bloqueado|ваш ip~ заблокирован|проблема с ip|ваш запрос~ заблокирован|ip被封|ip已被|ip存在风险|\
-    请求~被拦截|请求~被阻断|访问请求被拒绝|this ip~ blocked|this ip~ banned|ip address~ is blocked";
+    请求~被拦截|请求~被阻断|访问请求被拒绝|this ip~ blocked|this ip~ banned|ip address~ is blocked|you were blocked|\
+    vous êtes~ bloqué|du wurdest~ blockiert|sie wurden~ blockiert|has sido~ bloquead|você foi~ bloquead|\
+    sei stato~ bloccat|вы~ заблокированы";
 
 pub const RATE_LIMITS: &str = "\
     too many requests|rate limited|rate limit exceeded|exceeded~ rate limit|rate threshold exceeded|\
@@ -81,11 +83,15 @@ pub const RATE_LIMITS: &str = "\
     troppe richieste|слишком много запросов|过于频繁|访问太频繁|リクエストが多すぎ|너무 많은 요청|\
     too many~ requests|requests too quickly|requests too fast|exceeded~ number of requests|\
     exceeded~ number of page|request limit~ exceeded|request limit~ reached|rate-limited|te veel verzoeken|\
-    zbyt wiele zapytań|çok fazla istek|访问频率|请求频率|請求過於頻繁";
+    zbyt wiele zapytań|çok fazla istek|访问频率|请求频率|請求過於頻繁|you're temporarily blocked|you are temporarily blocked|\
+    êtes temporairement bloqué|wurdest vorübergehend blockiert|te bloqueó temporalmente|\
+    está bloqueado temporariamente|exceeded~ request|too many connections from|too many page|lot of requests|\
+    exceeded~ download|短時間に~アクセス";
 
 pub const REFUSES: &str = "\
     access denied|access is denied|access~ blocked|access restricted|has been denied|been blocked|was blocked|\
-    web page blocked|not acceptable!|request blocked|request denied|temporarily blocked|temporarily restricted|\
+    web page blocked|not acceptable!|blocked because|blocked due|no bots allowed| bots are not|crawlers are not|\
+    request blocked|request denied|temporarily blocked|temporarily restricted|\
     request rejected|url was rejected|has banned|are banned|not allowed to access|zugriff verweigert|\
     zugriff blockiert|wurde gesperrt|wurde blockiert|accès refusé|accès bloqué|été bloqué|acceso denegado|\
     acceso bloqueado|sido bloquead|acesso negado|acesso bloqueado|accesso negato|accesso bloccato|\
@@ -96,13 +102,13 @@ pub const REFUSES: &str = "\
 
 /// What a server says of any file that it will not serve.
 pub const FORBIDS: &str = "\
-    forbidden|permission to access";
+    forbidden|permission to access|not acceptable|error code: 1020";
 
 pub const REFUSAL_TITLES: &str = "\
     blocked|access denied|access blocked|access restricted|request blocked|request rejected|request denied|\
     zugriff verweigert|accès refusé|acceso denegado|acesso negado|доступ ограничен|доступ запрещен|访问被拒绝|\
     访问受限|too many requests|rate limited|rate limit exceeded|ip blocked|blocked ip|ip address blocked|\
-    访问被阻止|访问被拦截";
+    访问被阻止|访问被拦截|block page|page blocked|web page blocked|banned|ip banned|bot detected|firewall block";
 
 /// Reasons for a refusal that have nothing to do with automation.
 pub const OTHER_CAUSES: &str = "\
@@ -123,14 +129,38 @@ pub const BLAMES_AUTOMATION: &str = "\
     trafic inhabituel|actividad inusual|actividad sospechosa|tráfico inusual|atividade incomum|\
     atividade suspeita|tráfego incomum|attività insolita|attività sospett|nietypow~ ruch|olağan dişi|\
     автоматическ~ запрос|похож~ на автоматическ|подозрительн|异常访问|访问异常|异常流量|异常请求|环境异常|行为异常|安全威胁|风控|不正なアクセス|\
-    비정상적인";
+    비정상적인|security violation|ddos protection|non-human|web scraping|screen scraping|bad bot|безопасности сайта|\
+    安全策略|安全风险|보안~정책|disable~ vpn|turn off~ vpn|automated program";
 
-/// Single words for what a site takes its visitor for. They carry over to sentences that no list has.
+/// Words for a program. They carry over to sentences that no list has.
+pub const ROBOTS: &str = "\
+    automated| bot | bot.| bot,| bot!| bot?| bots|robot |robot.|robot,|robot?|robot!|robots |robots,|robô|roboter|\
+    scraping|scraper|crawler|crawling|spiders|automatisé|automatizad|робот|ботов| бот|爬虫|机器人|ロボット|로봇";
+
+/// What a firewall knows a visitor by.
+pub const CLIENTS: &str = "\
+    your ip|this ip|user-agent|user agent|useragent|your network|your traffic|your client|your host|your isp|\
+    your connection|ihre ip|deine ip|ihrer ip|votre ip|votre adresse ip|su ip|tu ip|dirección ip|seu ip|tuo ip|\
+    indirizzo ip|uw ip|twój adres ip|ip adresiniz|ваш ip|вашего ip|您的ip|您的 ip|你的ip";
+
+/// A refusal speaks to its visitor.
+pub const YOU: &str = " you | your | you'| sie | ihre|vous|votre| su | sua | seu | uw |ваш|您|你";
+
+/// Titles of pages that are about something.
+pub const DISCUSSING_TITLES: &str = " \
+    help | help:| faq| about |how to |what is |troubleshoot|documentation|preview|template|editing|settings|search results";
+
+/// What is said of a message that somebody else gets.
+pub const DISCUSSES: &str = "\
+    this is~ preview|preview of|preview:|will see this|will see the|visitors see|users see|shown to~ visitors|\
+    shown to~ users|you may see|you might see|results for|visitor sees|user sees|see the message|our crawler";
+
+/// Other single words for what a site takes its visitor for.
 pub const SUSPICION: &str = "\
-    suspicious|unusual|abnormal|automated| bot | bot.| bot,| bots|robot |robot.|robot,|robot?|robots |robô|roboter|\
-    scraping|scraper|crawler|firewall| waf |malicious| abuse|verdächtig|ungewöhnlich|inhabituel|automatisé|sospech|\
-    inusual|suspeit|incomum|automatizad|sospett|verdacht|podejrzan|podezřel|şüpheli|mencurigakan|bất thường|\
-    необычн|аномальн|робот|ботов| бот|підозріл|异常|異常|爬虫|机器人|防火墙|恶意|不審|ロボット|비정상|로봇|\
+    suspicious|unusual|abnormal|firewall| waf |malicious| abus|misuse|threat|unsafe|dangerous| spam| hack|intrusion|\
+    blacklist|blocklist|excessive|administrative rules|\
+    verdächtig|ungewöhnlich|inhabituel|pare-feu|sospech|inusual|suspeit|incomum|sospett|\
+    verdacht|podejrzan|podezřel|şüpheli|mencurigakan|bất thường|необычн|аномальн|підозріл|异常|異常|防火墙|恶意|不審|비정상|\
     security filter|security check|security solution|for security|attack|ddos|temporarily~ blocked|\
     sicherheitsgründen|raisons de sécurité|motivos de segur|razones de seguridad|motivi di sicurezza|\
     целях безопасности|соображени~ безопасности|攻击|危险";
@@ -141,17 +171,19 @@ pub const REFUSAL_WORDS: &str = "\
     denegad|geblokkeerd|zablok|engel|diblokir|bị chặn|блокир|ограничил|차단|제한|拦截|封禁|限制|ブロック|制限|\
     blocking|blacklist|prohibited|not welcome|go away|can't process|cannot process|unable to process|\
     could not be served|could not complete|unable to visit|unable to access|has been limited|unterbunden|\
-    flagged by";
+    flagged by|intercepted|request~ refused|request~ stopped|detected|disallowed|not permitted|excluded|abgelehnt|\
+    rejet|refusé|rechaz|recusad|rifiutat|geweigerd|odrzuc|отклон|запрещ|拒绝|拒否|阻止|阻断";
 
 /// What a refusal tells a person who was taken for a program.
 pub const ADVICE: &str = "\
-    if you believe|if you think|if you feel| vpn|user-agent|user agent|unblock";
+    if you believe|if you think|if you feel| vpn|user-agent|user agent|unblock|in error|a mistake|whitelist|allowlist";
 
 pub const REFERENCES: &str = "\
     ray id|request id|request-id|reference id|reference #|reference number|reference code|error reference|\
     incident id|incident number|support id|event id|trace id|transaction id|block id|your ip|client ip|ip address:| ip:|\
     ip-adresse|adresse ip|dirección ip|ваш ip|ip-адрес|id запроса|инцидент:|请求id|事件id|您的ip|reference:|\
-    incident:|attack id|error id|connection id|correlation id|vorgangsnummer|你的 ip|您的 ip|客户端ip";
+    incident:|attack id|error id|connection id|correlation id|vorgangsnummer|你的 ip|您的 ip|客户端ip|case number|\
+    reference no|ref id|unique id|log id|message id|block reason| xid:|support key|id de soporte";
 
 pub const IN_QUEUE: &str = "\
     you are~ in line|you're~ in line|you are~ in the queue|you're~ in the queue|you are~ in a~ queue|\
@@ -172,7 +204,7 @@ pub const ONE_TIME_CODE: &str = "\
 /// What a site turns away. Pop-ups and players are blocked too.
 pub const REFUSED_THINGS: &str = "\
     your request|this request|the request|requests from|your traffic|traffic from|your ip|this ip|ip address|\
-    your network|your computer|your connection|your device|access|this site|website|anfrage|zugriff|requête|accès|\
+    your network|your computer|your connection|your device|access|this site|website| url|anfrage|zugriff|requête|accès|\
     solicitud|acceso|solicitação|acesso|richiesta|toegang|dostęp|erişim|akses|truy cập|доступ|запрос|请求|访问|\
     訪問|접속|접근|アクセス";
 
