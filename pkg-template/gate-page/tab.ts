@@ -59,6 +59,8 @@ export class GatedTab {
     const { count } = this.navigations;
     const verdict = await this.#ask((more) => this.gate.checkAfter({ ...options, ...more }), signal, options.signal);
     if (verdict.page === "clear" || options.waitForPage !== false) this.#checkedAt = Math.max(this.#checkedAt, count);
+    // The action may have begun a navigation, which the count doesn't show until it commits.
+    else if (verdict.page === "unknown" && verdict.decision === "allow") this.uncheck();
     return verdict;
   }
 

@@ -116,6 +116,16 @@ impl Call {
         }
     }
 
+    /// Until when it waits for a loading page with no sign of a captcha, if not for as long as that page may take.
+    /// A script's driver does its own waiting.
+    pub fn patience(&self, page: &PageMemory) -> Option<Ms> {
+        match self.manner {
+            Manner { is_impatient: true, .. } => Some(self.since),
+            Manner { can_repeat: true, .. } | Manner { is_passive: true, .. } => page.stalled_at(),
+            _ => None,
+        }
+    }
+
     pub fn note_wall(&mut self, page: &PageMemory) {
         self.wall.get_or_insert(WallMark { document: page.document(), departures: page.departures() });
     }

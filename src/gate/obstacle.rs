@@ -80,8 +80,9 @@ impl Obstacle {
         let Situation { status, .. } = *situation;
         match self {
             Self::Nothing(_) | Self::Order(_) | Self::NewSession { .. } | Self::Person { .. } => self,
-            Self::PageLoad { .. } if call.manner.is_impatient && situation.episode.is_none() => {
-                Self::Nothing(Basis::Unverified)
+            Self::PageLoad { until } if situation.episode.is_none() && !situation.actions.waits_for_page(call) => {
+                let until = call.patience(situation.page).map_or(until, |own| own.min(until));
+                if situation.cx.now < until { Self::PageLoad { until } } else { Self::Nothing(Basis::Unverified) }
             }
             // An action that the captcha doesn't concern still waits for a solver, whose work it could spoil.
             _ if situation.can_pass(call) => match situation.solver_hold(status) {

@@ -14,6 +14,8 @@ use crate::model::{Ms, Presence, Provider, Settings};
 const BLANK_LOAD_MS: Ms = 30_000;
 /// How long a site's page that has loaded and shows nothing gets for a script to draw it.
 const BLANK_DRAW_MS: Ms = 2_000;
+/// A page that shows content and is still loading after this long has stalled.
+const STALL_MS: Ms = 400;
 
 #[derive(Clone, Debug, PartialEq)]
 struct Unsolved {
@@ -58,6 +60,8 @@ pub struct PageMemory {
     finished_at: Option<Ms>,
     gone_since: Option<Ms>,
     loading_since: Option<Ms>,
+    /// The document had loaded, and what is loading now is the next one.
+    is_leaving: bool,
 }
 
 /// The status of a page that keeps the visitor out as a whole.
@@ -106,6 +110,12 @@ impl PageMemory {
     /// Whether somebody has followed a link to another page since there were this many departures.
     pub fn has_departed(&self, departures: Option<u32>) -> bool {
         departures.zip(self.departures()).is_some_and(|(then, now)| now > then)
+    }
+
+    /// When a document that is loading counts as stalled. One that has yet to come never does.
+    pub fn stalled_at(&self) -> Option<Ms> {
+        let wait_ms = if self.reading.as_ref()?.blank { BLANK_DRAW_MS } else { STALL_MS };
+        self.loading_since.filter(|_| !self.is_leaving).map(|since| since + wait_ms)
     }
 
     /// The element of an open puzzle.
@@ -168,7 +178,9 @@ impl PageMemory {
         }
         if self.reading.as_ref().is_some_and(|before| before.readiness != reading.readiness) {
             self.loading_since = None;
+            self.is_leaving = reading.readiness == Readiness::Loading;
         }
+        self.is_leaving &= !is_new_document;
         let is_site = reading.address.as_ref().is_some_and(|address| address.starts_with("http"));
         let may_be_drawn = reading.readiness == Readiness::Blank && is_site && !reading.inert;
         if reading.readiness == Readiness::Loading || may_be_drawn {

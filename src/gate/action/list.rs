@@ -70,6 +70,11 @@ impl Actions {
         !self.list.iter().any(has_news)
     }
 
+    /// The call's form may be on the page that is loading.
+    pub fn waits_for_page(&self, call: &Call) -> bool {
+        !call.manner.is_impatient && self.of(call).is_some()
+    }
+
     pub fn follows_navigation(&self) -> bool {
         matches!(self.last_call, LastCall::Navigation)
     }
