@@ -4,7 +4,7 @@ import type { LineStyle } from "./LineStyle.js";
 
 export type PageLine = { 
 /**
- * Its start. It is empty for an answer box that is marked as invalid.
+ * Its start. It is empty for what could be an answer box, and is marked as invalid.
  */
 text: string, 
 /**
@@ -14,4 +14,8 @@ isNew: boolean,
 /**
  * When it was last drawn, on the page's clock.
  */
-shownAt: number, style: LineStyle, place: LinePlace, };
+shownAt: number, style: LineStyle, place: LinePlace, 
+/**
+ * The key of the field that it stands by.
+ */
+field?: number, };

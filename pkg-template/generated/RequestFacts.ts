@@ -11,10 +11,10 @@ delayMs: number,
  */
 address: string, hasBody: boolean, sameSite: boolean, pending: boolean, redirected: boolean, 
 /**
- * It has one of the form's values.
+ * The keys of the form's fields whose values it has.
  */
-hasValues: boolean, 
+fields: Array<number>, 
 /**
- * It has the captcha's token, or its typed answer.
+ * It has the captcha's token, or an answer that is in none of those fields.
  */
 hasAnswer: boolean, };

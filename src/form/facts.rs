@@ -13,8 +13,16 @@ pub struct FormFacts {
     pub route: u32,
     pub buttons: u32,
     pub fields: Vec<Field>,
-    /// The element of each field whose kind is `Prompted`.
-    pub prompts: Vec<u32>,
+    pub prompts: Vec<FieldPrompt>,
+}
+
+/// A field that could be a captcha's answer box.
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(export))]
+#[serde(default)]
+pub struct FieldPrompt {
+    pub key: u32,
+    pub element: u32,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -84,9 +92,9 @@ pub struct RequestFacts {
     pub same_site: bool,
     pub pending: bool,
     pub redirected: bool,
-    /// It has one of the form's values.
-    pub has_values: bool,
-    /// It has the captcha's token, or its typed answer.
+    /// The keys of the form's fields whose values it has.
+    pub fields: Vec<u32>,
+    /// It has the captcha's token, or an answer that is in none of those fields.
     pub has_answer: bool,
 }
 
@@ -108,7 +116,7 @@ pub enum RequestKind {
 #[cfg_attr(test, derive(ts_rs::TS), ts(export, rename = "PageLine"))]
 #[serde(default, rename_all = "camelCase")]
 pub struct Line {
-    /// Its start. It is empty for an answer box that is marked as invalid.
+    /// Its start. It is empty for what could be an answer box, and is marked as invalid.
     pub text: String,
     /// It was not there when the form was first submitted.
     pub is_new: bool,
@@ -116,6 +124,9 @@ pub struct Line {
     pub shown_at: f64,
     pub style: LineStyle,
     pub place: LinePlace,
+    /// The key of the field that it stands by.
+    #[cfg_attr(test, ts(optional))]
+    pub field: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
@@ -136,7 +147,7 @@ pub enum LineStyle {
 pub enum LinePlace {
     /// With the captcha, and no other field.
     Captcha,
-    /// With one field that is not the captcha's.
+    /// With one field.
     Field,
     Form,
     #[default]

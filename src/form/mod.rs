@@ -1,11 +1,13 @@
 //! Judges what a page adapter saw of forms: which one is the same as before, whether it was sent, and what the page
 //! says of that. The page's text is judged here and dropped, and no field's value ever arrives.
 
+mod answer_boxes;
 mod facts;
 mod signs;
 mod submission;
 mod words;
 
+pub use answer_boxes::AnswerBoxes;
 pub use facts::{FormFacts, TrailFacts};
 pub use signs::{CaptchaError, News, Signs};
 pub use submission::{Progress, Submission};
@@ -28,8 +30,6 @@ pub enum FieldKind {
     /// A tick box, a radio button or a list.
     Choice,
     File,
-    /// It may be a captcha's answer box.
-    Prompted,
 }
 
 /// A field that is displayed, and is no part of a vendor's widget.
@@ -62,7 +62,7 @@ pub struct Form {
 }
 
 impl Form {
-    /// It has no widgets, and any field that may be an answer box counts as empty.
+    /// It has no widgets yet.
     pub fn new(facts: &FormFacts) -> Self {
         let FormFacts { element, place, route, buttons, .. } = *facts;
         Self {
@@ -75,22 +75,8 @@ impl Form {
         }
     }
 
-    /// `is_captchas` tells by its element whether a field that may be an answer box is one.
-    pub fn with_widgets(facts: &FormFacts, widgets: Vec<u32>, is_captchas: &dyn Fn(u32) -> bool) -> Self {
-        let mut form = Self { widgets, ..Self::new(facts) };
-        let mut prompts = facts.prompts.iter();
-        form.fields.retain_mut(|field| {
-            if field.kind != FieldKind::Prompted {
-                return true;
-            }
-            field.kind = FieldKind::Text;
-            prompts.next().is_some_and(|element| !is_captchas(*element))
-        });
-        form
-    }
-
     fn filled(&self) -> impl Iterator<Item = &Field> {
-        self.fields.iter().filter(|field| field.value != 0 && field.kind != FieldKind::Prompted)
+        self.fields.iter().filter(|field| field.value != 0)
     }
 
     fn value_of(&self, field: &Field) -> Option<u32> {

@@ -129,7 +129,7 @@ mod tests {
     use {LinePlace::*, LineStyle::*};
 
     fn line(text: &str, style: LineStyle, place: LinePlace) -> Line {
-        Line { text: text.into(), style, place, is_new: true, shown_at: 5.0 }
+        Line { text: text.into(), style, place, is_new: true, shown_at: 5.0, field: None }
     }
 
     fn read(lines: &[Line]) -> (Option<CaptchaError>, bool) {

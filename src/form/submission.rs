@@ -69,7 +69,7 @@ fn role(request: &RequestFacts, facts: &SubmissionFacts, pressed_at: Option<f64>
     let is_pressed = pressed_at.is_some_and(|at| facts.at + request.delay_ms - at < PRESS_LASTS_MS);
     let names = |list| has_any(&request.address, list);
     let is_bare = form.count_entries() == 0 && !names(CAPTCHA_TRAFFIC);
-    let has_form = request.has_values || (request.has_answer && is_bare);
+    let has_form = !request.fields.is_empty() || (request.has_answer && is_bare);
     let is_whole = has_form && request.has_answer;
     match request.kind {
         _ if facts.trigger == Trigger::Auxiliary => Role::Other,
@@ -163,7 +163,12 @@ mod tests {
 
     fn post(address: &str, has_values: bool, has_answer: bool) -> RequestFacts {
         let base = RequestFacts { has_body: true, same_site: true, ..RequestFacts::default() };
-        RequestFacts { address: address.into(), has_values, has_answer, ..base }
+        RequestFacts {
+            address: address.into(),
+            fields: has_values.then_some(1).into_iter().collect(),
+            has_answer,
+            ..base
+        }
     }
 
     #[test]

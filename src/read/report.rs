@@ -3,7 +3,7 @@
 use crate::address::without_secrets;
 use crate::data::{Data, DecodeError, Loose};
 use crate::detect::{Detection, DetectionKind, ProbeFacts, Readiness, Rules, SeenWidget, Sighting};
-use crate::form::{Form, FormFacts, MAX_FORMS, Trail, TrailFacts};
+use crate::form::{AnswerBoxes, Form, FormFacts, MAX_FORMS, Trail, TrailFacts};
 use crate::model::TabId;
 use crate::page::{Reading, Widget};
 use crate::text::hash;
@@ -46,11 +46,14 @@ fn from_probe(data: &impl Data, rules: &Rules, min_confidence: f64) -> Result<Re
     let mut reading = from_sighting(sighting);
     reading.inert = data.loose("inert").is_true();
     let (forms, trail) = (data.get("forms"), data.get("trail"));
-    if !forms.is_missing() {
-        reading.forms = with_widgets(&forms.decode::<Vec<FormFacts>>()?, &reading.widgets, &answer_boxes, &facts);
-    }
+    let mut forms: Vec<FormFacts> = if forms.is_missing() { Vec::new() } else { forms.decode()? };
+    forms.truncate(MAX_FORMS);
+    let answer_boxes = AnswerBoxes::new(&forms, &answer_boxes);
+    forms.iter_mut().for_each(|form| _ = answer_boxes.take_from(form));
+    reading.forms = with_widgets(&forms, &reading.widgets, &facts);
     if !trail.is_missing() {
-        let trail: TrailFacts = trail.decode()?;
+        let mut trail: TrailFacts = trail.decode()?;
+        answer_boxes.mark_in(&mut trail);
         reading.trail = Some(Trail::new(&trail));
         // A download leaves the wall's document in the tab.
         if trail.downloaded && reading.detection.kind == DetectionKind::Challenge && !reading.other_tab {
@@ -63,7 +66,7 @@ fn from_probe(data: &impl Data, rules: &Rules, min_confidence: f64) -> Result<Re
 }
 
 /// A widget outside every form goes to each form that has none of its own.
-fn with_widgets(forms: &[FormFacts], widgets: &[Widget], answer_boxes: &[u32], facts: &ProbeFacts) -> Vec<Form> {
+fn with_widgets(forms: &[FormFacts], widgets: &[Widget], facts: &ProbeFacts) -> Vec<Form> {
     let form_of = |element: u32| facts.marks.iter().find(|mark| mark.levels().contains(&element))?.form;
     let placed: Vec<(u32, Option<u32>)> =
         widgets.iter().filter_map(|widget| widget.element).map(|element| (element, form_of(element))).collect();
@@ -71,11 +74,9 @@ fn with_widgets(forms: &[FormFacts], widgets: &[Widget], answer_boxes: &[u32], f
         |form| placed.iter().filter(|(_, own)| *own == form).map(|(element, _)| *element).collect::<Vec<_>>();
     let with_own = |form: &FormFacts| {
         let own = those_in(Some(form.element));
-        Form::with_widgets(form, if own.is_empty() { those_in(None) } else { own }, &|field| {
-            answer_boxes.contains(&field)
-        })
+        Form { widgets: if own.is_empty() { those_in(None) } else { own }, ..Form::new(form) }
     };
-    forms.iter().take(MAX_FORMS).map(with_own).collect()
+    forms.iter().map(with_own).collect()
 }
 
 fn from_sighting(sighting: Sighting) -> Reading {

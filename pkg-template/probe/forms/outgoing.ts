@@ -73,7 +73,7 @@ export class Outgoing {
       sameSite: !url || siteOf(url.hostname) === siteOf(host),
       pending: !isAnswered,
       redirected: latest !== this.request,
-      hasValues: isUnseen || texts.some((text) => carries(content, text)),
+      fields: texts.filter(([, text]) => isUnseen || carries(content, text)).map(([key]) => key),
       hasAnswer: (isUnseen && answers.length > 0) || answers.some(({ text }) => carries(content, text)),
     };
   }

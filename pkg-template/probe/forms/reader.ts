@@ -23,7 +23,7 @@ export class FormReader<Frame extends object> {
   /** A form of `frame`, as the core is told of it. */
   report(frame: Frame, form: FormFacts): FormFacts {
     const { frames } = this;
-    let placed = { path: form.prompts, form: form.element };
+    let placed = { path: form.prompts.map(({ element }) => element), form: form.element };
     for (let inner: Frame | null = frame; inner; inner = frames.access.parent(inner)) {
       const host = frames.stateOf(inner).element;
       if (host !== undefined) {
@@ -32,7 +32,8 @@ export class FormReader<Frame extends object> {
       }
     }
     const fields = form.fields.map((field) => ({ ...field, value: field.value && this.#serialOf(field) }));
-    return { ...form, element: placed.form, prompts: placed.path, fields };
+    const prompts = form.prompts.map(({ key }, index) => ({ key, element: placed.path[index] as number }));
+    return { ...form, element: placed.form, prompts, fields };
   }
 
   /** With `sent`, it also reads what the frame of a form that was sent says now. A page with no captcha costs nothing. */

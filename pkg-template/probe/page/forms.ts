@@ -55,24 +55,26 @@ export function kindOf(field: HTMLInputElement): FieldKind {
 
 const valueIn = (field: HTMLInputElement) => (/checkbox|radio/.test(field.type) && !field.checked ? "" : field.value);
 
+/** Each field with a key that names it in any document. */
+export function keyed(form: PageForm): [key: number, field: HTMLInputElement][] {
+  const names: string[] = [];
+  return form.fields.slice(0, MAX_FIELDS).map((field) => {
+    // "Show password" changes a field's type.
+    const name = `${field.name || field.getAttribute("placeholder")} ${field.type.replace("password", "text")}`;
+    names.push(name);
+    return [hash(name + names.filter((other) => other === name).length), field];
+  });
+}
+
 export function describeForm(page: Document, form: PageForm, notes: Notes): FormFacts {
   const { element } = form;
-  const fields = form.fields.slice(0, MAX_FIELDS);
+  const fields = keyed(form);
   const { href, origin, pathname } = page.location;
   const link = call(page, "createElement", "a") as HTMLAnchorElement;
   link.href = (element && call(element, "getAttribute", "action")) || href;
-  const names: string[] = [];
-  const described = fields.map((field): FormFacts["fields"][number] => {
-    // "Show password" changes a field's type.
-    const name = `${field.name || field.getAttribute("placeholder")} ${field.type.replace("password", "text")}`;
-    const key = hash(name + names.filter((other) => other === name).length);
-    names.push(name);
+  const described = fields.map(([key, field]): FormFacts["fields"][number] => {
     const value = valueIn(field);
-    return {
-      key,
-      kind: isPrompted(field, form) ? "prompted" : kindOf(field),
-      value: value.trim() ? hash(value + value.length) || 1 : 0,
-    };
+    return { key, kind: kindOf(field), value: value.trim() ? hash(value + value.length) || 1 : 0 };
   });
   const buttons = select<HTMLInputElement>(element ?? page, BUTTON).filter((button) => formOf(button) === element);
   return {
@@ -83,7 +85,7 @@ export function describeForm(page: Document, form: PageForm, notes: Notes): Form
       buttons.map((button) => (matches(button, "input") ? button.value : get(button, "textContent"))).join(),
     ),
     fields: described,
-    prompts: fields.filter((field) => isPrompted(field, form)).map(notes.numberOf),
+    prompts: fields.flatMap(([key, field]) => (isPrompted(field, form) ? { key, element: notes.numberOf(field) } : [])),
   };
 }
 

@@ -1,10 +1,9 @@
 // Reads a document as lines of text, to tell what a site says after a form is sent. src/form/signs.rs weighs them.
 
-import type { LinePlace } from "../../generated/LinePlace.js";
 import type { LineStyle } from "../../generated/LineStyle.js";
 import type { PageLine } from "../../generated/PageLine.js";
 import { ancestorsOf, call, get, hash, isDisplayed, matches, type Notes, rootsOf, select, styleOf } from "./dom.js";
-import { FIELD, isPrompted, type PageForm } from "./forms.js";
+import { FIELD, isPrompted, keyed, type PageForm } from "./forms.js";
 
 const named = (words: string) => words.split(" ").map((word) => `[class*=${word} i],[id*=${word} i]`);
 const STYLES: [LineStyle, string][] = [
@@ -75,18 +74,20 @@ function markOf(element: Element): { style: LineStyle; marked?: Element } {
   return { style: red > 150 && green < 90 && blue < 90 ? "alert" : "plain" };
 }
 
-function placeOf(element: Element, own: PageForm): LinePlace {
+function placeOf(element: Element, own: PageForm): Pick<PageLine, "place" | "field"> {
   const { element: form, marks } = own;
-  const fields = own.fields.filter((field) => !isPrompted(field, own));
+  const fields = keyed(own);
   for (const at of ancestorsOf(element)) {
-    if (at === form) return "form";
+    if (at === form) return { place: "form" };
     if (matches(at, "body") || (form && call(at, "contains", form))) break;
-    const count = fields.filter((field) => call(at, "contains", field)).length;
+    const [first, second] = fields.filter(([, field]) => call(at, "contains", field));
     const hasCaptcha = marks.some(([mark]) => call(at, "contains", mark));
-    if (count + Number(hasCaptcha) > 1) return form && !call(form, "contains", at) ? "page" : "form";
-    if (count > 0 || hasCaptcha) return hasCaptcha ? "captcha" : "field";
+    const isMixed = second || (first && hasCaptcha && !isPrompted(first[1], own));
+    if (isMixed) return { place: form && !call(form, "contains", at) ? "page" : "form" };
+    if (first) return { place: "field", field: first[0] };
+    if (hasCaptcha) return { place: "captcha" };
   }
-  return "page";
+  return { place: "page" };
 }
 
 /** The lines that are not among `known`, or that are marked as messages. `bornAt` is when the document came. */
@@ -104,11 +105,11 @@ export function newsIn(
     if (!isNew && !call(element, "closest", MARKED)) return [];
     const { style } = markOf(element);
     if (!isNew && style === "plain") return [];
-    return [{ text, isNew, style, shownAt: shownAt(element), place: placeOf(element, form) }];
+    return [{ text, isNew, style, shownAt: shownAt(element), ...placeOf(element, form) }];
   });
   const boxes = form.marks.flatMap(([mark]) => (matches(mark, `:is(${FIELD}):is(${INVALID})`) ? [mark] : []));
   const marks = boxes.map(
-    (box): PageLine => ({ text: "", isNew: false, style: "error", shownAt: shownAt(box), place: "captcha" }),
+    (box): PageLine => ({ text: "", isNew: false, style: "error", shownAt: shownAt(box), ...placeOf(box, form) }),
   );
   const messages = news.filter(({ style }) => style !== "plain");
   return [...marks, ...messages, ...news.filter((line) => !messages.includes(line))].slice(0, MAX_REPORTED);

@@ -8,12 +8,13 @@ import type { Trigger } from "../../generated/Trigger.js";
 import { after } from "./changes.js";
 import { describeTarget, hasSender } from "./controls.js";
 import { ancestorsOf, call, formOf, get, matches, type Notes, rootsOf } from "./dom.js";
-import { describeForm, describeForms, formsOf, isPrompted, kindOf, type PageForm } from "./forms.js";
+import { describeForm, describeForms, formsOf, keyed, kindOf, type PageForm } from "./forms.js";
 import { keysOf, newsIn, noteChanges } from "./lines.js";
 import { fieldValue, holdsValue, type Match } from "./marks.js";
 import type { Scope } from "./scope.js";
 
 export interface Answer {
+  /** Empty for a field of the form, since only the core can tell whether that is an answer box. */
   text: string;
   /** The token's `valueHash`, or the answer box's `edits`. */
   mark: number;
@@ -32,8 +33,8 @@ export type PressNote = {
     host: string;
     form: FormFacts;
     hadCaptcha: boolean;
-    /** The start of each text that is filled in. */
-    texts: string[];
+    /** The start of each text that is filled in, with its field's key. */
+    texts: [number, string][];
     answers: Answer[];
     lines?: string[];
   };
@@ -64,21 +65,28 @@ export function watchPresses(scope: Scope, plan: Plan, notes: Notes, look: () =>
       const [element] = match;
       if (valueHash === undefined || dotted || ![undefined, form.element].includes(formOf(element))) return [];
       const text = holdsValue(match, plan) ? fieldValue(element) : (notes.of(element).asked?.token ?? "");
-      return [{ text: text.slice(0, 4 * TEXT_START), mark: edits ?? valueHash, isToken: edits === undefined }];
+      const length = form.fields.includes(element as HTMLInputElement) ? 0 : 4 * TEXT_START;
+      return [{ text: text.slice(0, length), mark: edits ?? valueHash, isToken: edits === undefined }];
     });
   }
 
   function tell(form: PageForm, trigger: Trigger, captchas: Captchas, more: Partial<PressNote> = {}) {
     const at = Date.now();
     const answers = answersOf(form, captchas);
-    const texts = form.fields
-      .filter((field) => !/choice|file/.test(kindOf(field)) && !isPrompted(field, form))
-      .map(fieldValue);
+    const texts = keyed(form)
+      .filter(([, field]) => !/choice|file/.test(kindOf(field)) && fieldValue(field))
+      .map(([key, field]): [number, string] => [
+        key,
+        fieldValue(field)
+          .slice(0, TEXT_START)
+          .replace(/[\r\n].*/s, ""),
+      ]);
     const details = {
       host: page.location.hostname,
       form: describeForm(page, form, notes),
       hadCaptcha: captchas.found.some(([element]) => [undefined, form.element].includes(formOf(element))),
-      texts: texts.flatMap((text) => text.split(/[\r\n]/)[0]?.slice(0, TEXT_START) || []).slice(0, MAX_TEXTS),
+      // An answer box is most often at the end.
+      texts: texts.slice(-MAX_TEXTS),
       answers,
       lines: trigger === "script" && last && at - last.at < SCRIPT_REST_MS ? undefined : keysOf(page),
     };
