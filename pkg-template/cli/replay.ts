@@ -36,7 +36,7 @@ class JsonRun {
       const items = JSON.stringify(part[lane]).slice(1, -1);
       if (items) pieces.push(Buffer.from(pieces.length > 0 ? `,${items}` : items));
     }
-    const { tasks, pages, handoffs, episodes, calls, ...fields } = part;
+    const { tasks, pages, handoffs, episodes, forms, calls, ...fields } = part;
     this.#fields = JSON.stringify(fields).slice(0, -1);
   }
 

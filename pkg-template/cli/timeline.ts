@@ -12,6 +12,7 @@ import {
   changeText,
   DOUBTS,
   endingText,
+  formText,
   gapText,
   HOLD_CAUSES,
   listed,
@@ -111,6 +112,13 @@ function linesOf(run: Run): Line[] {
     })),
     ...run.handoffs.flatMap(handoffLines),
     ...run.episodes.map((episode) => episodeLine(episode, run.to)),
+    ...run.forms.map((form) => ({
+      at: form.at,
+      rank: RANK.episode,
+      lane: "form",
+      tab: form.tab,
+      text: formText(form),
+    })),
     ...run.calls.flatMap((call) => callLines(call, run.to)),
   ];
 }

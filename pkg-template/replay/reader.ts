@@ -16,7 +16,7 @@ replayWasm.pending = () => fromBase64(code);
 const EVENT_START = '{"v":';
 
 /** The lists that a run's parts share out between them. Its other fields are right in the last part. */
-export const LANES = ["tasks", "pages", "handoffs", "episodes", "calls"] as const;
+export const LANES = ["tasks", "pages", "handoffs", "episodes", "forms", "calls"] as const;
 
 /** @internal */
 export interface ReaderOptions {

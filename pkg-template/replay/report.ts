@@ -1,6 +1,8 @@
 // Sums up captchas by site and provider.
 
 import type { EpisodeLane } from "../generated/EpisodeLane.js";
+import type { FormLane } from "../generated/FormLane.js";
+import type { FormOutcome } from "../generated/FormOutcome.js";
 import type { Resolver } from "../generated/Resolver.js";
 import type { Run } from "../generated/Run.js";
 
@@ -12,12 +14,16 @@ export interface ReportRow {
   captchas: number;
   /** How many of them each party cleared. `nobody` means that it cleared by itself, as far as the gate knows. */
   clearedBy: Partial<Record<Resolver, number>>;
-  /** How many ended in each way: `cleared`, a verdict's reason code, another end of an episode, `unconfirmed` or `open`. */
+  /** How many ended in each way: `cleared`, `refused`, a verdict's reason code, another end of an episode, `unconfirmed` or `open`. */
   ended: Record<string, number>;
   /** How long the agent was stalled, also between answers of "still waiting". */
   timeLostMs: number;
   /** The most that one captcha cost. */
   longestMs: number;
+  /** How often a form with such a captcha was to be sent, also where the captcha held nothing. */
+  attempts: number;
+  /** What became of those attempts. */
+  forms: Partial<Record<FormOutcome, number>>;
 }
 
 export interface Report {
@@ -28,8 +34,9 @@ export interface Report {
 }
 
 /** An episode that stopped the agent ends only later, when the agent leaves, so the reason says more than that end. */
-export function endingOf({ end, clearedBy, reasonCode }: EpisodeLane): string {
+export function endingOf({ end, form, clearedBy, reasonCode }: EpisodeLane): string {
   if (clearedBy) return "cleared";
+  if (form === "refused") return "refused";
   return reasonCode ?? (end === "cleared" ? "unconfirmed" : (end ?? "open"));
 }
 
@@ -55,6 +62,11 @@ export class Tally {
       countUp(row.ended, endingOf(episode));
       if (episode.clearedBy) countUp(row.clearedBy, episode.clearedBy);
     }
+    for (const form of part.forms) {
+      const row = this.#rowOf(form);
+      row.attempts++;
+      countUp(row.forms, form.outcome);
+    }
   };
 
   finish(warnings: string[]): Report {
@@ -64,7 +76,7 @@ export class Tally {
     return { runs: this.#runs, rows, warnings: size > 0 ? [...warnings, rejudged] : warnings };
   }
 
-  #rowOf({ host: site, provider }: EpisodeLane): ReportRow {
+  #rowOf({ host: site, provider }: EpisodeLane | FormLane): ReportRow {
     const key = JSON.stringify([site, provider]);
     const row = this.#rows.get(key) ?? {
       site,
@@ -74,6 +86,8 @@ export class Tally {
       ended: {},
       timeLostMs: 0,
       longestMs: 0,
+      attempts: 0,
+      forms: {},
     };
     this.#rows.set(key, row);
     return row;

@@ -3,6 +3,7 @@
 import type { CallLane } from "../generated/CallLane.js";
 import type { Doubt } from "../generated/Doubt.js";
 import type { EpisodeLane } from "../generated/EpisodeLane.js";
+import type { FormLane } from "../generated/FormLane.js";
 import type { HoldCause } from "../generated/HoldCause.js";
 import type { OptionChange } from "../generated/OptionChange.js";
 import type { PageLane } from "../generated/PageLane.js";
@@ -95,6 +96,8 @@ export function endingText(episode: EpisodeLane): string {
   return `cleared by ${clearedBy === "nobody" ? "itself" : `a ${clearedBy}`}`;
 }
 
+export const formText = ({ attempt, outcome }: FormLane) => `attempt ${attempt}: ${outcome}`;
+
 const endingName = (ending: string) => words(ending.replace(/^captcha_/, ""));
 
 /** One line for each option of a what-if: its recorded value, what it means, and whether it matters. */
@@ -140,7 +143,16 @@ export function gapText({ replayedUntil, recordedSettings, from, whatIf }: Run):
   return `Lines are missing after ${duration(replayedUntil - from)}. ${rest}`;
 }
 
-export const REPORT_COLUMNS = ["Site", "Provider", "Captchas", "Cleared by", "Time lost", "Longest", "How they ended"];
+export const REPORT_COLUMNS = [
+  "Site",
+  "Provider",
+  "Captchas",
+  "Cleared by",
+  "Time lost",
+  "Longest",
+  "How they ended",
+  "Attempts",
+];
 
 export function reportCells(row: ReportRow): string[] {
   const counted = (counts: Partial<Record<string, number>>, name: (key: string) => string) =>
@@ -156,5 +168,6 @@ export function reportCells(row: ReportRow): string[] {
     duration(row.timeLostMs),
     duration(row.longestMs),
     counted(row.ended, endingName),
+    row.attempts > 0 ? `${row.attempts}: ${counted(row.forms, words)}` : "",
   ];
 }

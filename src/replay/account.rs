@@ -1,9 +1,10 @@
 //! Collects a gate's own trace entries into lanes. It judges nothing itself.
 
 use super::episodes::Episodes;
+use super::forms::Forms;
 use super::lanes::{CallLane, HandoffLane, HoldLane, PageLane, Run, TaskLane};
 use super::moment::{Moment, Note, Role};
-use super::take_if;
+use super::{RECENT, take_if};
 use crate::formats::trace::{EpisodeEntry, HoldEntry, PageEntry, TaskEntry, VerdictEntry};
 use crate::gate::Input;
 use crate::model::{Event, Job, Ms, Stats};
@@ -20,6 +21,7 @@ pub struct Account {
     pages: Vec<PageLane>,
     handoffs: BTreeMap<Job, HandoffLane>,
     episodes: Episodes,
+    forms: Forms,
     calls: BTreeMap<u64, CallLane>,
     /// The calls that a solver held before the page was read, and so before their episode began.
     held_early: BTreeSet<u64>,
@@ -63,10 +65,16 @@ impl Account {
             Note::Verdict(entry) if self.calls.get(&entry.call).is_some_and(|lane| lane.verdict.is_some()) => {}
             Note::Verdict(entry) => self.add_verdict(*entry),
             Note::Task(entry) => self.add_task(entry, event),
-            Note::Page(PageEntry { tab, state, kind, provider, blind, host }) => {
+            Note::Page(entry) => {
+                self.forms.note_page(&entry);
+                let PageEntry { tab, state, kind, provider, blind, host } = entry;
                 self.pages.push(PageLane { from: now, state, kind, provider, tab, host, blind });
             }
             Note::Episode(entry) => self.add_episode(entry),
+            Note::Form(entry) => {
+                let provider = self.episodes.note_form(&entry);
+                self.forms.add(entry, provider, now);
+            }
             Note::Doubt { call, doubt } => lane_of(&mut self.calls, call, now).doubt = Some(doubt),
             Note::JobStart { job, role: Role::Ask { handler, .. }, episode } => {
                 self.episodes.ask(episode, job, now);
@@ -146,19 +154,21 @@ impl Account {
             pages: std::mem::take(&mut self.pages),
             handoffs: take_if(&mut self.handoffs, |lane| lane.to.is_some()),
             episodes: self.episodes.take_finished(oldest_call),
+            forms: self.forms.take(RECENT),
             calls: take_if(&mut self.calls, |lane| lane.to.is_some() && is_settled(lane.call)),
             stats: self.stats.clone(),
             ..Run::default()
         }
     }
 
-    pub fn take_all(self) -> Run {
+    pub fn take_all(mut self) -> Run {
         Run {
             to: self.now,
             tasks: self.tasks.into_values().collect(),
             pages: self.pages,
             handoffs: self.handoffs.into_values().collect(),
             episodes: self.episodes.take_all(self.now),
+            forms: self.forms.take(0),
             calls: self.calls.into_values().collect(),
             stats: self.stats,
             ..Run::default()

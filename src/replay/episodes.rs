@@ -1,9 +1,9 @@
 //! Follows a run's captchas, and counts the time that each cost the agent.
 
 use super::lanes::{CallLane, EpisodeLane};
-use super::take_if;
-use crate::formats::trace::{EpisodeEntry, Resolver};
-use crate::model::{Basis, CallKind, Decision, EpisodeEnd, HoldCause, Job, Ms, ReasonCode, Stop};
+use super::{RECENT, take_if};
+use crate::formats::trace::{EpisodeEntry, FormEntry, Resolver};
+use crate::model::{Basis, CallKind, Decision, EpisodeEnd, FormOutcome, HoldCause, Job, Ms, ReasonCode, Stop};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// An agent that tries again later than this after a captcha's end was no longer stalled by it.
@@ -40,7 +40,17 @@ impl Episode {
         };
         let is_unexplained = entry.basis == Some(Basis::Unverified) && entry.cleared_by == Some(Resolver::Nobody);
         self.lane.end = Some(end);
-        self.lane.cleared_by = entry.cleared_by.filter(|_| end == EpisodeEnd::Cleared && !is_unexplained);
+        self.lane.cleared_by = entry.cleared_by.filter(|_| !is_unexplained);
+    }
+
+    /// A typed answer may be wrong, so it counts only once its form has gone through.
+    fn into_lane(self) -> EpisodeLane {
+        let is_cleared = match (self.lane.end, self.lane.form) {
+            (_, Some(FormOutcome::Refused)) => false,
+            (Some(EpisodeEnd::Answered), form) => form == Some(FormOutcome::Sent),
+            (end, _) => end == Some(EpisodeEnd::Cleared),
+        };
+        EpisodeLane { cleared_by: self.lane.cleared_by.filter(|_| is_cleared), ..self.lane }
     }
 
     fn end_stall(&mut self, now: Ms) {
@@ -71,6 +81,13 @@ impl Episodes {
         lane.host = entry.host.or(lane.host.take());
         lane.provider = entry.provider.or(lane.provider.take());
         lane.to = entry.end.map(|_| now);
+    }
+
+    /// Gives the provider of the form's episode.
+    pub fn note_form(&mut self, entry: &FormEntry) -> Option<String> {
+        let lane = &mut self.episodes.get_mut(&entry.episode?)?.lane;
+        lane.form = Some(entry.outcome);
+        lane.provider.clone()
     }
 
     pub fn ask(&mut self, number: Option<u64>, job: Job, now: Ms) {
@@ -161,13 +178,17 @@ impl Episodes {
     pub fn take_finished(&mut self, oldest_call: Ms) -> Vec<EpisodeLane> {
         let is_over =
             |episode: &Episode| episode.stalled_since.is_none() && episode.lane.to.is_some_and(|end| end < oldest_call);
-        take_if(&mut self.episodes, is_over).into_iter().map(|episode| episode.lane).collect()
+        let Some(&oldest_recent) = self.episodes.keys().nth_back(RECENT) else { return Vec::new() };
+        let mut recent = self.episodes.split_off(&oldest_recent);
+        let finished = take_if(&mut self.episodes, is_over);
+        self.episodes.append(&mut recent);
+        finished.into_iter().map(Episode::into_lane).collect()
     }
 
     pub fn take_all(self, now: Ms) -> Vec<EpisodeLane> {
         let finish = |mut episode: Episode| {
             episode.end_stall(episode.lane.to.filter(|_| episode.held_calls == 0).unwrap_or(now));
-            episode.lane
+            episode.into_lane()
         };
         self.episodes.into_values().map(finish).collect()
     }

@@ -3,8 +3,8 @@
 use crate::detect::DetectionKind;
 use crate::formats::trace::Resolver;
 use crate::model::{
-    Action, CallKind, Decision, EpisodeEnd, HoldCause, Ms, OutcomeSource, PageState, ReasonCode, Settings, Stats,
-    TabId, Verdict,
+    Action, CallKind, Decision, EpisodeEnd, FormOutcome, HoldCause, Ms, OutcomeSource, PageState, ReasonCode, Settings,
+    Stats, TabId, Verdict,
 };
 use serde::Serialize;
 
@@ -23,6 +23,7 @@ pub struct Run {
     pub pages: Vec<PageLane>,
     pub handoffs: Vec<HandoffLane>,
     pub episodes: Vec<EpisodeLane>,
+    pub forms: Vec<FormLane>,
     pub calls: Vec<CallLane>,
     pub stats: Stats,
     /// The format of the trace. A simulation has none.
@@ -132,12 +133,27 @@ pub struct EpisodeLane {
     pub from: Ms,
     pub to: Option<Ms>,
     pub end: Option<EpisodeEnd>,
-    /// Missing if it was not cleared, if nothing shows that it was, or if the agent had been stopped by then.
+    /// What became of the form that it was solved for.
+    pub form: Option<FormOutcome>,
+    /// Missing if nothing shows that it was cleared, if its form was refused, or if the agent had been stopped by then.
     pub cleared_by: Option<Resolver>,
     /// Why the agent was last stopped by it. "Still waiting" and the reasons that follow a success don't count.
     pub reason_code: Option<ReasonCode>,
     /// How long the agent was stalled, also between answers of "still waiting".
     pub time_lost_ms: Ms,
+}
+
+/// One attempt to send a form that has a captcha.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(export))]
+pub struct FormLane {
+    pub at: Ms,
+    /// From 1, for each form.
+    pub attempt: i64,
+    pub outcome: FormOutcome,
+    pub tab: Option<TabId>,
+    pub host: Option<String>,
+    pub provider: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize)]

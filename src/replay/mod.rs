@@ -7,6 +7,7 @@
 mod account;
 mod calls;
 mod episodes;
+mod forms;
 mod jobs;
 mod lanes;
 mod moment;
@@ -27,6 +28,9 @@ use std::collections::BTreeMap;
 
 /// Under other options the page is read at other moments, so times that are this close count as the same.
 const SLACK_MS: Ms = 250;
+
+/// So many of a run's newest captchas and forms stay open to correction, since a site may refuse a form late.
+const RECENT: usize = 64;
 
 /// Removes the values that are finished, and gives them in the order of their keys.
 fn take_if<V>(map: &mut BTreeMap<u64, V>, is_finished: impl Fn(&V) -> bool) -> Vec<V> {

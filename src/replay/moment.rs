@@ -3,7 +3,7 @@
 use super::lanes::Doubt;
 use crate::data::{Data, DecodeError};
 use crate::formats::trace::{
-    Entry, EpisodeEntry, HoldEntry, JobEndEntry, JobEntry, JobKind, PageEntry, TaskEntry, VerdictEntry,
+    Entry, EpisodeEntry, FormEntry, HoldEntry, JobEndEntry, JobEntry, JobKind, PageEntry, TaskEntry, VerdictEntry,
 };
 use crate::gate::{Effect, Gate, Input, Step};
 use crate::model::{DropCause, EpisodeEnd, Job, Ms, TabId};
@@ -26,6 +26,7 @@ pub enum Note {
     Task(TaskEntry),
     Page(PageEntry),
     Episode(EpisodeEntry),
+    Form(FormEntry),
     JobStart {
         job: Job,
         role: Role,
@@ -89,6 +90,7 @@ impl Note {
             Entry::Task(entry) => Self::Task(entry),
             Entry::Page(entry) => Self::Page(entry),
             Entry::Episode(entry) => Self::Episode(entry),
+            Entry::Form(entry) => Self::Form(entry),
             Entry::Job(JobEntry { job, kind, tab, handler, episode }) => {
                 let role = match kind {
                     JobKind::Probe => Role::Probe { tab },
@@ -114,6 +116,7 @@ impl Note {
             "task" => Entry::Task(data.decode()?),
             "page" => Entry::Page(data.decode()?),
             "episode" => Entry::Episode(data.decode()?),
+            "form" => Entry::Form(data.decode()?),
             "job" => Entry::Job(data.decode()?),
             "job_end" => Entry::JobEnd(data.decode()?),
             "dropped" => Entry::Dropped { cause: data.get("cause").decode()? },

@@ -197,10 +197,10 @@ impl Playback {
     }
 
     fn complete(&mut self, lanes: Run) -> Run {
-        let Run { to, tasks, pages, handoffs, episodes, mut calls, stats, .. } = lanes;
+        let Run { to, tasks, pages, handoffs, episodes, forms, mut calls, stats, .. } = lanes;
         calls.iter_mut().for_each(|lane| self.compare(lane));
         let stats = self.stats().unwrap_or(stats);
-        let mut run = Run { to, tasks, pages, handoffs, episodes, calls, stats, ..self.header.clone() };
+        let mut run = Run { to, tasks, pages, handoffs, episodes, forms, calls, stats, ..self.header.clone() };
         if let Some(players) = &self.players {
             let change = |(option, alone): &(String, Variant)| OptionChange {
                 option: option.clone(),

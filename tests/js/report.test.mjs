@@ -128,6 +128,8 @@ test("each site and provider has a row, the costliest first", () => {
         ended: { cleared: 2 },
         timeLostMs: 33_500,
         longestMs: 30_000,
+        attempts: 0,
+        forms: {},
       },
       {
         site: "bank.example",
@@ -137,6 +139,8 @@ test("each site and provider has a row, the costliest first", () => {
         ended: { captcha_wait_timeout: 1 },
         timeLostMs: 9_000,
         longestMs: 9_000,
+        attempts: 0,
+        forms: {},
       },
     ],
   });

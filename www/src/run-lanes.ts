@@ -1,7 +1,14 @@
 // Colours and words for the lanes that the core gives.
 import type { Decision, PageState } from "captcha-gate";
 import type { CallLane, Run } from "captcha-gate/replay";
-import { endingText, HOLD_CAUSES, pageText, readingWaitMs, withoutVerdict } from "../../pkg-template/replay/words.js";
+import {
+  endingText,
+  formText,
+  HOLD_CAUSES,
+  pageText,
+  readingWaitMs,
+  withoutVerdict,
+} from "../../pkg-template/replay/words.js";
 import type { Tone } from "./dom.js";
 import { count, duration, listed, words } from "./format.js";
 import type { Bar, Lane } from "./lanes.js";
@@ -84,6 +91,11 @@ function episodeBar(episode: Run["episodes"][number], run: Run): Untimed {
   };
 }
 
+function formBar(form: Run["forms"][number]): Untimed {
+  const tone = ({ sent: "good", unsent: "plain", refused: "bad" } as const)[form.outcome];
+  return { from: form.at, to: form.at, tone, label: formText(form) };
+}
+
 function handlerBar({ handler, from, to, end }: Run["handoffs"][number], run: Run): Untimed {
   const label = listed(": ", handler > 0 && `handler ${handler + 1}`, words(end ?? "at work"));
   return { from, to: to ?? run.to, tone: end === "cleared" ? "good" : "info", label };
@@ -145,6 +157,7 @@ export function lanesOf(run: Run, select: (call: CallLane) => void): { lanes: La
       run.tasks.map((task) => taskBar(task, run)),
     ),
     ...(handlers.length > 0 ? [lane("Handler", handlers)] : []),
+    ...(run.forms.length > 0 ? [lane("Forms", run.forms.map(formBar))] : []),
     ...tabs.map((pages, at) =>
       lane(tabs.length > 1 ? `Tab ${at + 1}` : "Page", pageBars(pages, run.from + span), true),
     ),
