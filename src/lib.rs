@@ -19,6 +19,7 @@ mod page;
 pub mod read;
 pub mod replay;
 mod secrets;
+mod storing;
 mod text;
 
 pub use form::{CaptchaError, Field, FieldKind, Form, News, Progress, Signs, Submission, Trail};

@@ -1,7 +1,6 @@
 //! Makes text from outside safe to keep.
 
 use crate::secrets::mask_path;
-use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
 
 const MAX_LABEL: usize = 64;
@@ -26,8 +25,7 @@ const COMMON: [&str; 14] = [
 ];
 
 /// A source's own word for a provider, status or kind. Anything but a short identifier becomes `other`.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(from = "String")]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Label(Cow<'static, str>);
 
 impl Label {

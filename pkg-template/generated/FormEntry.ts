@@ -11,6 +11,6 @@ export type FormEntry = {
  */
 action: number, attempt: number, outcome: FormOutcome, 
 /**
- * The episode in which a handler was asked for this attempt.
+ * The episode that held this attempt. It has usually ended by now.
  */
-episode?: number, tab?: TabId, host?: string, };
+episode?: number, tab?: TabId, host?: string, provider?: string, };

@@ -13,10 +13,11 @@
 //! | `evidence`, `html` | Facts joined to signs, and their weights; facts from markup |
 //! | `table` | The signs, the words and the live probe's plan |
 //! | `facts` | What is collected from a page |
-//! | `detection`, `limits`, `state` | Results and numbers |
+//! | `limits`, `state` | Numbers, and the states of a widget |
+//!
+//! The result, in `detection`, is a stored format, and so is below them all.
 
 mod answer;
-mod detection;
 mod evidence;
 mod facts;
 mod general;
@@ -31,6 +32,7 @@ mod table;
 mod tests;
 mod widgets;
 
+use crate::formats::detection;
 pub use detection::{Detection, DetectionKind, Evidence, Reason};
 pub use evidence::Envelope;
 pub use facts::{Mark, ProbeFacts, Shown};

@@ -12,13 +12,13 @@ pub use facts::{FormFacts, TrailFacts};
 pub use signs::{CaptchaError, News, Signs};
 pub use submission::{Progress, Submission};
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 /// A page may have any number of forms and fields, and a report may come from anywhere.
 pub const MAX_FORMS: usize = 16;
 const MAX_FIELDS: usize = 256;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(export))]
 #[serde(rename_all = "snake_case")]
 pub enum FieldKind {
@@ -33,7 +33,7 @@ pub enum FieldKind {
 }
 
 /// A field that is displayed, and is no part of a vendor's widget.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(export, rename = "FormField"))]
 #[serde(default)]
 pub struct Field {
@@ -45,8 +45,7 @@ pub struct Field {
 }
 
 /// A form element, or else all the fields of a document that are in none.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Form {
     /// Names it within its document.
     pub element: u32,
@@ -129,8 +128,7 @@ impl Form {
 }
 
 /// What has happened in a tab, from an adapter that follows it from one document to the next.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Trail {
     /// How often somebody has gone to another page by a link or through the history.
     pub departures: u32,

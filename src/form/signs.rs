@@ -2,7 +2,6 @@
 
 use super::facts::{Line, LinePlace, LineStyle};
 use super::words::{CAPTCHA, CAPTCHA_OR_OTHER, CREDENTIALS, DEMAND, FAILURE, OTHER_SUBJECTS, SUCCESS, fold, has_any};
-use serde::{Deserialize, Serialize};
 
 const MAX_LINES: usize = 128;
 /// The adapter may move a submission's time on a little, to keep it after the one before.
@@ -12,8 +11,7 @@ const FEW_LINES: u32 = 3;
 /// A line that comes later than this is no answer to the form. It may say that a token has since expired.
 const ANSWER_WITHIN_MS: f64 = 60_000.0;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Signs {
     /// An error about the captcha that was shown after the submission.
     pub captcha_error: Option<CaptchaError>,
@@ -22,8 +20,7 @@ pub struct Signs {
     pub news: News,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum CaptchaError {
     /// It stands by the captcha, or marks its box.
     Marked,
@@ -31,8 +28,7 @@ pub enum CaptchaError {
 }
 
 /// What else is new on the page, apart from the captcha.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum News {
     #[default]
     Nothing,

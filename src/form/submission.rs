@@ -4,7 +4,6 @@ use super::facts::{Line, RequestFacts, RequestKind, SubmissionFacts, TrailFacts,
 use super::signs::Signs;
 use super::words::{CAPTCHA_TRAFFIC, NOT_COMMITTING, has_any};
 use super::{FieldKind, Form};
-use serde::{Deserialize, Serialize};
 
 const MAX_SUBMISSIONS: usize = 8;
 const MAX_REQUESTS: usize = 64;
@@ -15,8 +14,7 @@ const AUXILIARY_LASTS_MS: f64 = 1_000.0;
 /// A page with nothing but a captcha to send may just move on, this soon after the token.
 const MOVES_ON_MS: f64 = 2_000.0;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Progress {
     /// The browser's own validation stopped it.
     Invalid,
@@ -30,8 +28,7 @@ pub enum Progress {
 }
 
 /// A press on a form's button, or a sending of the form without one.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Submission {
     /// Rises from one to the next.
     pub id: i64,

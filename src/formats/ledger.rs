@@ -1,8 +1,7 @@
-//! The solvers' tasks and results in a snapshot. Version 1 has an object for each. Version 2 has a row of numbers,
-//! so that a full ledger fits in 2 MB.
+//! The solvers' tasks and results in a snapshot. Version 1 has an object for each. Later ones have a row of numbers,
+//! so that a full ledger fits in 2 MB. Version 3 adds the tab to the row's first number.
 
-use crate::model::{MAX_SAFE_INTEGER, Ms, Provider};
-use crate::text::Label;
+use super::{MAX_SAFE_INTEGER, Ms};
 use serde::{Deserialize, Serialize};
 use std::num::{NonZeroU32, NonZeroU64};
 
@@ -15,7 +14,7 @@ pub struct Ledger {
     #[serde(default, skip_serializing)]
     pub records: Vec<Record>,
     #[serde(default)]
-    pub labels: Vec<Label>,
+    pub labels: Vec<String>,
     #[serde(default)]
     pub rows: Vec<Row>,
     pub newest_order: i64,
@@ -32,14 +31,16 @@ pub struct Record {
     pub join: Option<NonZeroU64>,
     pub scope: Option<NonZeroU64>,
     #[serde(skip)]
+    pub tab: Option<NonZeroU32>,
+    #[serde(skip)]
     pub timeout_ms: Option<NonZeroU32>,
     pub anonymous: bool,
     pub untrusted: bool,
-    pub provider: Provider,
-    pub task_kind: Option<Label>,
+    pub provider: String,
+    pub task_kind: Option<String>,
     pub started: Option<Stamp>,
     pub ended: Option<Stamp>,
-    pub status: Option<Label>,
+    pub status: Option<String>,
     pub duration_ms: Option<f64>,
     pub released: bool,
     pub current: bool,
@@ -70,7 +71,7 @@ impl Ledger {
 
     /// Turns the records into rows.
     pub fn pack(&mut self) {
-        self.labels = vec![Label::of("other")];
+        self.labels = vec!["other".into()];
         for record in std::mem::take(&mut self.records) {
             let row = self.pack_row(&record);
             self.rows.push(row);
@@ -90,11 +91,11 @@ impl Ledger {
 
     fn number_label(&mut self, label: Option<&str>) -> i64 {
         let Some(label) = label else { return 0 };
-        let index = match self.labels.iter().position(|known| known.as_str() == label) {
+        let index = match self.labels.iter().position(|known| known == label) {
             Some(index) => index,
             None if self.labels.len() == MAX_LABELS => 0,
             None => {
-                self.labels.push(label.to_string().into());
+                self.labels.push(label.into());
                 self.labels.len() - 1
             }
         };
@@ -115,14 +116,14 @@ impl Ledger {
         let key = |key: Option<NonZeroU64>| key.map_or(0, |key| key.get() as i64);
         let (started, ended) = (record.started.unwrap_or_default(), record.ended.unwrap_or_default());
         let numbers = [
-            flags.iter().rev().fold(0, |bits, flag| bits << 1 | i64::from(*flag)),
+            flags.iter().rev().fold(key(record.tab.map(Into::into)), |bits, flag| bits << 1 | i64::from(*flag)),
             key(record.key),
             key(record.join),
             key(record.scope),
             key(record.timeout_ms.map(Into::into)),
-            self.number_label(Some(record.provider.name())),
-            self.number_label(record.task_kind.as_ref().map(Label::as_str)),
-            self.number_label(record.status.as_ref().map(Label::as_str)),
+            self.number_label(Some(&record.provider)),
+            self.number_label(record.task_kind.as_deref()),
+            self.number_label(record.status.as_deref()),
             started.at,
             started.order,
             ended.at,
@@ -153,10 +154,11 @@ impl Ledger {
             key: key_of(key),
             join: key_of(join),
             scope: key_of(scope),
+            tab: NonZeroU32::new((flags >> 8) as u32),
             timeout_ms: NonZeroU32::new(timeout_ms as u32),
             anonymous,
             untrusted,
-            provider: label(provider)?.into(),
+            provider: label(provider)?,
             task_kind: label(task_kind),
             started: has_started.then_some(Stamp { at: started_at, order: started_order }),
             ended: has_ended.then_some(Stamp { at: ended_at, order: ended_order }),

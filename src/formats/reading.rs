@@ -1,8 +1,10 @@
-//! One reading of a page, as snapshots and traces hold it. The fields with a default came with version 2.
+//! One reading of a page, as snapshots and traces hold it. `forms`, `trail` and `inert` came with version 3, and the
+//! other fields that have a default with version 2.
 
-use crate::detect::{Detection, Proof, Readiness, RefusedRequest, Relation, Starts, WidgetState};
-use crate::form::{Form, Trail};
-use crate::model::{Provider, TabId};
+use super::detection::Detection;
+use super::form::{Form, Trail};
+use super::is_default;
+use super::words::TabId;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -10,7 +12,7 @@ use serde::{Deserialize, Serialize};
 pub struct Reading {
     pub detection: Detection,
     pub widgets: Vec<Widget>,
-    pub blind_to: Vec<Provider>,
+    pub blind_to: Vec<String>,
     pub live: bool,
     /// Version 1 has only this in place of `readiness`.
     #[serde(default, skip_serializing)]
@@ -47,7 +49,7 @@ pub struct Reading {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Widget {
-    pub provider: Provider,
+    pub provider: String,
     pub solved: bool,
     pub in_view: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -70,6 +72,62 @@ pub struct Widget {
     pub puzzle: Option<u32>,
 }
 
-pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct RefusedRequest {
+    pub provider: Option<String>,
+    pub serial: u32,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Readiness {
+    #[default]
+    Read,
+    Partial,
+    Loading,
+    Blank,
+    ErrorPage,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Relation {
+    Elsewhere,
+    Fills,
+    Sends,
+    Widget,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum WidgetState {
+    #[default]
+    Unsolved,
+    Loading,
+    Working,
+    Solved,
+    Expired,
+    Failed,
+    Typed,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Starts {
+    #[default]
+    Manual,
+    OnLoad,
+    OnFocus,
+    OnSubmit,
+    OnLoadOrSubmit,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Proof {
+    #[default]
+    Token,
+    Typed,
+    None,
 }

@@ -1,12 +1,12 @@
 //! A snapshot's envelope, and the checks before its state is trusted.
 
 use super::state::{State, Tab};
+use super::{MAX_SAFE_INTEGER, Ms};
 use crate::data::Data;
-use crate::model::{MAX_SAFE_INTEGER, Ms};
 use serde::{Deserialize, Serialize};
 
 const FORMAT: &str = "captcha-gate/snapshot";
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 /// A clock that has run this long was not a gate's, and would leave no room for deadlines.
 const MAX_CLOCK: Ms = MAX_SAFE_INTEGER / 8;
 /// The most tasks and results that a gate keeps.
@@ -51,7 +51,7 @@ impl Snapshot {
         }
         let damaged = |cause: &str| SnapshotError::Damaged(cause.into());
         match data.loose("version").number() {
-            Some(version) if version == 1.0 || version == f64::from(VERSION) => {}
+            Some(version) if (1..=VERSION).any(|known| version == f64::from(known)) => {}
             Some(version) if version > f64::from(VERSION) => return Err(SnapshotError::Newer(version as u64)),
             _ => return Err(damaged("it has no valid format version")),
         }

@@ -1,11 +1,14 @@
 //! A snapshot's `state`. The part of the gate that saves each struct explains its fields. Those with a default came
-//! with version 2.
+//! after version 1.
 
+use super::action::Actions;
 use super::ledger::Ledger;
-use super::reading::Reading;
-use crate::detect::WidgetState;
-use crate::model::{Basis, HandledBy, Job, Ms, Provider, Stats, Stop, TabId};
+use super::page::{Page, WidgetId};
+use super::verdict::{Decision, ReasonCode};
+use super::words::{Basis, HandledBy, TabId};
+use super::{Job, Ms};
 use serde::{Deserialize, Serialize};
+use std::collections::HashMap;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -42,6 +45,8 @@ pub struct Tab {
     #[serde(default)]
     pub last_episode: u64,
     pub dismissal: Option<Dismissal>,
+    #[serde(default)]
+    pub actions: Actions,
     pub all_clear: Option<Basis>,
     pub noticed: Option<u32>,
     pub noticed_request: Option<u32>,
@@ -53,52 +58,6 @@ pub struct Loop {
     pub address: u32,
     pub at: Ms,
     pub returns: u32,
-}
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Page {
-    pub view: Option<Reading>,
-    pub failed: bool,
-    pub unsolved: Vec<Unsolved>,
-    pub tokens: Vec<Token>,
-    pub gone_since: Option<Ms>,
-    #[serde(default)]
-    pub widgets: Vec<Widget>,
-    pub loading_since: Option<Ms>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Unsolved {
-    pub provider: Provider,
-    pub wall: bool,
-    pub seen_at: Ms,
-    pub solved_at: Option<Ms>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Token {
-    pub provider: Provider,
-    pub mark: Option<u32>,
-    pub since: Ms,
-}
-
-/// A provider, and an element's number.
-pub type WidgetId = (Provider, Option<u32>);
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Widget {
-    pub id: WidgetId,
-    pub state: WidgetState,
-    pub mark: Option<u32>,
-    pub since: Ms,
-    pub first_seen: Ms,
-    pub in_wall: bool,
-    pub done: bool,
-    pub used_at: Option<Ms>,
-    pub invisible: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -113,8 +72,15 @@ pub struct Episode {
     #[serde(default, deserialize_with = "super::masked")]
     pub address: Option<String>,
     pub document: Option<u32>,
+    pub departures: Option<u32>,
+    pub touches: Option<u32>,
+    #[serde(default)]
+    pub was_worked_on: bool,
+    #[serde(default)]
+    pub has_come_back: bool,
     pub unknown_since: Option<Ms>,
-    pub wall_until: Option<Ms>,
+    #[serde(rename = "wallUntil")]
+    pub wait_until: Option<Ms>,
     pub interrupted: bool,
     pub blocked: bool,
     pub navigated: bool,
@@ -155,11 +121,37 @@ pub struct Turn {
     pub since: Ms,
     pub until: Ms,
     pub poll_ms: Option<Ms>,
+    pub working_until: Option<Ms>,
+    #[serde(default)]
+    pub worked_ms: Ms,
+    #[serde(default)]
+    pub said_done: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Dismissal {
-    pub providers: Vec<Provider>,
+    pub providers: Vec<String>,
     #[serde(default, deserialize_with = "super::masked")]
     pub address: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Stop {
+    pub decision: Decision,
+    pub reason: ReasonCode,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Stats {
+    pub calls: u64,
+    pub holds: u64,
+    pub held_ms: u64,
+    pub handoffs: u64,
+    pub probes: u64,
+    pub failed_probes: u64,
+    pub partial_probes: u64,
+    pub outcomes: HashMap<String, HashMap<String, u64>>,
+    pub dropped: HashMap<String, u64>,
 }

@@ -1,16 +1,16 @@
 //! The trace format: every input, hold and verdict of a gate. A field may be added; none is changed or removed.
 
+use super::detection::DetectionKind;
+use super::options::{CustomRule, Settings};
 use super::snapshot::Snapshot;
-use super::trace_input::Input;
+use super::trace_input::{Handlers, Input, Session};
+use super::verdict::{Action, FormOutcome, PageState, Verdict};
 use super::verification::Verification;
-use crate::detect::{CustomRule, DetectionKind};
-use crate::model::{
-    Action, Basis, CallKind, DropCause, EpisodeEnd, FormOutcome, Handlers, HoldCause, Job, Ms, PageState, Session,
-    Settings, TabId, Verdict,
-};
+use super::words::{Basis, CallKind, DropCause, EpisodeEnd, HoldCause, TabId};
+use super::{Job, Ms};
 use serde::{Deserialize, Serialize};
 
-pub const TRACE_VERSION: u32 = 2;
+pub const TRACE_VERSION: u32 = 3;
 
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(export, optional_fields))]
@@ -161,13 +161,15 @@ pub struct FormEntry {
     pub action: u64,
     pub attempt: i64,
     pub outcome: FormOutcome,
-    /// The episode in which a handler was asked for this attempt.
+    /// The episode that held this attempt. It has usually ended by now.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub episode: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tab: Option<TabId>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub host: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub provider: Option<String>,
 }
 
 /// Who was at work when a captcha cleared.

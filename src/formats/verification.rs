@@ -1,7 +1,8 @@
 //! The trace's `verification` events, in the shape that Sentience's SDK gives its own.
 
-use crate::detect::Detection;
-use crate::model::{HandledBy, ReasonCode};
+use super::detection::{Detection, DetectionKind};
+use super::verdict::ReasonCode;
+use super::words::HandledBy;
 use serde::Serialize;
 
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -54,7 +55,7 @@ struct Details {
 #[cfg_attr(test, derive(ts_rs::TS))]
 struct Diagnostics {
     detected: bool,
-    kind: crate::detect::DetectionKind,
+    kind: DetectionKind,
     provider_hint: String,
     confidence: f64,
     #[cfg_attr(test, ts(inline))]

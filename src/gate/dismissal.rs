@@ -3,6 +3,7 @@
 use crate::formats::state as stored;
 use crate::model::Provider;
 use crate::page::{PageMemory, PageStatus};
+use crate::storing::stored_as;
 
 #[derive(Clone, Debug, Default)]
 pub struct Dismissal {
@@ -31,21 +32,16 @@ impl Dismissal {
     pub fn has_subject(&self) -> bool {
         !self.providers.is_empty()
     }
-
-    pub fn save(&self) -> stored::Dismissal {
-        stored::Dismissal { providers: self.providers.clone(), address: self.address.clone() }
-    }
-
-    pub fn restore(stored: stored::Dismissal) -> Self {
-        Self { providers: stored.providers, address: stored.address }
-    }
 }
+
+stored_as!(struct Dismissal => stored::Dismissal { providers, address });
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::page::samples::*;
     use crate::page::{Reading, Widget};
+    use crate::storing::Storable;
 
     #[test]
     fn it_covers_the_first_captcha_that_it_sees_and_no_other() {

@@ -9,6 +9,7 @@ use crate::address::host;
 use crate::formats::state as stored;
 use crate::model::{CallKind, EpisodeEnd, Ms, Stop};
 use crate::page::{Concern, PageMemory, PageStatus, Role, WidgetId};
+use crate::storing::stored_as;
 
 /// What an episode waits to see go.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -41,6 +42,8 @@ pub struct Episode {
     touches: Option<u32>,
     /// Somebody has worked on this document's wall.
     was_worked_on: bool,
+    /// Somebody worked on an earlier one.
+    has_come_back: bool,
     unknown_since: Option<Ms>,
     /// Under the policy `wait`, the first act sets the deadline for all later ones.
     wait_until: Option<Ms>,
@@ -176,6 +179,7 @@ impl Episode {
         self.was_worked_on |=
             std::mem::replace(&mut self.touches, touches).is_some_and(|before| Some(before) < touches);
         let has_come_back = page.has_replaced(self.document) && std::mem::take(&mut self.was_worked_on);
+        self.has_come_back |= has_come_back;
         // An adapter that hears no input can only tell that there is something to work on.
         self.was_worked_on |= touches.is_none() && page.reading().is_some_and(|reading| !reading.automatic);
         self.subject = Subject::Wall;
@@ -185,6 +189,12 @@ impl Episode {
 
     pub fn note_work(&mut self) {
         self.was_worked_on = true;
+    }
+
+    /// It is a wall that nobody has worked on, so that it can only have cleared by itself.
+    pub fn is_untouched_wall(&self, page: &PageMemory) -> bool {
+        let is_touched = self.touches.zip(page.trail()).is_some_and(|(before, trail)| trail.touches > before);
+        self.subject == Subject::Wall && !self.was_worked_on && !self.has_come_back && !is_touched
     }
 
     /// Somebody followed a link from the wall to a page that is none.
@@ -268,58 +278,13 @@ impl Episode {
         self.handoff.stop_jobs(why, now, outbox);
         self.interrupted
     }
-
-    pub fn save(&self) -> stored::Episode {
-        stored::Episode {
-            since: self.since,
-            subject: match self.subject {
-                Subject::InView => stored::Subject::InView,
-                Subject::Form => stored::Subject::Form,
-                Subject::Wall => stored::Subject::Wall,
-                Subject::Queue => stored::Subject::Queue,
-                Subject::Refusal => stored::Subject::Refusal,
-                Subject::Unseen => stored::Subject::Unseen,
-            },
-            widgets: self.widgets.iter().map(WidgetId::save).collect(),
-            seen_at: self.seen_at,
-            address: self.address.clone(),
-            document: self.document,
-            unknown_since: self.unknown_since,
-            wall_until: self.wait_until,
-            interrupted: self.interrupted,
-            blocked: self.blocked,
-            navigated: self.navigated,
-            handoff: self.handoff.save(),
-        }
-    }
-
-    pub fn restore(stored: stored::Episode) -> Self {
-        Self {
-            since: stored.since,
-            subject: match stored.subject {
-                stored::Subject::InView => Subject::InView,
-                stored::Subject::Form => Subject::Form,
-                stored::Subject::Wall => Subject::Wall,
-                stored::Subject::Queue => Subject::Queue,
-                stored::Subject::Refusal => Subject::Refusal,
-                stored::Subject::Unseen => Subject::Unseen,
-            },
-            widgets: stored.widgets.into_iter().map(WidgetId::restore).collect(),
-            seen_at: stored.seen_at,
-            address: stored.address,
-            document: stored.document,
-            departures: None,
-            touches: None,
-            was_worked_on: false,
-            unknown_since: stored.unknown_since,
-            wait_until: stored.wall_until,
-            interrupted: stored.interrupted,
-            blocked: stored.blocked,
-            navigated: stored.navigated,
-            handoff: Handoff::restore(stored.handoff),
-        }
-    }
 }
+
+stored_as!(struct Episode => stored::Episode {
+    since, subject, widgets, seen_at, address, document, departures, touches, was_worked_on, has_come_back,
+    unknown_since, wait_until, interrupted, blocked, navigated, handoff
+});
+stored_as!(enum Subject => stored::Subject { InView, Form, Wall, Queue, Refusal, Unseen });
 
 #[cfg(test)]
 mod tests {
@@ -327,6 +292,7 @@ mod tests {
     use crate::detect::DetectionKind;
     use crate::page::Reading;
     use crate::page::samples::*;
+    use crate::storing::Storable;
 
     fn observe(episode: &mut Episode, reading: Reading) -> bool {
         let (status, page) = seen(reading);

@@ -8,6 +8,7 @@ use crate::model::{
     Answer, EpisodeEnd, HandledBy, HandlerAction, HoldCause, Job, Ms, ReasonCode, Reply, Settings, Sight, Stop,
 };
 use crate::page::Typing;
+use crate::storing::{Storable, stored_as};
 
 /// Each sign that a person is at work leaves them this long.
 const WORKING_MS: Ms = 60_000;
@@ -359,32 +360,34 @@ impl Handoff {
         outbox.stats_mut().last_handler_error = Some(cause.clone());
         self.note = Some(cause);
     }
+}
 
-    pub fn save(&self) -> stored::Handoff {
+impl Storable for Handoff {
+    type Stored = stored::Handoff;
+
+    fn save(&self) -> stored::Handoff {
         let (handled_by, note) = (self.handled_by, self.note());
         let common = stored::Handoff { extension_ms: self.extension_ms, handled_by, note, ..Default::default() };
         match self.state {
             State::NotAsked => common,
-            State::Asked { attempt: Attempt { job, handler, since, until, poll_ms, .. }, deadline } => {
-                let turn = Some(stored::Turn { job, handler, since, until, poll_ms });
-                stored::Handoff { turn, deadline: Some(deadline), ..common }
+            State::Asked { ref attempt, deadline } => {
+                stored::Handoff { turn: Some(attempt.save()), deadline: Some(deadline), ..common }
             }
             State::Resetting { job, deadline } => {
                 stored::Handoff { reset: Some(job), deadline: Some(deadline), ..common }
             }
             State::Ended { stop, at, unverified } => {
-                stored::Handoff { ending: Some(stop), ended_at: Some(at), doubted: unverified, ..common }
+                stored::Handoff { ending: Some(stop.save()), ended_at: Some(at), doubted: unverified, ..common }
             }
         }
     }
 
-    pub fn restore(stored: stored::Handoff) -> Self {
+    fn restore(stored: stored::Handoff) -> Self {
         let state = if let (Some(job), Some(deadline)) = (stored.reset, stored.deadline) {
             State::Resetting { job, deadline }
-        } else if let Some(stored::Turn { job, handler, since, until, poll_ms }) = stored.turn {
-            let attempt = Attempt { poll_ms, ..Attempt::new(job, handler, since, until) };
-            State::Asked { attempt, deadline: stored.deadline.unwrap_or(until) }
-        } else if let Some(stop) = stored.ending {
+        } else if let Some(attempt) = stored.turn.map(Attempt::restore) {
+            State::Asked { deadline: stored.deadline.unwrap_or(attempt.until), attempt }
+        } else if let Some(stop) = stored.ending.map(Stop::restore) {
             State::Ended { stop, at: stored.ended_at.unwrap_or(0), unverified: stored.doubted }
         } else {
             State::NotAsked
@@ -398,6 +401,10 @@ impl Handoff {
         }
     }
 }
+
+stored_as!(struct Attempt => stored::Turn {
+    job, handler, since, until, poll_ms, working_until, worked_ms, said_done
+} without { verifier, is_looking });
 
 #[cfg(test)]
 mod tests;

@@ -8,6 +8,7 @@ use crate::model::{
     SourceState, TabId, Verdict,
 };
 use crate::page::Reading;
+use crate::storing::Storable;
 use serde::Serialize;
 
 #[derive(Clone, Debug, Default)]
@@ -181,7 +182,7 @@ pub struct Step {
 impl From<&Input> for stored::Input {
     fn from(input: &Input) -> Self {
         match input.clone() {
-            Input::Event { event, age_ms, source } => Self::Event { event, age_ms, source },
+            Input::Event { event, age_ms, source } => Self::Event { event: event.save(), age_ms, source },
             Input::Junk(cause) => Self::Junk(cause),
             Input::Call { call, request: Request { kind, max_hold_ms, tab, target, by_model, manner } } => {
                 let Manner { can_repeat, is_repeat, is_passive, is_impatient } = manner;
@@ -190,7 +191,7 @@ impl From<&Input> for stored::Input {
                     action: kind,
                     max_hold_ms,
                     tab,
-                    target,
+                    target: target.save(),
                     by_model,
                     can_repeat,
                     is_repeat,
@@ -200,10 +201,10 @@ impl From<&Input> for stored::Input {
             }
             Input::Cancel(call) => Self::Cancel(call),
             Input::Tick => Self::Tick,
-            Input::Page { job, reading, .. } => Self::Page { job, view: reading.as_ref().map(Into::into) },
+            Input::Page { job, reading, .. } => Self::Page { job, view: reading.save() },
             Input::Changed(tab) => tab.map_or(Self::Changed, Self::TabChanged),
-            Input::Health { source, state, detail } => Self::Health { source, state, detail },
-            Input::Reply { job, reply } => Self::Reply { job, reply },
+            Input::Health { source, state, detail } => Self::Health { source, state: state.save(), detail },
+            Input::Reply { job, reply } => Self::Reply { job, reply: reply.save() },
             Input::Step { id, index } => Self::Step { id, index },
             Input::Dismiss => Self::Dismiss,
             Input::Close => Self::Close,
@@ -214,7 +215,9 @@ impl From<&Input> for stored::Input {
 impl From<stored::Input> for Input {
     fn from(input: stored::Input) -> Self {
         match input {
-            stored::Input::Event { event, age_ms, source } => Self::Event { event, age_ms, source },
+            stored::Input::Event { event, age_ms, source } => {
+                Self::Event { event: Storable::restore(event), age_ms, source }
+            }
             stored::Input::Junk(cause) => Self::Junk(cause),
             stored::Input::Call {
                 call,
@@ -229,15 +232,18 @@ impl From<stored::Input> for Input {
                 is_impatient,
             } => {
                 let manner = Manner { can_repeat, is_repeat, is_passive, is_impatient };
+                let target = Storable::restore(target);
                 Self::Call { call, request: Request { kind: action, max_hold_ms, tab, target, by_model, manner } }
             }
             stored::Input::Cancel(call) => Self::Cancel(call),
             stored::Input::Tick => Self::Tick,
-            stored::Input::Page { job, view } => Self::Page { job, reading: view.map(Into::into), error: None },
+            stored::Input::Page { job, view } => Self::Page { job, reading: Option::restore(view), error: None },
             stored::Input::Changed => Self::Changed(None),
             stored::Input::TabChanged(tab) => Self::Changed(Some(tab)),
-            stored::Input::Health { source, state, detail } => Self::Health { source, state, detail },
-            stored::Input::Reply { job, reply } => Self::Reply { job, reply },
+            stored::Input::Health { source, state, detail } => {
+                Self::Health { source, state: Storable::restore(state), detail }
+            }
+            stored::Input::Reply { job, reply } => Self::Reply { job, reply: Storable::restore(reply) },
             stored::Input::Step { id, index } => Self::Step { id, index },
             stored::Input::Dismiss => Self::Dismiss,
             stored::Input::Close => Self::Close,

@@ -41,6 +41,7 @@ use crate::model::{
     Reply, Request, Session, SourceState, Stats, Stop, TabId, Verdict,
 };
 use crate::page::Reading;
+use crate::storing::Storable;
 use call::Call;
 use context::Context;
 use loops::Loops;
@@ -86,6 +87,7 @@ impl Gate {
     }
 
     fn from_state(config: Config, id: String, state: State) -> Self {
+        let restored_tabs = state.tabs.iter().filter_map(|tab| tab.id.as_ref().map(TabId::key)).collect();
         Self {
             now: state.now,
             sources: Sources::new(config.session.sources.len(), state.now),
@@ -93,8 +95,8 @@ impl Gate {
             tabs: Tabs::restore(state.tabs),
             quota: Quota::restore(state.handoffs_at, state.resets),
             loops: Loops::restore(&state.loops),
-            ledger: Ledger::restore(state.ledger),
-            pending_stop: state.owed,
+            ledger: Ledger::restore(state.ledger, restored_tabs),
+            pending_stop: Option::restore(state.owed),
             tab_closed: state.tab_closed,
             closed: false,
             config,
@@ -108,7 +110,7 @@ impl Gate {
             now: self.now.max(now),
             ledger: self.ledger.save(),
             tabs: self.tabs.save(),
-            owed: self.pending_stop,
+            owed: self.pending_stop.save(),
             tab_closed: self.tab_closed,
             handoffs_at,
             resets,
@@ -338,7 +340,7 @@ impl Gate {
     fn on_pushed_page(&mut self, reading: Option<Reading>, error: Option<String>) {
         let mut index = self.tabs.select(reading.as_ref().and_then(|reading| reading.tab.as_ref()));
         if let Some(reading) = &reading {
-            index = self.tabs.recognise(index, reading);
+            index = self.recognise(index, reading);
         }
         if let Some((tab, mut cx)) = self.lend(index) {
             tab.on_pushed_page(reading, error, &mut cx);
@@ -347,18 +349,27 @@ impl Gate {
 
     fn on_probed_page(&mut self, job: Job, mut reading: Option<Reading>, mut error: Option<String>) {
         let Some((mut index, probe)) = self.tabs.finish_probe(job) else { return };
-        match reading.as_ref().map(|reading| self.tabs.route(index, &probe, reading, self.now)) {
-            Some(Route::To(tab)) => index = tab,
-            Some(Route::WrongTab) => {
+        match reading.as_ref().map(|reading| (self.tabs.route(index, &probe, reading, self.now), reading)) {
+            Some((Route::To(tab), reading)) => index = self.recognise(tab, reading),
+            Some((Route::WrongTab, _)) => {
                 reading = None;
                 error = Some("the report is about another tab".into());
             }
-            Some(Route::Superseded) => return,
+            Some((Route::Superseded, _)) => return,
             None => {}
         }
         if let Some((tab, mut cx)) = self.lend(index) {
             tab.on_probed_page(&probe, reading, error, &mut cx);
         }
+    }
+
+    /// If the reading is the first of a tab that the snapshot had, that tab's episode and solves go on.
+    fn recognise(&mut self, index: TabIndex, reading: &Reading) -> TabIndex {
+        let (index, earlier) = self.tabs.recognise(index, reading);
+        if let Some((earlier, now)) = earlier.zip(reading.tab.as_ref().map(TabId::key)) {
+            self.ledger.find_tab(earlier, now);
+        }
+        index
     }
 
     fn on_reply(&mut self, job: Job, reply: Reply) {
@@ -428,8 +439,8 @@ impl Gate {
         }
         let start = Start {
             settings: self.config.settings.clone(),
-            handlers: self.config.handlers.clone(),
-            session: self.config.session.clone(),
+            handlers: self.config.handlers.save(),
+            session: self.config.session.save(),
             rules: self.config.custom_rules.clone(),
             restored: is_restored.then(|| self.snapshot(self.now, 0)),
         };

@@ -4,6 +4,7 @@ use super::io::{Effect, Work};
 use crate::formats::state::State;
 use crate::formats::trace::{Entry, JobEndEntry, TRACE_VERSION, TraceEvent};
 use crate::model::{DropCause, EpisodeEnd, Job, MAX_SAFE_INTEGER, Ms, Stats};
+use crate::storing::Storable;
 
 #[derive(Clone, Debug)]
 pub struct Outbox {
@@ -35,11 +36,10 @@ impl Outbox {
             last_call: state.last_call,
             last_episode: state.episodes,
             traced: tracing.then_some(0),
-            stats: state.stats.clone(),
+            stats: Stats::restore(state.stats.clone()),
         }
     }
 
-    /// Errors may quote a page, so they are left out.
     pub fn save(&self) -> State {
         State {
             lineage: self.lineage.clone(),
@@ -48,7 +48,7 @@ impl Outbox {
             episodes: self.last_episode,
             step_id: self.step_id.clone(),
             step_index: self.step_index,
-            stats: Stats { last_probe_error: None, last_handler_error: None, ..self.stats.clone() },
+            stats: self.stats.save(),
             ..State::default()
         }
     }

@@ -29,6 +29,8 @@ enum Life {
     Open,
     /// It comes from a snapshot, and the page adapter may know it by another id.
     Restored,
+    /// It comes from a snapshot, has not been read since, and another tab has shown that ids are as they were.
+    Unread,
     Closed {
         /// The agent was stopped on it and has not been told, so it may repeat its action on another tab.
         is_untold: bool,
@@ -58,6 +60,22 @@ impl Tab {
 
     pub fn set_id(&mut self, id: TabId) {
         self.id = Some(id);
+    }
+
+    /// It has no id, and is not in use for a tab that only a probe can name.
+    pub fn takes_any_id(&self) -> bool {
+        let page = self.tracker.page();
+        let is_sought = self.calls.any_seeks_tab() || (page.was_read() && !self.tracker.is_quiet());
+        self.id.is_none() && (page.reading().is_some() || !is_sought)
+    }
+
+    /// Both are one tab. This one is dropped, and its episode goes on if the other has none.
+    pub fn give_way_to(&mut self, other: &mut Tab, now: Ms) {
+        other.add_calls(self.calls.take_all(), true, now);
+        if other.tracker.is_quiet() && !self.tracker.is_quiet() {
+            std::mem::swap(&mut self.tracker, &mut other.tracker);
+        }
+        self.life = Life::Closed { is_untold: false };
     }
 
     pub fn calls(&self) -> &Calls {
@@ -90,12 +108,10 @@ impl Tab {
 
     /// A call is waiting, a handler is at work or waits to hear a form's outcome, or a late reading is awaited.
     pub fn is_active(&self) -> bool {
-        let is_dormant = self.life == Life::Restored && self.tracker.handoff().is_some_and(Handoff::is_restored);
-        let is_handed_off = self.handoff_cause().is_some() && !is_dormant;
-        !self.calls.is_empty()
-            || is_handed_off
-            || self.prober.is_late()
-            || self.tracker.outcome_awaited_until().is_some()
+        let is_dormant = matches!(self.life, Life::Restored | Life::Unread)
+            && self.tracker.handoff().is_none_or(Handoff::is_restored);
+        let is_followed = self.handoff_cause().is_some() || self.tracker.outcome_awaited_until().is_some();
+        !self.calls.is_empty() || self.prober.is_late() || (is_followed && !is_dormant)
     }
 
     /// Whether the tab itself gives cause to rule on a call.
@@ -105,11 +121,20 @@ impl Tab {
         has_news || !self.tracker.is_quiet()
     }
 
+    pub fn is_restored(&self) -> bool {
+        self.life == Life::Restored
+    }
+
+    /// No new tab can be this one.
+    pub fn keep_id(&mut self) {
+        if self.is_restored() {
+            self.life = Life::Unread;
+        }
+    }
+
     /// Whether it comes from a snapshot, and showed this page then.
     pub fn was_restored_at(&self, reading: &Reading) -> bool {
-        self.life == Life::Restored
-            && self.calls.is_empty()
-            && self.tracker.page().address() == reading.address.as_deref()
+        self.is_restored() && self.calls.is_empty() && self.tracker.page().address() == reading.address.as_deref()
     }
 
     /// Goes on where the same tab, under an earlier id, left off.

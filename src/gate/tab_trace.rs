@@ -75,11 +75,12 @@ impl TabTrace {
             self.episode(number, situation);
         }
         let handoff = situation.handoff();
+        let is_untouched = situation.episode.is_some_and(|episode| episode.is_untouched_wall(situation.page));
         let resolver = match handoff.filter(|handoff| handoff.is_asked()).map(Handoff::handled_by) {
-            Some(Some(HandledBy::Human)) => Resolver::Person,
-            Some(_) => Resolver::Handler,
-            None if situation.cx.holds().has_succeeded_or_runs() => Resolver::Solver,
-            None => Resolver::Nobody,
+            Some(Some(HandledBy::Human)) if !is_untouched => Resolver::Person,
+            Some(handled_by) if handled_by != Some(HandledBy::Human) => Resolver::Handler,
+            _ if situation.cx.holds().has_succeeded_or_runs() => Resolver::Solver,
+            _ => Resolver::Nobody,
         };
         // An episode that the agent left after a block is told by that block.
         let end = match handoff.and_then(Handoff::ending) {

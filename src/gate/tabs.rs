@@ -55,10 +55,10 @@ impl Tabs {
         self.0.len() - 1
     }
 
-    /// Makes the named tab the agent's. The first id names the tab that has had none.
+    /// Makes the named tab the agent's. The first id names the tab that has had none, unless a probe is to tell which that is.
     pub fn select(&mut self, id: Option<&TabId>) -> TabIndex {
         let Some(id) = id else { return self.current() };
-        let index = self.iter().position(|tab| tab.id() == Some(id)).or(self.iter().position(|tab| tab.id().is_none()));
+        let index = self.iter().position(|tab| tab.id() == Some(id)).or(self.iter().position(Tab::takes_any_id));
         let mut tab = index.map(|index| self.0.remove(index)).unwrap_or_default();
         tab.set_id(id.clone());
         self.0.push(tab);
@@ -72,8 +72,11 @@ impl Tabs {
     /// A reading counts only for the tab that it names. The calls that named no tab go there with it.
     pub fn route(&mut self, mut index: TabIndex, probe: &Probe, reading: &Reading, now: Ms) -> Route {
         let named = reading.tab.as_ref();
-        if let (Some(origin), Some(id)) = (self.get_mut(index).filter(|tab| tab.id().is_none()), named) {
-            origin.set_id(id.clone());
+        if let Some(id) = named.filter(|_| self.0.get(index).is_some_and(|tab| tab.id().is_none())) {
+            match self.0.iter().position(|tab| tab.id() == Some(id)) {
+                Some(namesake) => return self.hand_over(index, namesake, now),
+                None => self.get_mut(index).into_iter().for_each(|origin| origin.set_id(id.clone())),
+            }
         }
         if let Some(origin) = self.get_mut(index).filter(|tab| named.is_some() && named != tab.id()) {
             if probe.is_for_tab {
@@ -89,20 +92,38 @@ impl Tabs {
                 return Route::Superseded;
             }
         }
-        Route::To(self.recognise(index, reading))
+        Route::To(index)
     }
 
-    /// Ids may differ from one process to the next, so a new tab takes over a restored one that showed its page.
-    pub fn recognise(&mut self, index: TabIndex, reading: &Reading) -> TabIndex {
-        let is_new = self.0.get(index).is_some_and(|tab| !tab.tracker().page().was_read());
-        let earlier = self.iter().position(|tab| is_new && tab.was_restored_at(reading));
-        let Some(earlier) = earlier.filter(|earlier| *earlier != index) else { return index };
+    /// A tab with no id has turned out to be one that a call has named meanwhile.
+    fn hand_over(&mut self, nameless: TabIndex, named: TabIndex, now: Ms) -> Route {
+        if let Ok([nameless, named]) = self.0.get_disjoint_mut([nameless, named]) {
+            nameless.give_way_to(named, now);
+        }
+        Route::Superseded
+    }
+
+    /// Ids may differ from one process to the next, so a new tab takes over a restored one that showed its page. Gives
+    /// the tab's index, and the id that it had in the snapshot if this reading is the first since.
+    pub fn recognise(&mut self, index: TabIndex, reading: &Reading) -> (TabIndex, Option<TabKey>) {
+        let Some(tab) = self.0.get(index) else { return (index, None) };
+        if tab.is_restored() && tab.id() == reading.tab.as_ref() {
+            let key = tab.id().map(TabId::key);
+            self.iter_mut().for_each(Tab::keep_id);
+            return (index, key);
+        }
+        let is_new = !tab.tracker().page().was_read();
+        let candidates =
+            self.iter().enumerate().filter(|(other, tab)| is_new && *other != index && tab.was_restored_at(reading));
+        let likeliest = candidates
+            .max_by_key(|(_, tab)| (!tab.tracker().page().has_replaced(reading.document), !tab.tracker().is_quiet()));
+        let Some((earlier, _)) = likeliest else { return (index, None) };
         let restored = self.0.remove(earlier);
-        let index = index - usize::from(earlier < index);
+        let (index, key) = (index - usize::from(earlier < index), restored.id().map(TabId::key));
         if let Some(tab) = self.get_mut(index) {
             tab.take_over(restored);
         }
-        index
+        (index, key)
     }
 
     /// The tab whose handoff has this job.
@@ -137,12 +158,8 @@ impl Tabs {
         }
     }
 
-    /// The agent's tab, and those with an episode or news.
     pub fn save(&self) -> Vec<stored::Tab> {
-        let is_wanted = |(index, tab): &(TabIndex, &Tab)| *index == self.current() || tab.tracker().is_worth_saving();
-        let mut saved: Vec<stored::Tab> =
-            self.iter().enumerate().filter(is_wanted).map(|(_, tab)| tab.save()).collect();
-        saved.split_off(saved.len().saturating_sub(MAX_TABS))
+        self.iter().skip(self.0.len().saturating_sub(MAX_TABS)).map(Tab::save).collect()
     }
 
     pub fn restore(stored: Vec<stored::Tab>) -> Self {

@@ -25,6 +25,7 @@ use crate::model::{
     Answer, Basis, CallKind, EpisodeEnd, HandledBy, HoldCause, Job, Ms, Policy, Provider, ReasonCode, Reply, Ruling,
 };
 use crate::page::{Concern, PageMemory, PageStatus, Progress, Reading, ReviewTiming, Role};
+use crate::storing::Storable;
 use crate::text::scrub;
 
 /// Under a handler, a captcha that merely vanished must stay away this long, or for one poll if that is shorter.
@@ -79,10 +80,6 @@ impl Tracker {
 
     pub fn is_quiet(&self) -> bool {
         self.episode.is_none() && !self.has_all_clear() && self.actions.is_quiet()
-    }
-
-    pub fn is_worth_saving(&self) -> bool {
-        !self.is_quiet() || self.dismissal.is_some()
     }
 
     pub fn was_interrupted(&self) -> bool {
@@ -184,6 +181,9 @@ impl Tracker {
             self.find_widget_in_the_way(calls, cx);
             self.open(Episode::unseen(cx.now, &self.page), cx);
             obstacle = self.rule_on_page(calls, cx);
+        }
+        if let Some(number) = self.open_episode() {
+            self.actions.note_episode(number, &self.page);
         }
         let rule_on_call = |call| {
             let obstacle = obstacle.for_call(call, &self.situation(calls, cx));
@@ -434,9 +434,10 @@ impl Tracker {
         let mut tab = stored::Tab {
             page: self.page.save(),
             read_at: self.page.read_at(),
-            episode: self.episode.as_ref().map(Episode::save),
+            episode: self.episode.save(),
             last_episode: self.episode_number,
-            dismissal: self.dismissal.as_ref().map(Dismissal::save),
+            dismissal: self.dismissal.save(),
+            actions: self.actions.save(),
             ..stored::Tab::default()
         };
         self.notices.save(&mut tab);
@@ -450,6 +451,7 @@ impl Tracker {
             episode: tab.episode.map(Episode::restore),
             episode_number: tab.last_episode,
             dismissal: tab.dismissal.map(Dismissal::restore),
+            actions: Actions::restore(tab.actions),
             ..Self::default()
         }
     }

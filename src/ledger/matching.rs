@@ -119,7 +119,7 @@ mod tests {
     #[test]
     fn a_told_challenge_id_is_news_again_only_with_a_new_outcome_or_task() {
         let ending = |at, status| record(challenge(at, status, json!({ "challengeId": "c" })));
-        let mut records = Records::restore([Record { told_before: 2, ..ending(1, "solved") }].into(), 0);
+        let mut records = Records::restore([Record { told_before: 2, ..ending(1, "solved") }].into(), 0, Vec::new());
         assert!(repeats_result(&records, &ending(9, "solved"), true));
         assert!(!repeats_result(&records, &ending(9, "failure"), true));
         records.push(record(start(5, json!({ "taskId": "t", "challengeId": "c" }))), TASK_TIMEOUT_MS);

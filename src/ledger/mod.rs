@@ -15,6 +15,7 @@ pub use outcomes::{Claim, Finding, Outcomes};
 use crate::formats::ledger as stored;
 use crate::formats::trace::TaskEntry;
 use crate::model::{DropCause, Event, EventType, MAX_SAFE_INTEGER, Ms, Provider, Settings, TabKey};
+use crate::storing::Storable;
 use budget::UntrustedBudget;
 use record::{Kind, Record, Stamp};
 use records::Records;
@@ -181,7 +182,7 @@ impl Ledger {
 
     /// A captcha that the page saw go needs no more waiting for.
     pub fn release(&mut self, tab: Option<TabKey>, provider: &Provider, begun_by: Ms) {
-        for record in self.records.recent_mut(tab) {
+        for record in self.records.recent_mut(tab).filter(|record| record.is_for(tab)) {
             let began_in_time = record.started.unwrap_or(record.latest()).at <= begun_by;
             record.released |= began_in_time && record.provider.may_be(provider);
         }
@@ -190,7 +191,8 @@ impl Ledger {
     /// Ends every wait of the tab, and leaves untold outcomes to be told. Records that name no tab pass to
     /// `other_tab` instead, if another tab still has a captcha that they may be about.
     pub fn close_episode(&mut self, tab: Option<TabKey>, other_tab: Option<TabKey>) {
-        for record in self.records.recent_mut(tab).filter(|record| record.current || !record.released) {
+        let is_open = |record: &&mut Record| record.is_for(tab) && (record.current || !record.released);
+        for record in self.records.recent_mut(tab).filter(is_open) {
             if record.tab.is_none() && other_tab.is_some() {
                 record.tab = other_tab;
             } else {
@@ -232,11 +234,21 @@ impl Ledger {
         self.budget.reset();
     }
 
+    /// The snapshot's tab `earlier` has turned up, and has this id now.
+    pub fn find_tab(&mut self, earlier: TabKey, now: TabKey) {
+        if earlier == now {
+            return self.records.confirm_tabs();
+        }
+        for record in self.records.recent_mut(None).filter(|record| record.tab == Some(earlier)) {
+            (record.tab, record.is_astray) = (Some(now), false);
+        }
+    }
+
     pub fn save(&self) -> stored::Ledger {
         let (hint_debt, hint_debt_at) = self.budget.save();
         let (records, untold) = self.records.worth_saving();
         stored::Ledger {
-            records: records.map(Into::into).collect(),
+            records: records.map(Record::save).collect(),
             newest_order: self.newest_order,
             forgotten: self.records.evicted_untold() + untold,
             hint_debt,
@@ -245,9 +257,12 @@ impl Ledger {
         }
     }
 
-    pub fn restore(stored: stored::Ledger) -> Self {
+    /// Another process may have other ids for the snapshot's `tabs`. Until that is known, a record holds each new tab
+    /// too, and only its own can release it.
+    pub fn restore(stored: stored::Ledger, tabs: Vec<TabKey>) -> Self {
+        let records = stored.records.into_iter().map(|record| Record { is_astray: true, ..Record::restore(record) });
         Self {
-            records: Records::restore(stored.records.into_iter().map(Into::into).collect(), stored.forgotten),
+            records: Records::restore(records.collect(), stored.forgotten, tabs),
             newest_order: stored.newest_order,
             budget: UntrustedBudget::restore(stored.hint_debt, stored.hint_debt_at),
         }
@@ -328,9 +343,9 @@ mod tests {
         let mut ledger = Ledger::default();
         enter(&mut ledger, result(0, "failure", json!({}))).unwrap();
         ledger.close_episode(None, None);
-        assert!(has_untold(&Ledger::restore(ledger.save())));
+        assert!(has_untold(&Ledger::restore(ledger.save(), Vec::new())));
         ledger.mark_told(None, 2, 100, &Settings::default());
         ledger.archive();
-        assert!(ledger.is_quiet() && Ledger::restore(ledger.save()).is_quiet());
+        assert!(ledger.is_quiet() && Ledger::restore(ledger.save(), Vec::new()).is_quiet());
     }
 }

@@ -216,8 +216,11 @@ mod tests {
 
     #[test]
     fn a_told_outcome_is_still_news_to_calls_that_were_waiting() {
-        let records =
-            Records::restore([Record { told_before: 3, ..record(result(0, "failure", json!({}))) }].into(), 0);
+        let records = Records::restore(
+            [Record { told_before: 3, ..record(result(0, "failure", json!({}))) }].into(),
+            0,
+            Vec::new(),
+        );
         assert_eq!([2, 3].map(|call| news(&records, 0, call).0.len()), [1, 0]);
     }
 

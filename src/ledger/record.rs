@@ -2,6 +2,7 @@
 
 use crate::formats::ledger as stored;
 use crate::model::{Event, EventType, MAX_SAFE_INTEGER, Ms, Provider, TabId, TabKey};
+use crate::storing::stored_as;
 use crate::text::{Label, hash};
 use std::num::{NonZeroU32, NonZeroU64};
 
@@ -39,6 +40,8 @@ pub struct Record {
     pub scope: Option<Key>,
     /// Without it, the record concerns every tab.
     pub tab: Option<TabKey>,
+    /// It comes from a snapshot, and its tab may have another id in this process.
+    pub is_astray: bool,
     /// How long the task may run, if not for the gate's `taskTimeoutMs`.
     pub timeout_ms: Option<NonZeroU32>,
     pub anonymous: bool,
@@ -89,6 +92,7 @@ impl Record {
             join,
             scope,
             tab: event.tab.as_ref().map(TabId::key),
+            is_astray: false,
             timeout_ms: None,
             anonymous: kind == Kind::Task && task.is_none(),
             untrusted,
@@ -136,6 +140,11 @@ impl Record {
         self.tab.is_none() || tab.is_none() || self.tab == tab
     }
 
+    /// `is_new` says that the snapshot had no tab with this id.
+    pub fn may_be_for(&self, tab: Option<TabKey>, is_new: bool) -> bool {
+        self.is_for(tab) || (is_new && self.is_astray && self.told_before == 0)
+    }
+
     /// Whether both may be about the same captcha.
     pub fn may_concern(&self, other: &Self) -> bool {
         let challenge = |record: &Self| if record.kind == Kind::Inferred { None } else { record.join };
@@ -159,68 +168,18 @@ impl Record {
     }
 }
 
-impl From<&Record> for stored::Record {
-    fn from(record: &Record) -> Self {
-        let stamp = |stamp: Stamp| stored::Stamp { at: stamp.at, order: stamp.order };
-        Self {
-            kind: match record.kind {
-                Kind::Task => stored::RecordKind::Task,
-                Kind::Observed => stored::RecordKind::Observed,
-                Kind::Inferred => stored::RecordKind::Inferred,
-            },
-            key: record.key,
-            join: record.join,
-            scope: record.scope,
-            timeout_ms: record.timeout_ms,
-            anonymous: record.anonymous,
-            untrusted: record.untrusted,
-            provider: record.provider.clone(),
-            task_kind: record.task_kind.clone(),
-            started: record.started.map(stamp),
-            ended: record.ended.map(stamp),
-            status: record.status.clone(),
-            duration_ms: record.duration_ms,
-            released: record.released,
-            current: record.current,
-            told_before: record.told_before,
-        }
-    }
-}
-
-impl From<stored::Record> for Record {
-    fn from(record: stored::Record) -> Self {
-        let stamp = |stamp: stored::Stamp| Stamp { at: stamp.at, order: stamp.order };
-        Self {
-            kind: match record.kind {
-                stored::RecordKind::Task => Kind::Task,
-                stored::RecordKind::Observed => Kind::Observed,
-                stored::RecordKind::Inferred => Kind::Inferred,
-            },
-            key: record.key,
-            join: record.join,
-            scope: record.scope,
-            // Another process may have other ids for the tabs, so a restored task holds them all.
-            tab: None,
-            timeout_ms: record.timeout_ms,
-            anonymous: record.anonymous,
-            untrusted: record.untrusted,
-            provider: record.provider,
-            task_kind: record.task_kind,
-            started: record.started.map(stamp),
-            ended: record.ended.map(stamp),
-            status: record.status,
-            duration_ms: record.duration_ms,
-            released: record.released,
-            current: record.current,
-            told_before: record.told_before,
-        }
-    }
-}
+stored_as!(struct Record => stored::Record {
+    kind, key, join, scope, tab, timeout_ms, anonymous, untrusted, provider, task_kind, started, ended, status,
+    duration_ms, released, current, told_before
+} without { is_astray });
+stored_as!(enum Kind => stored::RecordKind { Task, Observed, Inferred });
+stored_as!(struct Stamp => stored::Stamp { at, order });
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::ledger::samples::*;
+    use crate::storing::Storable;
     use serde_json::json;
 
     #[test]
@@ -272,14 +231,14 @@ mod tests {
     }
 
     #[test]
-    fn all_but_its_tab_survives_being_stored() {
+    fn all_of_it_survives_being_stored() {
         let fields = json!({ "taskId": "t", "challengeId": "c", "scope": "s", "taskKind": "token",
-            "durationMs": 2.5, "untrusted": true });
+            "durationMs": 2.5, "tab": "a", "untrusted": true });
         let mut task = record(result(9, "failure", fields));
         task.started = Some(Stamp { at: 1, order: 2 });
         task.told_before = 4;
         task.released = true;
         task.set_timeout(70);
-        assert_eq!(Record::from(stored::Record::from(&task)), task);
+        assert_eq!(Record::restore(task.save()), task);
     }
 }

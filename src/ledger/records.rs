@@ -27,11 +27,13 @@ pub struct Records {
     archived: usize,
     /// Untold outcomes that had to make room. The next message gives their number.
     evicted_untold: u64,
+    /// The snapshot's tabs, whose records are their own. Any other tab may be the one that a record lost.
+    restored_tabs: Vec<TabKey>,
 }
 
 impl Records {
-    pub fn restore(list: VecDeque<Record>, evicted_untold: u64) -> Self {
-        let mut records = Self { list, evicted_untold, ..Self::default() };
+    pub fn restore(list: VecDeque<Record>, evicted_untold: u64, restored_tabs: Vec<TabKey>) -> Self {
+        let mut records = Self { list, evicted_untold, restored_tabs, ..Self::default() };
         for index in 0..records.list.len() {
             records.link(index);
         }
@@ -48,13 +50,24 @@ impl Records {
         (running.chain(self.list.range(older..)), untold.count() as u64)
     }
 
-    /// Those that concern the tab and are not archived.
+    /// Those that concern the tab, or are astray and may, and are not archived.
     pub fn recent(&self, tab: Option<TabKey>) -> impl DoubleEndedIterator<Item = &Record> + Clone {
-        self.list.range(self.archived..).filter(move |record| record.is_for(tab))
+        let is_new = self.is_new(tab);
+        self.list.range(self.archived..).filter(move |record| record.may_be_for(tab, is_new))
     }
 
     pub fn recent_mut(&mut self, tab: Option<TabKey>) -> impl Iterator<Item = &mut Record> {
-        self.list.range_mut(self.archived..).filter(move |record| record.is_for(tab))
+        let is_new = self.is_new(tab);
+        self.list.range_mut(self.archived..).filter(move |record| record.may_be_for(tab, is_new))
+    }
+
+    fn is_new(&self, tab: Option<TabKey>) -> bool {
+        tab.is_some_and(|tab| !self.restored_tabs.contains(&tab))
+    }
+
+    /// A tab has the id that it had in the snapshot, so the others have too.
+    pub fn confirm_tabs(&mut self) {
+        self.recent_mut(None).for_each(|record| record.is_astray = false);
     }
 
     /// Names a record in a trace.
@@ -223,7 +236,7 @@ mod tests {
 
     #[test]
     fn a_record_that_is_news_again_leaves_the_archive() {
-        let mut records = Records::restore([told(finished(0)), told(finished(1))].into(), 0);
+        let mut records = Records::restore([told(finished(0)), told(finished(1))].into(), 0, Vec::new());
         assert!(records.is_quiet());
         records.replace(1, finished(1));
         assert_eq!(records.recent(None).collect::<Vec<_>>(), [&finished(1)]);

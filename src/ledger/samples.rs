@@ -3,6 +3,7 @@
 use super::record::{Record, Stamp};
 use super::records::Records;
 use crate::model::{Event, Ms, TabId, TabKey};
+use crate::storing::Storable;
 use serde_json::{Value, json};
 
 pub const TASK_TIMEOUT_MS: Ms = 20_000;
@@ -10,7 +11,7 @@ pub const TASK_TIMEOUT_MS: Ms = 20_000;
 fn event(kind: &str, at: Ms, fields: Value) -> Event {
     let mut event = json!({ "type": kind, "provider": "hcaptcha", "timeMs": at });
     event.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
-    serde_json::from_value(event).unwrap()
+    Event::restore(serde_json::from_value(event).unwrap())
 }
 
 pub fn start(at: Ms, fields: Value) -> Event {
@@ -36,7 +37,7 @@ pub fn record(event: Event) -> Record {
 
 /// One record for each event: halves of a task are not merged.
 pub fn records(events: impl IntoIterator<Item = Event>) -> Records {
-    Records::restore(events.into_iter().map(record).collect(), 0)
+    Records::restore(events.into_iter().map(record).collect(), 0, Vec::new())
 }
 
 pub fn tab(id: &str) -> Option<TabKey> {

@@ -1,15 +1,8 @@
 //! What a call asks.
 
-use super::{Action, Ms};
+use super::{Action, CallKind, Ms, TabId};
 use crate::text::hash;
-use serde::{Deserialize, Serialize};
 use std::num::NonZeroU32;
-use std::rc::Rc;
-
-/// A page adapter's name for a tab.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(export, type = "string"))]
-pub struct TabId(Rc<str>);
 
 /// The hash of a tab's id, so that a record's size doesn't depend on it.
 pub type TabKey = NonZeroU32;
@@ -28,20 +21,6 @@ impl TabId {
     pub(crate) fn key(&self) -> TabKey {
         TabKey::new(hash(&[self.0.as_bytes()]) as u32).unwrap_or(TabKey::MIN)
     }
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(export))]
-#[serde(rename_all = "snake_case")]
-pub enum CallKind {
-    #[default]
-    Act,
-    Navigate,
-    Observe,
-    /// `checkAfter`.
-    After,
-    /// `requestHelp`.
-    Help,
 }
 
 impl From<Action> for CallKind {
@@ -66,8 +45,7 @@ impl CallKind {
 }
 
 /// What is known of a call's target before the page is read.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum TargetKind {
     #[default]
     None,

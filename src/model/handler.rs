@@ -1,11 +1,10 @@
 //! What handlers answer, and how their work ends.
 
-use super::{Ms, Session};
+use super::{HandledBy, Ms, Session};
 use serde::{Deserialize, Serialize};
 
 /// How a job other than a probe ended, or what a handler says while its job lasts.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Reply {
     Answer(Answer),
     Sight(Sight),
@@ -22,8 +21,7 @@ pub enum Reply {
     Refreshed,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Answer {
     pub action: HandlerAction,
     pub message: Option<String>,
@@ -46,15 +44,6 @@ pub enum HandlerAction {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(export))]
 #[serde(rename_all = "snake_case")]
-pub enum HandledBy {
-    Human,
-    CustomerSystem,
-    Unknown,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(export))]
-#[serde(rename_all = "snake_case")]
 pub enum Sight {
     Showing,
     Gone,
@@ -71,34 +60,4 @@ pub enum AttemptEnd {
     Refused,
     /// It was refused, and there will be no other attempt.
     Rejected,
-}
-
-/// Why an episode, or a handler's turn in it, ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(export))]
-#[serde(rename_all = "snake_case")]
-pub enum EpisodeEnd {
-    /// The page showed that the captcha was passed.
-    Cleared,
-    /// An answer was typed or sent, or the person says so. Only the site can tell whether it is right.
-    Answered,
-    /// Its puzzle closed, and gave no token.
-    Unsolved,
-    Timeout,
-    Escalated,
-    /// The run ends.
-    Aborted,
-    /// The action was blocked, and the run goes on.
-    Blocked,
-    /// The handler threw or gave up.
-    Failed,
-    Declined,
-    /// The wall kept coming back.
-    Loop,
-    TabClosed,
-    /// The agent went to another page or form.
-    Left,
-    Dismissed,
-    NewSession,
-    Closed,
 }

@@ -1,4 +1,5 @@
-//! Plain types that every other module shares. Nothing here imports from the rest of the core.
+//! Plain types that every other module shares. Those that the API and the stored formats have in common are defined in
+//! `formats`, so that none is renamed by accident.
 
 mod call;
 mod event;
@@ -8,22 +9,21 @@ mod ruling;
 mod settings;
 mod stats;
 mod time;
-mod verdict;
 
+pub use crate::formats::options::{Look, Policy, Settings};
+pub(crate) use crate::formats::verdict::Outcome;
+pub use crate::formats::verdict::{
+    Action, Decision, FormOutcome, NextStep, OutcomeSource, PageState, ReasonCode, Verdict,
+};
+pub use crate::formats::words::{Basis, CallKind, DropCause, EpisodeEnd, HandledBy, HoldCause, TabId};
+pub use crate::formats::{Job, MAX_SAFE_INTEGER, Ms};
 pub(crate) use call::TabKey;
-pub use call::{CallKind, Manner, Request, TabId, TargetKind};
+pub use call::{Manner, Request, TargetKind};
 pub use event::{Event, EventType};
-pub use handler::{Answer, AttemptEnd, EpisodeEnd, HandledBy, HandlerAction, Reply, Sight};
+pub use handler::{Answer, AttemptEnd, HandlerAction, Reply, Sight};
 pub(crate) use provider::Provider;
-pub use ruling::{Basis, HoldCause};
 pub(crate) use ruling::{FormNews, Presence, Ruling, Stop};
-pub use settings::{Handlers, Look, Policy, Session, Settings};
-pub use stats::{DropCause, SourceState};
+pub use settings::{Handlers, Session};
+pub use stats::SourceState;
 pub(crate) use stats::{SourceHealth, Stats};
-pub use time::{MAX_SAFE_INTEGER, Ms};
 pub(crate) use time::{MAX_WAIT_MS, whole};
-pub(crate) use verdict::Outcome;
-pub use verdict::{Action, Decision, FormOutcome, NextStep, OutcomeSource, PageState, ReasonCode, Verdict};
-
-/// Names one piece of work that the host was asked for, so that a late answer is recognised.
-pub type Job = u64;

@@ -1,7 +1,6 @@
 //! Matches the names that solvers use for a captcha product to those of the rule table.
 
 use crate::text::Label;
-use serde::{Deserialize, Serialize, Serializer};
 
 /// Spellings in lower-case letters and digits, and the rule table's id for each. A trade name may go on with a
 /// version or an edition.
@@ -31,8 +30,7 @@ const WORDS: [(&str, &str); 6] = [
 ];
 const UNNAMED: &str = "unknown";
 
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
-#[serde(from = "Label")]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Provider {
     name: Label,
     /// Equal for names of one product; 0 when the product is not named.
@@ -94,11 +92,5 @@ impl From<Label> for Provider {
 impl From<String> for Provider {
     fn from(name: String) -> Self {
         Label::from(name).into()
-    }
-}
-
-impl Serialize for Provider {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.name.serialize(serializer)
     }
 }

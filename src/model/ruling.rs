@@ -1,7 +1,6 @@
 //! What the gate decides about a page, before it is worded for each call.
 
-use super::{Decision, EpisodeEnd, FormOutcome, Ms, NextStep, ReasonCode};
-use serde::{Deserialize, Serialize};
+use super::{Basis, Decision, EpisodeEnd, FormOutcome, HoldCause, Ms, NextStep, ReasonCode};
 
 /// What happens to an `act` call.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -49,24 +48,7 @@ impl FormNews {
     }
 }
 
-/// The evidence on which an action is allowed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(export))]
-#[serde(rename_all = "snake_case")]
-pub enum Basis {
-    Page,
-    /// An answer in the captcha's box, which may be wrong.
-    Typed,
-    /// The person said that they are done, and the page can't show it.
-    Word,
-    /// A handler's check of a screenshot.
-    Sight,
-    Dismissed,
-    /// The page could not confirm anything.
-    Unverified,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Stop {
     pub decision: Decision,
     pub reason: ReasonCode,
@@ -97,28 +79,6 @@ impl Stop {
             _ => EpisodeEnd::Blocked,
         }
     }
-}
-
-/// What a held call is waiting for, strongest first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(export))]
-#[serde(rename_all = "snake_case")]
-pub enum HoldCause {
-    NewSession,
-    /// A person is operating the tab.
-    Person,
-    Handler,
-    Solver,
-    NextRound,
-    Result,
-    SolverStart,
-    Wall,
-    Queue,
-    /// A form's widget.
-    Widget,
-    PageLoad,
-    /// The page may send a form by itself, or has yet to show what became of one.
-    Form,
 }
 
 impl HoldCause {

@@ -1,23 +1,11 @@
 //! Counters for the operator.
 
+use super::DropCause;
 use serde::{Deserialize, Serialize};
 use std::collections::HashMap;
 
 /// Sources choose provider and status names, so further ones are counted as `other`.
 const MAX_NAMES: usize = 64;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(export))]
-#[serde(rename_all = "snake_case")]
-pub enum DropCause {
-    Malformed,
-    UnknownType,
-    OtherCategory,
-    Duplicate,
-    Oversized,
-    Evicted,
-    Untrusted,
-}
 
 impl DropCause {
     pub fn name(self) -> &'static str {
@@ -53,7 +41,7 @@ pub struct SourceHealth {
     pub events: u64,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(export, optional_fields))]
 #[serde(rename_all = "camelCase")]
 pub struct Stats {
@@ -71,11 +59,10 @@ pub struct Stats {
     pub outcomes: HashMap<String, HashMap<String, u64>>,
     #[cfg_attr(test, ts(as = "HashMap<DropCause, u64>"))]
     pub dropped: HashMap<String, u64>,
-    #[serde(skip_deserializing)]
     pub sources: HashMap<String, SourceHealth>,
-    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub last_probe_error: Option<String>,
-    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub last_handler_error: Option<String>,
 }
 

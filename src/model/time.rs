@@ -1,10 +1,7 @@
 //! The gate's clock, as numbers.
 
-/// Milliseconds on the gate's own clock, which starts at 0. Every value that enters is a JavaScript safe
-/// integer, so sums cannot overflow.
-pub type Ms = i64;
+use super::{MAX_SAFE_INTEGER, Ms};
 
-pub const MAX_SAFE_INTEGER: i64 = (1 << 53) - 1;
 /// Some 2,000 years. Longer waits are cut to this, so that every deadline is a safe integer too.
 pub const MAX_WAIT_MS: Ms = 1 << 46;
 

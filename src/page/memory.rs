@@ -7,8 +7,9 @@ use super::tokens::Tokens;
 use super::widgets::{Circumstances, Concern, OpenWidget, Typing, WidgetId, Widgets};
 use crate::detect::{DetectionKind, Readiness, Reason, Rules, WidgetState};
 use crate::form::{Form, Trail};
-use crate::formats::state as stored;
+use crate::formats::page as stored;
 use crate::model::{Ms, Presence, Provider, Settings};
+use crate::storing::{Storable, stored_as};
 
 /// How long a loading page that shows nothing yet is waited for. It is the drivers' own limit for a navigation.
 const BLANK_LOAD_MS: Ms = 30_000;
@@ -58,6 +59,8 @@ pub struct PageMemory {
     drawn: Vec<WidgetId>,
     /// A solver or a resolver finished at this time, and no reading has begun since.
     finished_at: Option<Ms>,
+    /// The departures and touches that an earlier page adapter counted.
+    earlier_counts: (u32, u32),
     gone_since: Option<Ms>,
     loading_since: Option<Ms>,
     /// The document had loaded, and what is loading now is the next one.
@@ -165,7 +168,8 @@ impl PageMemory {
         self.widgets.evidence().unwrap_or(if self.tokens.is_empty() { Evidence::NoWidget } else { Evidence::Token })
     }
 
-    pub fn store(&mut self, reading: Reading, taken_at: Ms) {
+    pub fn store(&mut self, mut reading: Reading, taken_at: Ms) {
+        self.continue_counts(&mut reading);
         let before = self.reading.as_ref().and_then(|before| before.document);
         let is_new_document = before.is_some() && reading.document.is_some() && before != reading.document;
         let is_new_address = reading.address.as_deref() != self.address();
@@ -194,6 +198,19 @@ impl PageMemory {
         self.reading = Some(reading);
         self.failed = false;
         self.read_at = taken_at;
+    }
+
+    /// After a restore the page adapter counts from 0 again, and the counts must only ever rise.
+    fn continue_counts(&mut self, reading: &mut Reading) {
+        let Some(trail) = &mut reading.trail else { return };
+        let last = self.trail().map_or((0, 0), |last| (last.departures, last.touches));
+        let after =
+            |earlier: (u32, u32)| (earlier.0.saturating_add(trail.departures), earlier.1.saturating_add(trail.touches));
+        let (departures, touches) = after(self.earlier_counts);
+        if departures < last.0 || touches < last.1 {
+            self.earlier_counts = last;
+        }
+        (trail.departures, trail.touches) = after(self.earlier_counts);
     }
 
     pub fn fail(&mut self, taken_at: Ms) {
@@ -362,38 +379,42 @@ impl PageMemory {
     }
 
     pub fn save(&self) -> stored::Page {
-        let unsolved =
-            |Unsolved { provider, wall, seen_at, solved_at }| stored::Unsolved { provider, wall, seen_at, solved_at };
         stored::Page {
-            view: self
-                .reading
-                .as_ref()
-                .map(|reading| crate::formats::reading::Reading { targets: Vec::new(), ..reading.into() }),
-            failed: self.failed,
-            unsolved: self.unsolved.iter().cloned().map(unsolved).collect(),
+            view: self.reading.save().map(|view| crate::formats::reading::Reading { targets: Vec::new(), ..view }),
+            failed: self.failed.save(),
+            unsolved: self.unsolved.save(),
             tokens: self.tokens.save(),
             widgets: self.widgets.save(),
-            gone_since: self.gone_since,
-            loading_since: self.loading_since,
+            spent: self.spent.save(),
+            drawn: self.drawn.save(),
+            finished_at: self.finished_at.save(),
+            earlier_counts: self.earlier_counts,
+            is_leaving: self.is_leaving,
+            gone_since: self.gone_since.save(),
+            loading_since: self.loading_since.save(),
         }
     }
 
     pub fn restore(page: stored::Page, read_at: Ms) -> Self {
-        let unsolved =
-            |stored::Unsolved { provider, wall, seen_at, solved_at }| Unsolved { provider, wall, seen_at, solved_at };
         Self {
-            reading: page.view.map(Into::into),
+            reading: Option::restore(page.view),
             failed: page.failed,
             read_at,
-            unsolved: page.unsolved.into_iter().map(unsolved).collect(),
+            unsolved: Vec::restore(page.unsolved),
             tokens: Tokens::restore(page.tokens),
             widgets: Widgets::restore(page.widgets),
+            spent: Spent::restore(page.spent),
+            drawn: Vec::restore(page.drawn),
+            finished_at: page.finished_at,
+            earlier_counts: page.earlier_counts,
+            is_leaving: page.is_leaving,
             gone_since: page.gone_since,
             loading_since: page.loading_since,
-            ..Self::default()
         }
     }
 }
+
+stored_as!(struct Unsolved => stored::Unsolved { provider, wall, seen_at, solved_at });
 
 #[cfg(test)]
 mod tests {

@@ -5,6 +5,7 @@ use crate::detect::{Detection, Proof, Readiness, RefusedRequest, Relation, Start
 use crate::form::{Form, Submission, Trail};
 use crate::formats::reading as stored;
 use crate::model::{Provider, TabId};
+use crate::storing::{Storable, stored_as};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Widget {
@@ -95,110 +96,54 @@ impl Reading {
     }
 }
 
-impl From<&Reading> for stored::Reading {
-    fn from(reading: &Reading) -> Self {
-        let widget = |widget: &Widget| {
-            let Widget {
-                provider,
-                solved,
-                in_view,
-                hidden,
-                token_mark,
-                state,
-                starts,
-                proof,
-                focused,
-                sent,
-                element,
-                puzzle,
-            } = widget.clone();
-            stored::Widget {
-                provider,
-                solved,
-                in_view,
-                hidden,
-                token_mark,
-                state,
-                starts,
-                proof,
-                focused,
-                sent,
-                element,
-                puzzle,
-            }
-        };
-        Self {
-            detection: reading.detection.clone(),
-            widgets: reading.widgets.iter().map(widget).collect(),
-            blind_to: reading.blind_to.clone(),
-            live: reading.live,
+stored_as!(struct Widget => stored::Widget {
+    provider, solved, in_view, hidden, token_mark, state, starts, proof, focused, sent, element, puzzle
+});
+
+impl Storable for Reading {
+    type Stored = stored::Reading;
+
+    fn save(&self) -> stored::Reading {
+        stored::Reading {
+            detection: self.detection.clone(),
             unsettled: false,
-            readiness: reading.readiness,
-            blank: reading.blank,
-            inert: reading.inert,
-            forms: reading.forms.clone(),
-            trail: reading.trail.clone(),
-            automatic: reading.automatic,
-            other_tab: reading.other_tab,
-            closed: reading.closed,
-            refused_request: reading.refused_request.clone(),
-            tab: reading.tab.clone(),
-            document: reading.document,
-            targets: reading.targets.clone(),
-            address: reading.address.clone(),
+            widgets: self.widgets.save(),
+            blind_to: self.blind_to.save(),
+            live: self.live.save(),
+            readiness: self.readiness.save(),
+            blank: self.blank.save(),
+            inert: self.inert.save(),
+            automatic: self.automatic.save(),
+            other_tab: self.other_tab.save(),
+            closed: self.closed.save(),
+            refused_request: self.refused_request.save(),
+            tab: self.tab.save(),
+            document: self.document.save(),
+            targets: self.targets.save(),
+            forms: self.forms.save(),
+            trail: self.trail.save(),
+            address: self.address.save(),
         }
     }
-}
 
-impl From<stored::Reading> for Reading {
-    fn from(stored: stored::Reading) -> Self {
-        let widget = |widget: stored::Widget| {
-            let stored::Widget {
-                provider,
-                solved,
-                in_view,
-                hidden,
-                token_mark,
-                state,
-                starts,
-                proof,
-                focused,
-                sent,
-                element,
-                puzzle,
-            } = widget;
-            Widget {
-                provider,
-                solved,
-                in_view,
-                hidden,
-                token_mark,
-                state,
-                starts,
-                proof,
-                focused,
-                sent,
-                element,
-                puzzle,
-            }
-        };
+    fn restore(stored: stored::Reading) -> Self {
         Self {
+            readiness: if stored.unsettled { Readiness::Partial } else { Readiness::restore(stored.readiness) },
+            widgets: Storable::restore(stored.widgets),
+            blind_to: Storable::restore(stored.blind_to),
+            refused_request: Storable::restore(stored.refused_request),
+            targets: Storable::restore(stored.targets),
+            forms: Storable::restore(stored.forms),
+            trail: Storable::restore(stored.trail),
             detection: stored.detection,
-            widgets: stored.widgets.into_iter().map(widget).collect(),
-            blind_to: stored.blind_to,
             live: stored.live,
-            readiness: if stored.unsettled { Readiness::Partial } else { stored.readiness },
             blank: stored.blank,
             inert: stored.inert,
-            forms: stored.forms,
-            trail: stored.trail,
             automatic: stored.automatic,
             other_tab: stored.other_tab,
             closed: stored.closed,
-            refused_request: stored.refused_request,
             tab: stored.tab,
             document: stored.document,
-            targets: stored.targets,
             address: stored.address,
             url: None,
         }
@@ -220,12 +165,12 @@ mod tests {
     fn all_but_the_whole_url_is_stored() {
         let reading = Reading { automatic: true, tab: Some(TabId::new("a")), ..form(&[solved(3)]) };
         let with_url = Reading { url: Some("https://shop.test/?key=1".into()), ..reading.clone() };
-        assert_eq!(Reading::from(stored::Reading::from(&with_url)), reading);
+        assert_eq!(Reading::restore(with_url.save()), reading);
     }
 
     #[test]
     fn version_ones_unsettled_page_is_a_partly_read_one() {
-        let stored = stored::Reading { unsettled: true, ..stored::Reading::from(&article(1)) };
-        assert_eq!(Reading::from(stored).readiness, Readiness::Partial);
+        let stored = stored::Reading { unsettled: true, ..article(1).save() };
+        assert_eq!(Reading::restore(stored).readiness, Readiness::Partial);
     }
 }

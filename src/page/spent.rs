@@ -3,6 +3,8 @@
 use super::reading::{Reading, Widget};
 use super::widgets::WidgetId;
 use crate::detect::WidgetState;
+use crate::formats::page as stored;
+use crate::storing::stored_as;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Spent {
@@ -67,3 +69,6 @@ impl Spent {
         self.answers.iter().any(|answer| answer.was_refused && answer.is_in(widget))
     }
 }
+
+stored_as!(struct Spent => stored::Spent { last_submission, answers });
+stored_as!(struct SpentAnswer => stored::SpentAnswer { widget, mark, was_refused });

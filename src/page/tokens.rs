@@ -2,8 +2,9 @@
 
 use super::reading::Widget;
 use crate::detect::Rules;
-use crate::formats::state as stored;
+use crate::formats::page as stored;
 use crate::model::{Ms, Provider};
+use crate::storing::{Storable, stored_as};
 
 #[derive(Clone, Debug, PartialEq)]
 struct Token {
@@ -50,15 +51,15 @@ impl Tokens {
     }
 
     pub fn save(&self) -> Vec<stored::Token> {
-        self.0.iter().cloned().map(|Token { provider, mark, since }| stored::Token { provider, mark, since }).collect()
+        self.0.save()
     }
 
     pub fn restore(stored: Vec<stored::Token>) -> Self {
-        Self(
-            stored.into_iter().map(|stored::Token { provider, mark, since }| Token { provider, mark, since }).collect(),
-        )
+        Self(Vec::restore(stored))
     }
 }
+
+stored_as!(struct Token => stored::Token { provider, mark, since });
 
 #[cfg(test)]
 mod tests {

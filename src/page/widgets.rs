@@ -4,8 +4,9 @@ use super::reading::Widget;
 use super::spent::Spent;
 use super::status::Evidence;
 use crate::detect::{Proof, Starts, WidgetState};
-use crate::formats::state as stored;
+use crate::formats::page as stored;
 use crate::model::{Ms, Provider, Settings};
+use crate::storing::{Storable, stored_as};
 
 /// A typed answer that has not changed for this long has been left as it is.
 const TYPING_PAUSE_MS: Ms = 15_000;
@@ -35,13 +36,17 @@ impl WidgetId {
         let is_present = || present.iter().any(|other| other.element == self.element);
         self.provider.is(&widget.provider) && (self.element == widget.element || !is_present())
     }
+}
 
-    pub fn save(&self) -> stored::WidgetId {
-        (self.provider.clone(), self.element)
+impl Storable for WidgetId {
+    type Stored = stored::WidgetId;
+
+    fn save(&self) -> stored::WidgetId {
+        (self.provider.save(), self.element)
     }
 
-    pub fn restore((provider, element): stored::WidgetId) -> Self {
-        Self { provider, element }
+    fn restore((provider, element): stored::WidgetId) -> Self {
+        Self { provider: provider.into(), element }
     }
 }
 
@@ -319,36 +324,21 @@ impl Widgets {
     }
 
     pub fn save(&self) -> Vec<stored::Widget> {
-        let save = |widget: &Followed| {
-            let Followed { state, mark, since, first_seen, in_wall, done, used_at, invisible, .. } = *widget;
-            stored::Widget { id: widget.id.save(), state, mark, since, first_seen, in_wall, done, used_at, invisible }
-        };
-        self.0.iter().map(save).collect()
+        self.0.save()
     }
 
-    /// Each widget is judged again at the next review.
     pub fn restore(stored: Vec<stored::Widget>) -> Self {
-        let restore = |stored::Widget { id, state, mark, since, first_seen, in_wall, done, used_at, invisible }| {
-            let id = WidgetId::restore(id);
-            Followed {
-                id,
-                state,
-                mark,
-                since,
-                first_seen,
-                in_wall,
-                done,
-                used_at,
-                invisible,
-                spent: false,
-                was_drawn: false,
-                in_view: false,
-                progress: Progress::Unsolved,
-            }
-        };
-        Self(stored.into_iter().map(restore).collect())
+        Self(Vec::restore(stored))
     }
 }
+
+stored_as!(struct Followed => stored::Widget {
+    id, state, mark, since, first_seen, in_wall, done, used_at, invisible, spent, was_drawn, in_view, progress
+});
+stored_as!(enum Progress => stored::Progress {
+    Unsolved, Expired, Spent, Idle, Busy { until }, Typing { until }, Answered(evidence)
+});
+stored_as!(enum Evidence => stored::Evidence { NoWidget, Token, Typed, Word });
 
 #[cfg(test)]
 mod tests {

@@ -66,14 +66,13 @@ impl Account {
             Note::Verdict(entry) => self.add_verdict(*entry),
             Note::Task(entry) => self.add_task(entry, event),
             Note::Page(entry) => {
-                self.forms.note_page(&entry);
                 let PageEntry { tab, state, kind, provider, blind, host } = entry;
                 self.pages.push(PageLane { from: now, state, kind, provider, tab, host, blind });
             }
             Note::Episode(entry) => self.add_episode(entry),
             Note::Form(entry) => {
-                let provider = self.episodes.note_form(&entry);
-                self.forms.add(entry, provider, now);
+                self.episodes.note_form(&entry);
+                self.forms.add(entry, now);
             }
             Note::Doubt { call, doubt } => lane_of(&mut self.calls, call, now).doubt = Some(doubt),
             Note::JobStart { job, role: Role::Ask { handler, .. }, episode } => {

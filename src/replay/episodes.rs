@@ -83,11 +83,10 @@ impl Episodes {
         lane.to = entry.end.map(|_| now);
     }
 
-    /// Gives the provider of the form's episode.
-    pub fn note_form(&mut self, entry: &FormEntry) -> Option<String> {
-        let lane = &mut self.episodes.get_mut(&entry.episode?)?.lane;
-        lane.form = Some(entry.outcome);
-        lane.provider.clone()
+    pub fn note_form(&mut self, entry: &FormEntry) {
+        if let Some(episode) = entry.episode.and_then(|number| self.episodes.get_mut(&number)) {
+            episode.lane.form = Some(entry.outcome);
+        }
     }
 
     pub fn ask(&mut self, number: Option<u64>, job: Job, now: Ms) {

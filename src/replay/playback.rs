@@ -7,7 +7,6 @@ use super::moment::{Moment, Note};
 use super::player::{Origin, Player};
 use super::what_if::{Variant, WhatIf, has_view_timeout};
 use crate::formats::snapshot::Snapshot;
-use crate::formats::trace::TRACE_VERSION;
 use crate::gate::{Config, Gate, Input};
 use crate::model::{Answer, Ms, Policy, Reply, Settings, Stats};
 use std::collections::{BTreeMap, BTreeSet};
@@ -227,7 +226,7 @@ impl Playback {
         if is_unknown && lane.verdict.is_none() {
             lane.doubt = Some(Doubt::PageNeeded);
         }
-        let is_exact = !self.is_what_if && self.header.format_version == Some(TRACE_VERSION);
+        let is_exact = !self.is_what_if && self.header.format_version != Some(1);
         lane.differs = match (&lane.verdict, &lane.recorded) {
             (Some(verdict), Some(recorded)) => !recorded.matches(&verdict.into(), if is_exact { 0 } else { SLACK_MS }),
             (Some(_), None) => was_cancelled,

@@ -10,8 +10,9 @@ use crate::formats::snapshot::Snapshot;
 use crate::formats::trace::TRACE_VERSION;
 use crate::formats::trace_input;
 use crate::gate::{Config, Input};
-use crate::model::{Ms, Settings, whole};
+use crate::model::{Handlers, Ms, Session, Settings, whole};
 use crate::read::Overrides;
+use crate::storing::Storable;
 use crate::text::{Label, hash};
 use serde::{Deserialize, Serialize};
 use std::collections::{HashMap, HashSet, VecDeque};
@@ -250,8 +251,16 @@ impl TraceReader {
         let rules: Vec<CustomRule> = data.get("rules").decode().map_err(|cause| format!("in \"rules\", {cause}"))?;
         let config = Config {
             settings,
-            handlers: data.get("handlers").decode().map_err(|cause| format!("in \"handlers\", {cause}"))?,
-            session: data.get("session").decode().map_err(|cause| format!("in \"session\", {cause}"))?,
+            handlers: data
+                .get("handlers")
+                .decode()
+                .map(Handlers::restore)
+                .map_err(|cause| format!("in \"handlers\", {cause}"))?,
+            session: data
+                .get("session")
+                .decode()
+                .map(Session::restore)
+                .map_err(|cause| format!("in \"session\", {cause}"))?,
             rules: Rules::new(&rules)?,
             ..Config::default()
         };

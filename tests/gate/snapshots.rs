@@ -1,11 +1,12 @@
 //! A gate survives a restart.
 
+use crate::documents::*;
 use crate::json::*;
 use crate::world::*;
 use captcha_gate::ReasonCode::*;
 use serde_json::json;
 
-use captcha_gate::{Gate, Input, MAX_SAFE_INTEGER, Snapshot, Work};
+use captcha_gate::{Gate, Input, MAX_SAFE_INTEGER, Reading, Reply, Request, Snapshot, TabId, Trail, Work};
 use serde_json::Value as J;
 
 #[test]
@@ -28,6 +29,62 @@ fn nobody_is_asked_twice() {
     assert_eq!((world.asked().len(), restored.asked().len()), (1, 0));
 }
 
+fn act_in(world: &mut World, tab: &str) -> Ended {
+    world.check(Request { tab: Some(TabId::new(tab)), max_hold_ms: Some(1_000), ..Request::default() })
+}
+
+#[test]
+fn another_tabs_token_releases_no_restored_solve_whatever_the_tabs_are_now_called() {
+    let other_form =
+        |widget| Reading { widgets: vec![widget], ..document(2, captcha_gate::detect::DetectionKind::Widget) };
+    for [solving, other] in [["a", "b"], ["new a", "new b"]] {
+        let mut world = World::plain();
+        world.show_in("a", form([altcha(1)])).show_in("b", other_form(altcha(1)));
+        world.event(start("t", "altcha").with(json!({ "tab": "a" })));
+        for tab in ["a", "b"] {
+            act_in(&mut world, tab);
+        }
+        let mut world = world.restored(json!({}), 0);
+        world.show_in(solving, form([altcha(1)])).show_in(other, other_form(with_token(altcha(1))));
+        act_in(&mut world, other);
+        assert_eq!(act_in(&mut world, solving).verdict.reason_code, Some(StillWaiting));
+        assert_eq!(act_in(&mut world, other).verdict.reason_code, None);
+        world.show_in(solving, form([with_token(altcha(1))]));
+        assert_eq!(act_in(&mut world, solving).verdict.reason_code, None);
+    }
+}
+
+#[test]
+fn a_restored_solve_holds_a_tab_that_may_be_its_own_under_another_id() {
+    let mut world = World::plain();
+    world.show_in("a", article(1)).event(start("t", "other").with(json!({ "tab": "a" })));
+    act_in(&mut world, "a");
+    let mut world = world.restored(json!({}), 0);
+    assert_eq!(act_in(world.show_in("c", article(3)), "c").verdict.reason_code, Some(StillWaiting));
+    act_in(&mut world, "a");
+    assert_eq!(act_in(world.show_in("d", article(4)), "d").verdict.reason_code, None);
+}
+
+#[test]
+fn a_person_at_work_is_remembered() {
+    let mut world = staffed(json!({}));
+    world.show_view(wall_in(1)).call();
+    world.at(100).reply(Reply::Working);
+    let mut restored = world.restored(json!({ "handler": FUNCTION }), 0);
+    let read = restored.begin(captcha_gate::Action::Observe);
+    assert_eq!(restored.at(200).gate.held_calls().collect::<Vec<_>>(), [(read, captcha_gate::HoldCause::Person)]);
+}
+
+#[test]
+fn a_link_from_a_wall_is_noticed_though_the_new_adapter_counts_from_zero() {
+    let left = |departures, page| Reading { trail: Some(Trail { departures, ..Trail::default() }), ..page };
+    let mut world = staffed(json!({}));
+    world.show_view(left(3, wall_in(1))).call();
+    let mut restored = world.at(100).restored(json!({ "handler": FUNCTION }), 0);
+    let call = restored.show_view(left(0, wall_in(1))).call();
+    assert_eq!(restored.at(500).show_view(left(1, article(2))).end(call).verdict.reason_code, Some(PageChanged));
+}
+
 #[test]
 fn a_snapshot_holds_no_query_string() {
     let mut world = World::plain();
@@ -44,7 +101,7 @@ fn stored() -> J {
 fn a_damaged_or_newer_snapshot_gets_a_clear_error() {
     for (pointer, value, words) in [
         ("/format", json!("other"), "this is no snapshot"),
-        ("/version", json!(3), "format version 3, which is newer"),
+        ("/version", json!(4), "format version 4, which is newer"),
         ("/version", json!(0), "no valid format version"),
         ("/state", J::Null, "damaged: \"state\" is missing"),
         ("/state/now", json!(-1), "clock is out of range"),
@@ -89,6 +146,46 @@ fn the_stored_version_1_snapshot_opens_whole() {
     let Work::Ask { facts, .. } = &next.asked()[0].work else { panic!() };
     assert_eq!((facts.step_id.as_deref(), facts.step_index), (Some("pay"), 3));
     assert_eq!(facts.episode_id, "1a3185c5000d6babb16b15090f94927-3");
+}
+
+/// Each value that is not `null` in `file` is in `saved` too.
+fn lost(file: &J, saved: &J, path: String) -> Vec<String> {
+    match file {
+        J::Object(fields) => {
+            fields.iter().flat_map(|(key, value)| lost(value, &saved[key], format!("{path}/{key}"))).collect()
+        }
+        J::Array(items) => {
+            items.iter().enumerate().flat_map(|(at, item)| lost(item, &saved[at], format!("{path}/{at}"))).collect()
+        }
+        _ if file.is_null() || file == saved || (file.is_number() && file.as_f64() == saved.as_f64()) => Vec::new(),
+        _ => vec![path],
+    }
+}
+
+/// Restores a stored file, and gives what a new snapshot lacks of it.
+fn reopen(text: &str) -> (World, Vec<String>) {
+    let file: J = serde_json::from_str(text).unwrap();
+    let (snapshot, saved_at) = (Snapshot::read(&Json(&file)).unwrap(), file["savedAt"].as_i64().unwrap());
+    let gate = Gate::restore(config(json!({ "handler": FUNCTION })), "h".into(), snapshot, saved_at);
+    let saved = serde_json::to_value(gate.snapshot(0, saved_at)).unwrap();
+    (World::around(gate), lost(&file["state"], &saved["state"], String::new()))
+}
+
+/// The file was saved by the second release, with a person asked about tab "b", and a running task.
+#[test]
+fn the_stored_version_2_snapshot_opens_whole() {
+    let (mut world, lost) = reopen(include_str!("../fixtures/snapshot-v2.json"));
+    assert_eq!(lost, ["/loops/0/passed"], "a wall that was passed is no longer counted at all");
+    world.show(on("https://shop.example/checkout", unsolved("hcaptcha"))).act().blocked(125_602, WaitTimeout);
+    assert!(world.asked().is_empty());
+}
+
+/// People are at work on a wall that has come back and on a form's second attempt, and a solver on a third tab.
+#[test]
+fn the_stored_version_3_snapshot_opens_whole() {
+    let (world, lost) = reopen(include_str!("../fixtures/snapshot-v3.json"));
+    assert_eq!(lost, [""; 0]);
+    assert!(world.gate.holding(world.now));
 }
 
 #[test]

@@ -1,9 +1,10 @@
 //! What a trace holds, and its replay.
 
+use crate::documents::{article, staffed, wall_in};
 use crate::json::*;
 use crate::world::*;
 use captcha_gate::replay::{Replay, TraceReader};
-use captcha_gate::{Decision, HoldCause, Input};
+use captcha_gate::{Decision, HoldCause, Input, Reading, Reply, Trail};
 use serde_json::{Value as J, json};
 
 pub fn replay(trace: &[J], overrides: &J) -> Result<Replay, String> {
@@ -30,7 +31,7 @@ fn a_trace_has_sentiences_events_and_no_secret() {
     let trace = recorded();
     assert!(!json!(trace).to_string().contains("SECRET"));
     assert!(
-        trace.iter().zip(1..).all(|(event, seq)| event["seq"] == seq && event["v"] == 2 && event["run_id"] == "run")
+        trace.iter().zip(1..).all(|(event, seq)| event["seq"] == seq && event["v"] == 3 && event["run_id"] == "run")
     );
     assert!(trace.iter().any(|event| event["type"] == "dropped" && event["data"]["cause"] == "malformed"));
     let holds =
@@ -99,7 +100,7 @@ fn a_damaged_trace_is_explained() {
     let without = |index| [&recorded()[..index], &recorded()[index + 1..]].concat();
     assert!(replay(&without(0), &J::Null).unwrap_err().contains("\"start\" event is missing"));
     assert!(replay(&without(4), &J::Null).unwrap_err().contains("lines are missing"));
-    assert!(replay(&[recorded()[0].clone().with(json!({ "v": 3 }))], &J::Null).unwrap_err().contains("newer"));
+    assert!(replay(&[recorded()[0].clone().with(json!({ "v": 4 }))], &J::Null).unwrap_err().contains("newer"));
     assert!(
         replay(&[json!({ "v": 1, "type": "step_start" })], &J::Null).unwrap_err().contains("no captcha-gate events")
     );
@@ -118,6 +119,45 @@ fn the_stored_version_1_trace_replays_whole() {
             .flat_map(|run| &run.calls)
             .all(|call| !call.differs && call.verdict.is_some() == call.recorded.is_some())
     );
+}
+
+#[test]
+fn the_stored_version_2_trace_replays_whole() {
+    assert_replays_whole(include_str!("../fixtures/trace-v2.jsonl"));
+}
+
+/// A script's form is refused, reloaded, and then sent by the person.
+#[test]
+fn the_stored_version_3_trace_replays_whole() {
+    let run = serde_json::to_value(&assert_replays_whole(include_str!("../fixtures/trace-v3.jsonl")).runs[0]).unwrap();
+    let outcomes: Vec<_> = run["forms"].as_array().unwrap().iter().map(|form| &form["outcome"]).collect();
+    assert_eq!(outcomes, ["refused", "sent"]);
+}
+
+fn assert_replays_whole(text: &str) -> Replay {
+    let events: Vec<J> = text.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let replay = replay(&events, &J::Null).unwrap();
+    let calls: Vec<_> = replay.runs.iter().flat_map(|run| &run.calls).filter(|call| call.verdict.is_some()).collect();
+    assert_eq!(calls.len(), events.iter().filter(|event| event["type"] == "verdict").count());
+    assert_eq!(calls.iter().find(|call| call.differs).map(|call| format!("{call:?}")), None);
+    replay
+}
+
+#[test]
+fn a_wall_is_put_down_to_a_person_only_if_somebody_worked_on_it() {
+    let touched = |touches, page| Reading { trail: Some(Trail { touches, ..Trail::default() }), ..page };
+    // The last page's touches, whether the person takes over, and who gets the credit.
+    for (touches, takes_over, resolver) in [(4, false, "nobody"), (5, false, "person"), (4, true, "person")] {
+        let mut world = staffed(json!({ "onTrace": FUNCTION }));
+        let call = world.show_view(touched(4, wall_in(1))).call();
+        world.at(100).answer(json!({ "handledBy": "human" }));
+        if takes_over {
+            world.reply(Reply::Working);
+        }
+        world.at(3_000).show_view(touched(touches, article(2))).end(call);
+        let end = world.trace.iter().rfind(|event| event["type"] == "episode").unwrap();
+        assert_eq!((&end["data"]["end"], &end["data"]["clearedBy"]), (&json!("cleared"), &json!(resolver)));
+    }
 }
 
 #[test]

@@ -148,7 +148,7 @@ test("more gates than are kept open at once lose no run", async () => {
 });
 
 test("no wrong value or order of lines spoils the next run", () => {
-  const stored = ["trace-v1.jsonl", "trace-v2.jsonl"].map((name) =>
+  const stored = ["trace-v1.jsonl", "trace-v2.jsonl", "trace-v3.jsonl"].map((name) =>
     readFileSync(new URL(`../fixtures/${name}`, import.meta.url), "utf8")
       .trimEnd()
       .split("\n"),

@@ -1,37 +1,9 @@
 //! Rules that users add.
 
-use serde::{Deserialize, Serialize};
-
 use super::selector::Selector;
 use super::sign::{Meaning, Place, Sign};
 use crate::detect::detection::DetectionKind;
-
-/// A user's own entry for the rule table. Any one marker is enough. Except in selectors, markers are substrings in
-/// any letter case, and `*` skips any text.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(export, optional_fields))]
-#[serde(rename_all = "camelCase")]
-pub struct CustomRule {
-    /// An id of lower-case letters, digits, `-` and `_`. A built-in id extends that provider.
-    pub provider: String,
-    /// What messages call it.
-    pub name: Option<String>,
-    /// What a match means. The default is `widget`.
-    pub kind: Option<DetectionKind>,
-    /// Selectors of one element each: a tag, `#id`, `.class` and `[attribute]` tests, with no combinator.
-    pub selectors: Option<Vec<String>>,
-    /// Parts of a frame's address.
-    pub frames: Option<Vec<String>>,
-    /// Parts of a script's address, a form's action or a refresh target.
-    pub resources: Option<Vec<String>>,
-    /// Phrases in the title or text of a short page.
-    pub text: Option<Vec<String>>,
-    /// Starts of `name: value` response headers.
-    pub headers: Option<Vec<String>>,
-    /// A selector for the field that gets the widget's token.
-    pub token_field: Option<String>,
-    pub token_lifetime_ms: Option<u32>,
-}
+pub use crate::formats::options::CustomRule;
 
 const MAX_NAME: usize = 40;
 

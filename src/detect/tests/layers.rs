@@ -19,7 +19,7 @@ fn a_module_imports_only_from_the_layers_below_it() {
     assert_eq!(layers.concat().len(), index.matches("\nmod ").count() - 1, "each module but the tests has a row");
 
     for (at, layer) in layers.iter().enumerate() {
-        let below = layers[at + 1..].concat();
+        let below = [layers[at + 1..].concat(), vec!["detection"]].concat();
         for file in layer.iter().flat_map(|module| files_of(&root.join(module))) {
             let source = read_to_string(&file).unwrap();
             let code = source.split("\nmod tests {").next().unwrap();

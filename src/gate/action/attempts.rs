@@ -1,6 +1,8 @@
 //! Counts the attempts at one form, and says when there is to be no other.
 
 use super::run::Outcome;
+use crate::formats::action as stored;
+use crate::storing::stored_as;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Attempts {
@@ -32,6 +34,8 @@ impl Attempts {
         !is_last
     }
 }
+
+stored_as!(struct Attempts => stored::Attempts { number, was_sent, has_resent_password });
 
 #[cfg(test)]
 mod tests {

@@ -2,8 +2,10 @@
 
 use super::view::{FormView, Place};
 use crate::form::Form;
+use crate::formats::action as stored;
 use crate::model::Ms;
 use crate::page::{PageStatus, Unread};
+use crate::storing::stored_as;
 
 /// A form that has left its page may be drawn again within this time.
 const REDRAW_MS: Ms = 2_000;
@@ -107,3 +109,8 @@ impl Hold {
         self.ready_at.get_or_insert(now + self.pause_ms);
     }
 }
+
+stored_as!(struct Hold => stored::Hold {
+    pause_ms, ready_at, missing_until, damage, has_changed_field, changes_told, is_edited, last_press
+});
+stored_as!(enum Damage => stored::Damage { Reloaded, Incomplete });

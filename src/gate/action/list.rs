@@ -5,12 +5,14 @@ use super::run::Run;
 use super::view::{Place, TabView};
 use super::{Action, Change, Stage};
 use crate::form::Form;
+use crate::formats::action as stored;
 use crate::gate::call::{Call, Due};
 use crate::gate::calls::Calls;
 use crate::gate::obstacle::Obstacle;
 use crate::gate::standing::Standing;
-use crate::model::{AttemptEnd, CallKind, FormNews, Ms, ReasonCode, Ruling};
+use crate::model::{AttemptEnd, CallKind, FormNews, Ms, Provider, ReasonCode, Ruling};
 use crate::page::{Concern, PageMemory, Widget};
+use crate::storing::stored_as;
 
 /// An agent seldom has more than one form under way.
 const MAX_ACTIONS: usize = 8;
@@ -30,16 +32,20 @@ enum LastCall {
         place: Place,
         last_submission: i64,
         run: Run,
+        provider: Option<Provider>,
     },
 }
 
 /// What the handlers and the trace are to hear of an attempt.
+#[derive(Clone, Debug)]
 pub struct Ending {
     pub action: u64,
     pub attempt: i64,
     /// With none, the agent has gone on before anything was known.
     pub end: Option<AttemptEnd>,
     pub was_asked: bool,
+    pub episode: Option<u64>,
+    pub provider: Option<Provider>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -47,8 +53,8 @@ pub struct Actions {
     /// The one that the agent was last at comes last.
     list: Vec<Action>,
     last_call: LastCall,
-    /// The action, its attempt and the rest of each `Ending` that has not been taken.
-    endings: Vec<(u64, i64, Option<AttemptEnd>, bool)>,
+    /// Those that have not been taken.
+    endings: Vec<Ending>,
 }
 
 impl Actions {
@@ -135,18 +141,19 @@ impl Actions {
     fn note_end(&mut self, action: &mut Action, attempt: i64, end: Option<AttemptEnd>) {
         let was_asked = std::mem::take(&mut action.is_asked);
         if was_asked || end.is_some() {
-            self.endings.push((action.id, attempt, end, was_asked));
+            let (episode, provider) = (action.episode, action.provider.clone());
+            self.endings.push(Ending { action: action.id, attempt, end, was_asked, episode, provider });
         }
+        action.episode.take_if(|_| end.is_some() && matches!(action.stage, Stage::Failed(_)));
     }
 
-    pub fn take_endings(&mut self) -> impl Iterator<Item = Ending> + use<> {
-        let ending = |(action, attempt, end, was_asked)| Ending { action, attempt, end, was_asked };
-        std::mem::take(&mut self.endings).into_iter().map(ending)
+    pub fn take_endings(&mut self) -> Vec<Ending> {
+        std::mem::take(&mut self.endings)
     }
 
     /// Follows a form that the agent's last call turns out to have pressed.
     fn adopt_press(&mut self, tab: &TabView) {
-        let LastCall::Press { id, at, place, last_submission, run } = self.last_call.clone() else { return };
+        let LastCall::Press { id, at, place, last_submission, run, provider } = self.last_call.clone() else { return };
         let mut submissions = tab.page.current_reading().into_iter().flat_map(|reading| reading.submissions());
         let press = submissions.find(|press| press.id > last_submission).filter(|_| tab.now - at < ACTS_WITHIN_MS);
         if press.is_some() || (tab.status.is_covered() && tab.page.has_replaced(place.document)) {
@@ -155,9 +162,10 @@ impl Actions {
         let Some(press) = press else { return };
         let stage =
             Stage::Running { run: Run { had_captcha: run.had_captcha && press.had_captcha, ..run }, until: None };
-        let mut action = Action::new(id, &press.form, place, last_submission, stage);
+        let mut action = Action { provider, ..Action::new(id, &press.form, place, last_submission, stage) };
         if let Some(earlier) = self.take(|earlier| earlier.form.is_same(&press.form, true)) {
             (action.id, action.attempts, action.is_asked) = (earlier.id, earlier.attempts, earlier.is_asked);
+            action.episode = earlier.episode;
         }
         self.add(action);
     }
@@ -249,6 +257,11 @@ impl Actions {
         self.list.iter_mut().filter(|action| Some(action.id) == id).for_each(|action| action.is_asked = true);
     }
 
+    pub fn note_episode(&mut self, number: u64, page: &PageMemory) {
+        let id = self.current(page).map(Action::id);
+        self.list.iter_mut().filter(|action| Some(action.id) == id).for_each(|action| action.episode = Some(number));
+    }
+
     pub fn note_obstacle(&mut self, call: &Call, obstacle: Obstacle, now: Ms) {
         let action = self.list.iter_mut().find(|action| action.calls.contains(&call.id));
         if let Some(Action { stage: Stage::Held(hold), .. }) = action {
@@ -325,9 +338,10 @@ impl Actions {
         self.go_on();
         // A wall's own form is the wall's affair.
         if !tab.status.is_covered() && tab.page.trail().is_some() {
-            let run = Run::new(tab.page.reading().into_iter().flat_map(|reading| &reading.widgets));
+            let widgets = tab.page.reading().map_or(&[][..], |reading| &reading.widgets);
+            let (run, provider) = (Run::new(widgets.iter()), widgets.first().map(|widget| widget.provider.clone()));
             let (place, last_submission) = (Place::of(tab.page), tab.last_submission(|_| true));
-            self.last_call = LastCall::Press { id: call.id, at: tab.now, place, last_submission, run };
+            self.last_call = LastCall::Press { id: call.id, at: tab.now, place, last_submission, run, provider };
         }
     }
 
@@ -393,3 +407,6 @@ impl Action {
         }
     }
 }
+
+stored_as!(struct Actions => stored::Actions { list, last_call } without { endings });
+stored_as!(enum LastCall => stored::LastCall { Other, Navigation, Press { id, at, place, last_submission, run, provider } });

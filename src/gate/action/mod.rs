@@ -12,7 +12,9 @@ pub use view::TabView;
 
 use super::standing::Standing;
 use crate::form::{Form, Submission};
-use crate::model::{AttemptEnd, FormNews, Ms, ReasonCode};
+use crate::formats::action as stored;
+use crate::model::{AttemptEnd, FormNews, Ms, Provider, ReasonCode};
+use crate::storing::stored_as;
 use attempts::Attempts;
 use hold::{Damage, Hold};
 use run::{OUTCOME_MS, Outcome, Run};
@@ -65,6 +67,9 @@ pub struct Action {
     is_told: bool,
     /// A handler was asked in this attempt, and waits to hear how it ends.
     is_asked: bool,
+    /// For the trace: the episode that held this attempt, and the form's captcha.
+    episode: Option<u64>,
+    provider: Option<Provider>,
 }
 
 impl Action {
@@ -81,6 +86,8 @@ impl Action {
             is_checked: false,
             is_told: false,
             is_asked: false,
+            episode: None,
+            provider: None,
         }
     }
 
@@ -135,6 +142,7 @@ impl Action {
     /// `has_returned` says that the driver's call is over. Until then, only a press starts the wait for an outcome.
     fn follow(&mut self, tab: &TabView, has_returned: bool, max_answers: i64) -> Option<Change> {
         let view = self.view(tab);
+        self.provider = view.widgets().next().map(|widget| widget.provider.clone()).or(self.provider.take());
         let outcome = match &mut self.stage {
             Stage::Held(hold) => {
                 let (stage, change) = match hold.follow(&self.form, &mut self.place, &view) {
@@ -234,3 +242,10 @@ impl Action {
         })
     }
 }
+
+stored_as!(struct Action => stored::Action {
+    id, stage, form, place, last_submission, attempts, is_wanted, is_checked, is_told, is_asked, episode, provider
+} without { calls });
+stored_as!(enum Stage => stored::Stage {
+    Held(hold), Running { run, until }, Settled { outcome, had_captcha, until }, Failed(outcome), GivenUp(outcome), Gone
+});

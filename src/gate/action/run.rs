@@ -3,8 +3,10 @@
 use super::view::FormView;
 use crate::detect::Starts;
 use crate::form::{CaptchaError, Form, News, Progress, Submission};
+use crate::formats::action as stored;
 use crate::model::Ms;
 use crate::page::{Concern, PageStatus, Widget};
+use crate::storing::stored_as;
 
 /// No outcome is awaited for longer than this, apart from a puzzle.
 pub const OUTCOME_MS: Ms = 10_000;
@@ -199,3 +201,7 @@ pub fn refusal(view: &FormView, had_captcha: bool) -> Option<Outcome> {
     (is_kept && is_shown && (has_gained_captcha || has_only_new_captcha))
         .then_some(Outcome::Refused { is_named: false })
 }
+
+stored_as!(struct Run => stored::Run { since, had_captcha, may_start_captcha, had_puzzle, token_at, answered_at, error });
+stored_as!(struct ShownError => stored::ShownError { since, outcome, submission });
+stored_as!(enum Outcome => stored::Outcome { Unknown, Sent, Invalid, Unsent, Refused { is_named } });

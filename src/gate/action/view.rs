@@ -1,8 +1,10 @@
 //! The latest reading, as it concerns one action's form.
 
 use crate::form::{Form, Submission};
+use crate::formats::action as stored;
 use crate::model::Ms;
 use crate::page::{PageMemory, PageStatus, Widget};
+use crate::storing::stored_as;
 
 /// Where an action's form was last seen.
 #[derive(Clone, Debug, Default)]
@@ -71,3 +73,5 @@ impl TabView<'_> {
         submissions.filter(|sent| counts(sent)).map(|sent| sent.id).max().unwrap_or(0)
     }
 }
+
+stored_as!(struct Place => stored::Place { document, address, departures });

@@ -9,7 +9,7 @@ use crate::gate::call::Due;
 use crate::gate::calls::Calls;
 use crate::gate::context::Context;
 use crate::gate::io::Effect;
-use crate::model::{AttemptEnd, Basis, CallKind, EpisodeEnd, FormNews, FormOutcome, Ms};
+use crate::model::{AttemptEnd, Basis, CallKind, EpisodeEnd, FormNews, FormOutcome, Ms, Provider};
 use crate::page::{PageStatus, Unread};
 
 impl Tracker {
@@ -108,7 +108,8 @@ impl Tracker {
                     action: ending.action,
                     attempt: ending.attempt,
                     outcome,
-                    episode: ending.was_asked.then_some(self.episode_number),
+                    episode: ending.episode,
+                    provider: ending.provider.filter(Provider::is_named).map(|provider| provider.id().into()),
                     tab: cx.tab.clone(),
                     host: self.page.address().and_then(host).map(String::from),
                 })

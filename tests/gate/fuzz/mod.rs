@@ -90,8 +90,12 @@ fn the_probes_facts() {
 
 #[test]
 fn snapshots() {
-    let files = [include_str!("../../fixtures/snapshot-v1.json"), include_str!("../../fixtures/snapshot-v2.json")];
-    let saved: [J; 2] = files.map(|text| serde_json::from_str(text).unwrap());
+    let files = [
+        include_str!("../../fixtures/snapshot-v1.json"),
+        include_str!("../../fixtures/snapshot-v2.json"),
+        include_str!("../../fixtures/snapshot-v3.json"),
+    ];
+    let saved: [J; 3] = files.map(|text| serde_json::from_str(text).unwrap());
     check((0..saved.len(), damages()), 1_500, |(version, damages)| {
         if let Ok(snapshot) = Snapshot::read(&Json(&damaged(saved[version].clone(), damages))) {
             let gate = Gate::restore(config(json!({ "handler": FUNCTION })), "h".into(), snapshot, 1_800_000_010_000);
@@ -108,6 +112,7 @@ fn snapshots() {
 fn traces() {
     damage_trace(include_str!("../../fixtures/trace-v1.jsonl"));
     damage_trace(include_str!("../../fixtures/trace-v2.jsonl"));
+    damage_trace(include_str!("../../fixtures/trace-v3.jsonl"));
 }
 
 fn damage_trace(text: &str) {

@@ -4,10 +4,13 @@ mod site;
 mod visit;
 
 use super::check;
+use crate::json::FUNCTION;
+use crate::traces::replay;
 use captcha_gate::detect::Proof;
 use captcha_gate::{AttemptEnd, Decision, FormOutcome, Ms, ReasonCode};
 use proptest::prelude::*;
 use proptest::sample::select;
+use serde_json::{Value as J, json};
 use site::{Design, Page, Received};
 use visit::{Agent, Move, Visit};
 
@@ -78,6 +81,39 @@ fn a_form_is_sent_at_most_once_for_each_answer_and_never_by_another_control() {
     check((designs(), select(vec![Agent::Script, Agent::Model]), moves()), 1_000, |(design, agent, moves)| {
         judge(&Visit::play(design, agent, &moves), agent);
     });
+}
+
+#[test]
+fn a_gate_that_is_restored_before_each_call_follows_the_action_as_the_original_does() {
+    let visits = (designs(), select(vec![Agent::Script, Agent::Model]), moves(), select(vec![None, Some(7_000)]));
+    check(visits, 100, |(design, agent, moves, max_hold_ms)| {
+        let [original, restored] = [false, true].map(|restores| {
+            let visit = Visit::play_with(json!({ "maxHoldMs": max_hold_ms }), restores, design, agent, &moves);
+            (visit.world.asked().len(), visit.site.received.len(), visit.world.attempts, visit.verdicts)
+        });
+        assert_eq!(original, restored);
+    });
+}
+
+#[test]
+fn every_trace_replays_to_the_same_verdicts_and_attempts() {
+    check((designs(), select(vec![Agent::Script, Agent::Model]), moves()), 30, |(design, agent, moves)| {
+        let visit = Visit::play_with(json!({ "onTrace": FUNCTION }), false, design, agent, &moves);
+        let run = replay(&visit.world.trace, &J::Null).unwrap().runs.remove(0);
+        assert!(run.calls.into_iter().filter_map(|call| call.verdict).eq(visit.verdicts));
+        let attempts = visit.world.trace.iter().filter(|event| event["type"] == "form");
+        assert_eq!(attempts.count() == 0, run.forms.is_empty());
+    });
+}
+
+#[test]
+fn a_traces_attempt_names_the_episode_that_held_it_and_its_provider() {
+    let moves = [WRONG, Move::Done, RIGHT, Move::Send].map(|a_move| (2_000, a_move));
+    let design = Design { captcha_comes_late: true, ..PICTURE };
+    let visit = Visit::play_with(json!({ "onTrace": FUNCTION }), false, design, Agent::Script, &moves);
+    let forms = visit.world.trace.iter().filter(|event| event["type"] == "form").map(|event| &event["data"]);
+    let attempts: Vec<_> = forms.map(|form| json!([form["outcome"], form["episode"], form["provider"]])).collect();
+    assert_eq!(json!(attempts), json!([["refused", null, "altcha"], ["refused", 1, "altcha"], ["sent", 2, "altcha"]]));
 }
 
 fn script(design: Design, moves: &[Move]) -> Visit {

@@ -1,11 +1,12 @@
 //! One click of an agent on the site's form, with a person beside it. The agent follows only the verdicts' fields.
 
 use super::site::{Design, Page, Site};
-use crate::documents::{after, staffed};
+use crate::documents::after;
+use crate::json::{FUNCTION, With};
 use crate::world::World;
 use captcha_gate::detect::Relation;
 use captcha_gate::*;
-use serde_json::json;
+use serde_json::{Value as J, json};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Agent {
@@ -30,6 +31,9 @@ pub struct Visit {
     pub world: World,
     pub site: Site,
     agent: Agent,
+    options: J,
+    /// Before each call, a gate that is restored from a snapshot takes the gate's place.
+    restores: bool,
     /// Each with the pause before it. The next one is last.
     moves: Vec<(Ms, Move)>,
     moves_at: Option<Ms>,
@@ -40,11 +44,25 @@ pub struct Visit {
 
 impl Visit {
     pub fn play(design: Design, agent: Agent, moves: &[(Ms, Move)]) -> Self {
-        let (mut world, site) = (staffed(json!({})), Site::new(design));
+        Self::play_with(json!({}), false, design, agent, moves)
+    }
+
+    pub fn play_with(options: J, restores: bool, design: Design, agent: Agent, moves: &[(Ms, Move)]) -> Self {
+        let options = options.with(json!({ "handler": FUNCTION }));
+        let (mut world, site) = (World::new(options.clone()), Site::new(design));
         world.show_view(site.reading());
         let moves = moves.iter().rev().copied().collect();
-        let mut visit =
-            Self { world, site, agent, moves, moves_at: None, pressed_on: Vec::new(), verdicts: Vec::new() };
+        let mut visit = Self {
+            world,
+            site,
+            agent,
+            options,
+            restores,
+            moves,
+            moves_at: None,
+            pressed_on: Vec::new(),
+            verdicts: Vec::new(),
+        };
         match agent {
             Agent::Script => visit.perform(false),
             Agent::Model => visit.follow_messages(),
@@ -58,20 +76,17 @@ impl Visit {
 
     /// The same steps as `perform` in the package.
     fn perform(&mut self, is_repeat: bool) {
-        assert!(self.verdicts.len() < 100, "the action is repeated without end");
+        assert!(self.verdicts.len() < 500, "the action is repeated without end");
         let manner = Manner { can_repeat: self.agent == Agent::Script, is_repeat, ..Manner::default() };
         let request = Request { manner, by_model: self.agent == Agent::Model, ..Request::default() };
-        let relations: &[_] = if self.site.shows_captcha() { &[Relation::Sends] } else { &[] };
-        let call = self.world.aim(relations, request.clone());
-        let before = self.wait_for(call);
+        let before = self.ask(Request { target: TargetKind::Other, ..request.clone() });
         match (before.decision, before.next) {
             (_, Some(NextStep::Refill)) if self.site.refill() => return self.perform_again(),
             (_, Some(NextStep::Skip)) => {}
             (Decision::Allow, _) => self.press(),
             _ => return,
         }
-        let call = self.world.request(Request { kind: after().kind, ..request });
-        if self.wait_for(call).next == Some(NextStep::Repeat) && self.site.refill() {
+        if self.ask(Request { kind: after().kind, ..request }).next == Some(NextStep::Repeat) && self.site.refill() {
             self.perform_again();
         }
     }
@@ -92,8 +107,8 @@ impl Visit {
                 return;
             }
             self.world.show_view(self.site.reading());
-            let call = self.world.request(Request { target: TargetKind::Fill, by_model: true, ..Request::default() });
-            if self.wait_for(call).decision != Decision::Allow {
+            let fill = Request { target: TargetKind::Fill, by_model: true, ..Request::default() };
+            if self.ask(fill).decision != Decision::Allow {
                 return;
             }
         }
@@ -113,6 +128,20 @@ impl Visit {
 
     fn show(&mut self) {
         self.world.show_view(self.site.reading()).feed(Input::Changed(None));
+    }
+
+    /// Asks again for as long as it is told that the gate is still waiting.
+    fn ask(&mut self, request: Request) -> Verdict {
+        if self.restores && !self.world.is_probing() {
+            self.world.gate = self.world.restored(self.options.clone(), 0).gate;
+        }
+        let call = match request.target {
+            TargetKind::Other if self.site.shows_captcha() => self.world.aim(&[Relation::Sends], request.clone()),
+            TargetKind::Other => self.world.aim(&[], request.clone()),
+            _ => self.world.request(request.clone()),
+        };
+        let verdict = self.wait_for(call);
+        if verdict.reason_code == Some(ReasonCode::StillWaiting) { self.ask(request) } else { verdict }
     }
 
     fn wait_for(&mut self, call: u64) -> Verdict {

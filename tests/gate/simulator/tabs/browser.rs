@@ -254,12 +254,27 @@ impl Browser {
         self.feed(Input::Event { event, age_ms: 0, source: None });
     }
 
-    /// The process dies, and with it every call and job.
-    fn restart(&mut self, away: Ms) {
+    fn restore_gate(&mut self, away: Ms) {
         let saved = serde_json::to_value(self.gate.snapshot(self.now, 1_000)).unwrap();
         let id = format!("g{}", self.log.len());
         self.gate =
             Gate::restore(config(self.options.clone()), id, Snapshot::read(&Json(&saved)).unwrap(), 1_000 + away);
+    }
+
+    /// Puts a restored gate in the gate's place, and lets the handlers talk to it. Gives nothing during a probe.
+    pub fn with_restored_gate(mut self) -> Option<Self> {
+        if self.jobs.values().any(|job| job.answer.is_some()) {
+            return None;
+        }
+        self.restore_gate(0);
+        self.jobs.retain(|_, job| job.asked_about.is_some());
+        self.begin();
+        Some(self)
+    }
+
+    /// The process dies, and with it every call and job.
+    fn restart(&mut self, away: Ms) {
+        self.restore_gate(away);
         self.now = self.gate.now();
         self.jobs.clear();
         self.waiting.clear();

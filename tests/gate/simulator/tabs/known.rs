@@ -26,7 +26,6 @@ struct Seen {
     since: Ms,
     /// It was out of a reading and is back, so the gate may or may not remember it.
     has_returned: bool,
-    may_be_forgotten: bool,
     said_done: bool,
     /// A solver or a resolver has finished since, so what is typed may be its whole answer.
     may_be_finished: bool,
@@ -70,28 +69,17 @@ impl Known {
                 captcha: *captcha,
                 since: unchanged.map_or(now, |old| old.since),
                 has_returned: before.map_or(self.had_widgets, |old| old.has_returned),
-                may_be_forgotten: false,
                 was_used: before.is_some_and(|old| old.was_used),
                 said_done: self.unanswered_done.is_some() || before.is_some_and(|old| old.said_done),
                 may_be_finished: self.unanswered_finish.is_some() || unchanged.is_some_and(|old| old.may_be_finished),
                 was_only_hidden: captcha.hidden
-                    && unchanged
-                        .is_some_and(|old| !old.may_be_forgotten && (!old.captcha.hidden || old.was_only_hidden)),
+                    && unchanged.is_some_and(|old| !old.captcha.hidden || old.was_only_hidden),
             });
         }
         self.page = Some(page.clone());
         self.unanswered_finish.take_if(|at| *at < began);
         if self.shows_captcha() {
             self.unanswered_done.take_if(|at| *at < began);
-        }
-    }
-
-    /// A snapshot need not keep a tab that has no episode.
-    pub fn may_forget(&mut self) {
-        self.had_widgets |= !self.seen.is_empty();
-        for seen in &mut self.seen {
-            seen.has_returned = true;
-            seen.may_be_forgotten = true;
         }
     }
 

@@ -13,9 +13,11 @@ use crate::traces::replay;
 use browser::{Browser, Logged};
 use captcha_gate::detect::{Proof, Relation, Starts, WidgetState};
 use captcha_gate::{CallKind, Ms, ReasonCode};
-use page::{Captcha, Content, Target, Touch};
+use page::{Captcha, Content, TABS, Target, Touch};
+use proptest::prelude::any;
+use proptest::sample::Index;
 use referee::Referee;
-use scenario::{Call, Move, scenario};
+use scenario::{Call, Move, Probes, Says, scenario};
 use serde_json::{Value as J, json};
 
 #[test]
@@ -40,6 +42,41 @@ fn closing_ends_every_call_and_job() {
 #[test]
 fn every_trace_replays_to_the_same_verdicts() {
     check(scenario(), 30, |(options, moves)| assert_replays(options, &moves));
+}
+
+#[test]
+fn a_restored_gate_behaves_as_the_original() {
+    let each_tab = |kind| {
+        let call =
+            move |tab| Call { kind, tab: Some(tab), target: Target::None, by_model: false, max_hold_ms: Some(99) };
+        (0..TABS.len()).map(move |tab| (10, Move::Call(call(tab))))
+    };
+    let (cases, compared) = (std::cell::Cell::new(0), std::cell::Cell::new(0));
+    check((scenario(), any::<Index>()), 300, |((mut options, mut moves), cut)| {
+        // When a source was last asked for its news is no part of a snapshot.
+        options["sources"] = J::Null;
+        moves.retain(|(_, step)| !matches!(step, Move::Restart(_)));
+        let (before, after) = moves.split_at(cut.index(moves.len() + 1));
+        // A solve holds a tab that the snapshot doesn't have, so the gate is shown each one.
+        let mut original = Browser::new(options).play(&each_tab(CallKind::Observe).collect::<Vec<_>>()).play(before);
+        original = original.play(&vec![(0, Move::CancelOldest); 40]).play(&[(60, Move::Probes(Probes::Take(0)))]);
+        cases.set(cases.get() + 1);
+        let Some(restored) = original.clone().with_restored_gate() else { return };
+        compared.set(compared.get() + 1);
+        // A restored tab rests until a call wakes it.
+        let wake = each_tab(CallKind::Act).map(|(_, call)| (0, call));
+        let after: Vec<_> = wake.chain([(100, Move::Probes(Probes::Take(0)))]).chain(after.iter().cloned()).collect();
+        let [original, restored] = [original, restored].map(|mut browser| {
+            browser.log.clear();
+            let log = browser.play(&after).run_out().log;
+            let is_told =
+                |entry: &Logged| matches!(entry, Logged::Answered(..) | Logged::Asked { .. } | Logged::AskEnded { .. });
+            log.into_iter().filter(|(_, entry)| is_told(entry)).map(|entry| format!("{entry:?}")).collect::<Vec<_>>()
+        });
+        let difference = original.iter().zip(&restored).find(|(one, other)| one != other);
+        assert!(original == restored, "the gates have parted: {difference:#?}");
+    });
+    assert!(compared.get() * 2 > cases.get(), "only {compared:?} runs were compared");
 }
 
 fn assert_replays(mut options: J, moves: &[(Ms, Move)]) {
@@ -98,4 +135,26 @@ fn a_submit_is_not_ruled_on_by_a_reading_that_did_not_look_for_its_target() {
     let browser = Browser::new(json!({ "handler": FUNCTION })).play(&moves).run_out();
     let answered_at = browser.log.iter().find(|(_, entry)| matches!(entry, Logged::Answered(1, _))).unwrap().0;
     assert_eq!(answered_at, 15_250, "it waits until the typing has paused");
+}
+
+/// So the referee counts Done until a probe that began after it, and not just until the next one to end.
+#[test]
+fn a_reading_that_began_before_done_is_no_answer_to_it() {
+    let (starts, state) = (Starts::Manual, WidgetState::Unsolved);
+    let mute = Captcha { starts, proof: Proof::None, state, in_view: true, hidden: false, focused: false, mark: 0 };
+    let moves = [
+        (0, Move::Load(0, Content::Wall, Vec::new())),
+        (0, act(Some(0), false)),
+        (500, Move::Probes(Probes::Take(400))),
+        // A probe of the wall runs from 1,000 to 1,400. Meanwhile the person passes it, and the captcha behind it.
+        (600, Move::Load(0, Content::Plain, vec![mute])),
+        (100, Move::Handler(0, Says::Done)),
+    ];
+    let browser = Browser::new(json!({ "handler": FUNCTION })).play(&moves).run_out();
+    let asks = browser.log.iter().filter(|(_, entry)| matches!(entry, Logged::Asked { .. })).count();
+    let verdict = browser.log.iter().find_map(|(_, entry)| match entry {
+        Logged::Answered(1, verdict) => Some(verdict.reason_code),
+        _ => None,
+    });
+    assert_eq!((asks, verdict), (1, Some(None)), "the person was asked again for what they had done");
 }

@@ -23,9 +23,6 @@ pub struct Referee<'a> {
     /// Another tab than the first has been used.
     uses_tabs: bool,
     has_report: bool,
-    was_restarted: bool,
-    /// The tabs of the calls that named none, while no report had named one either.
-    unnamed_tabs: BTreeSet<usize>,
     /// A person who is at work gets more time, and a next handler keeps its share.
     person_has_until: Ms,
 }
@@ -33,34 +30,12 @@ pub struct Referee<'a> {
 impl<'a> Referee<'a> {
     pub fn judge(log: &[(Ms, Logged)], settings: &'a Settings) {
         let (tabs, waiting, asked) = Default::default();
-        let mut referee = Self {
-            settings,
-            now: 0,
-            tabs,
-            waiting,
-            asked,
-            uses_tabs: false,
-            has_report: false,
-            was_restarted: false,
-            unnamed_tabs: BTreeSet::new(),
-            person_has_until: 0,
-        };
+        let mut referee =
+            Self { settings, now: 0, tabs, waiting, asked, uses_tabs: false, has_report: false, person_has_until: 0 };
         for (now, entry) in log {
-            if referee.confuses_tabs(entry) {
-                return;
-            }
             referee.now = *now;
             referee.read(entry);
         }
-    }
-
-    /// A limit that docs/reliability.md states. From here on, the gate takes two tabs for one.
-    fn confuses_tabs(&mut self, entry: &Logged) -> bool {
-        let (Logged::Called { call, tab, .. }, false) = (entry, self.has_report) else { return false };
-        if call.tab.is_none() {
-            self.unnamed_tabs.insert(*tab);
-        }
-        call.tab.is_some() && self.unnamed_tabs.iter().any(|other| other != tab)
     }
 
     fn read(&mut self, entry: &Logged) {
@@ -96,14 +71,12 @@ impl<'a> Referee<'a> {
                 self.tabs.iter_mut().filter(|tab| tab.had_solver).for_each(|tab| tab.known.hear_finish(now));
             }
             Logged::Restarted => {
-                self.was_restarted = true;
                 self.waiting.clear();
-                // Another process may have other ids for the tabs, so a restored solve is taken to be on any.
+                // Another process may have other ids for the tabs, so a restored solve holds a tab that is new to it.
                 let had_solver = self.tabs.iter().any(|tab| tab.had_solver);
                 for tab in &mut self.tabs {
-                    tab.known.may_forget();
                     tab.is_asking = false;
-                    tab.had_solver = had_solver;
+                    tab.had_solver |= had_solver && (tab.known.page().is_none() || tab.known.is_closed());
                 }
             }
         }
@@ -231,9 +204,7 @@ impl<'a> Referee<'a> {
         }
         require(call.own_looks > 0 || (call.call.target == Target::None && call.was_probed), "an act ran unchecked")?;
         require(!content.is_some_and(Content::stops_acts), "an act ran at a wall")?;
-        // A restored solve names no tab, so a captcha that goes from any tab may end it.
-        let may_have_ended = self.was_restarted && self.tabs.iter().any(|tab| tab.has_shown_captcha);
-        require(may_have_ended || tab.solves.iter().all(|until| self.now >= *until), "an act ran in mid-solve")?;
+        require(tab.solves.iter().all(|until| self.now >= *until), "an act ran in mid-solve")?;
 
         let faces = call.faces(tab, self.now, self.settings);
         let policy_applies = call.has_known_target() || self.settings.policy != Policy::Wait;
