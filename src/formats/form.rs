@@ -24,7 +24,6 @@ pub enum FieldKind {
     OneTimeCode,
     Choice,
     File,
-    Prompted,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
