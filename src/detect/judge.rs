@@ -18,7 +18,7 @@ pub struct Judgement<'a> {
     pub detection: Detection,
     /// The displayed widgets that reach the threshold.
     pub widgets: Vec<Widget<'a>>,
-    /// The widgets that are not displayed, whatever their score.
+    /// The widgets that are not displayed, whatever their score, or the one that a script has yet to draw.
     pub hidden: Vec<Widget<'a>>,
     /// The puzzles that are open, if the page is a challenge.
     pub puzzles: Vec<Hit<'a>>,
@@ -72,6 +72,9 @@ pub fn weigh<'a>(hits: &Hits<'a>, min_confidence: f64) -> Judgement<'a> {
     let is_partial = hits.facts.incomplete || hits.facts.marks.len() > MAX_MARKS;
     detection.partial = is_partial.then_some(true);
     shown.retain(|widget| passes(&widget.case));
+    if shown.is_empty() && idle.is_empty() {
+        idle.extend(widgets::undrawn(hits));
+    }
     let is_challenge = detection.kind == DetectionKind::Challenge;
     puzzles.retain(|_| is_challenge);
     let has_captcha = !puzzles.is_empty() || shown.iter().any(|widget| !widget.solved);

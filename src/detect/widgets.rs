@@ -80,6 +80,13 @@ pub fn find<'a>(hits: &Hits<'a>) -> Vec<Widget<'a>> {
     widgets
 }
 
+/// A vendor's script stands for the widget that it may draw when any of the page's forms is sent.
+pub fn undrawn<'a>(hits: &Hits<'a>) -> Option<Widget<'a>> {
+    let script = hits.first(Meaning::Launcher)?;
+    let (case, core) = (Case::about(script.sign.provider), script.path());
+    Some(Widget { case, core, shown: Shown::Hidden, is_invisible: true, ..Widget::default() })
+}
+
 /// The innermost parts. A wrapper around two widgets is a part of both.
 fn cores<'a, 'b>(hits: &'b Hits<'a>) -> Vec<&'b Hit<'a>> {
     let parts = || hits.all.iter().filter(|hit| hit.mark.is_some() && hit.sign.is_widget());

@@ -192,7 +192,9 @@ impl PageMemory {
         }
         self.spent.update(&reading);
         if !reading.widgets.is_empty() {
-            let is_drawn = |widget: &&Widget| widget.state != WidgetState::Loading || self.drawn.contains(&widget.id());
+            // A widget is known by its frame, and by its container once that is empty.
+            let was_drawn = |widget: &Widget| self.drawn.iter().any(|id| id.names(&widget.id(), &reading.widgets));
+            let is_drawn = |widget: &&Widget| widget.state != WidgetState::Loading || was_drawn(widget);
             self.drawn = reading.widgets.iter().filter(is_drawn).map(Widget::id).collect();
         }
         self.reading = Some(reading);

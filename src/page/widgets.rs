@@ -32,7 +32,7 @@ pub struct WidgetId {
 
 impl WidgetId {
     /// A page may draw a widget afresh. So if its element has gone, any widget of its provider stands for it.
-    fn names(&self, widget: &WidgetId, present: &[Widget]) -> bool {
+    pub(super) fn names(&self, widget: &WidgetId, present: &[Widget]) -> bool {
         let is_present = || present.iter().any(|other| other.element == self.element);
         self.provider.is(&widget.provider) && (self.element == widget.element || !is_present())
     }

@@ -41,6 +41,7 @@ const LIVES = {
   "inline Arkose, whose site has its own name for the field": [arkose({ field: "token" }), TICK, solve, "widget, solved manual"],
   "Arkose's hosted frame": [arkose({ field: false }), TICK, inFrame(says('{"eventId":"challenge-complete","payload":{"sessionToken":"38a.1|r=eu"}}')), "widget, solved manual"],
   "Arkose's lightbox": [arkose({ mode: "lightbox", field: false }), "passive, hidden unsolved on_submit", send, "challenge, unsolved manual with a puzzle"],
+  "Arkose's script alone": [arkose({ mode: "lightbox", late: true }), "passive, hidden unsolved on_submit", send, "challenge, unsolved manual with a puzzle"],
   "bound GeeTest": [geetest({ mode: "bind" }), "passive, hidden unsolved on_submit", send, "challenge, unsolved manual with a puzzle, hidden unsolved on_submit"],
 };
 

@@ -83,8 +83,11 @@ export const ARKOSE_FILES = {
   "client-api.arkoselabs.com/v2/": script(api),
 };
 
-/** `conduct` is "pass" or "puzzle". The site keeps the token in the hidden `field`, or else in a cookie. */
-export function arkose({ mode = "inline", conduct = "puzzle", field = "arkose_labs_token" } = {}) {
+/**
+ * `conduct` is "pass" or "puzzle". The site keeps the token in the hidden `field`, or else in a cookie.
+ * A `late` lightbox is set up only when the form is sent.
+ */
+export function arkose({ mode = "inline", conduct = "puzzle", field = "arkose_labs_token", late = false } = {}) {
   const key = tokens.newKey(conduct);
   const keep = field ? `document.forms[0].${field}.value = token;` : 'document.cookie = "arkoseToken=" + token;';
   const isInline = mode === "inline";
@@ -92,8 +95,10 @@ export function arkose({ mode = "inline", conduct = "puzzle", field = "arkose_la
     key,
     html: () => `<div id="slot"></div>${field ? `<input type="hidden" name="${field}">` : ""}<script>
       function setUp(enforcement) {
-        enforcement.setConfig({ mode: "${mode}", selector: "#slot", onCompleted({ token }) { ${keep} ${isInline ? "" : SUBMIT} } });
-        ${isInline ? "" : onSend("enforcement.run()")}
+        const configure = () => enforcement.setConfig({ mode: "${mode}", selector: "#slot",
+          onCompleted({ token }) { ${keep} ${isInline ? "" : SUBMIT} } });
+        ${late ? onSend("setTimeout(() => { configure(); enforcement.run(); }, 500)") : "configure();"}
+        ${isInline || late ? "" : onSend("enforcement.run()")}
       }</script><script src="https://client-api.arkoselabs.com/v2/${key}/api.js" data-callback="setUp"></script>`,
     tokenIn: (request) => (field ? request.body[field] : cookieOf(request, "arkoseToken")),
     puzzle: "iframe.show",

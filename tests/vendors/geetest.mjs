@@ -99,19 +99,20 @@ export const GEETEST_FILES = {
   "gcaptcha4.geetest.com/verify": verified,
 };
 
-/** `mode` is the widget's `product`, and `conduct` is "pass" or "puzzle". */
-export function geetest({ mode = "float", conduct = "puzzle" } = {}) {
+/** `mode` is the widget's `product`, and `conduct` is "pass" or "puzzle". A `late` one is made when the form is sent. */
+export function geetest({ mode = "float", conduct = "puzzle", late = false } = {}) {
   const key = tokens.newKey(conduct);
-  const bound = `${onSend("captcha.showCaptcha()")} captcha.onSuccess(() => ${SUBMIT});`;
+  const bound = `${late ? "captcha.showCaptcha();" : onSend("captcha.showCaptcha()")} captcha.onSuccess(() => ${SUBMIT});`;
   return vendorWidget({
     key,
     html: () => `<div id="slot"></div><script src="https://static.geetest.com/v4/gt4.js"></script><script>
-      initGeetest4({ captchaId: "${key}", product: "${mode}" }, (captcha) => {
+      const make = () => initGeetest4({ captchaId: "${key}", product: "${mode}" }, (captcha) => {
         ${mode === "bind" ? bound : 'captcha.appendTo("#slot");'}
         addEventListener("formdata", ({ formData }) => {
           for (const [name, value] of Object.entries(captcha.getValidate() ?? {})) formData.set(name, value);
         }, true);
-      })</script>`,
+      });
+      ${late ? onSend("setTimeout(make, 500)") : "make()"}</script>`,
     tokenIn: ({ body }) => body.pass_token,
     box: ".geetest_btn_click",
     puzzle: ".geetest_box",

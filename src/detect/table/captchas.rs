@@ -25,6 +25,7 @@ pub static CAPTCHAS: &[Provider] = &[
         (BareWall, Element, "#game-core-frame|#fc-iframe-wrap|#home_children_button"),
         (Container, Element, "#FunCaptcha|#funcaptcha|#arkose"),
         (Backing, Resource, "arkoselabs.com/|funcaptcha.com/"),
+        (Launcher, Element, "script[src*=\"arkoselabs.com/\"]"),
     ]},
     Provider { id: "geetest", name: "GeeTest", token_lifetime_s: None, signs: &[
         (Widget, Element, ".geetest_holder|.geetest_btn_click"),
@@ -35,6 +36,7 @@ pub static CAPTCHAS: &[Provider] = &[
         (Invisible, Element, ".geetest_bind"),
         (Backing, Resource, ".geetest.com/|/gt4.js"),
         (Backing, Script, "initgeetest"),
+        (Launcher, Element, "script[src*=\".geetest.com/\"]|script[src*=\"/gt4.js\"]"),
     ]},
     Provider { id: "turnstile", name: "Cloudflare Turnstile", token_lifetime_s: Some(300), signs: &[
         (Widget, Frame, "//challenges.cloudflare.com/"),
@@ -45,6 +47,7 @@ pub static CAPTCHAS: &[Provider] = &[
         (Invisible, Element, "[data-appearance=interaction-only]|[data-appearance=execute]"),
         (Backing, Resource, "challenges.cloudflare.com/turnstile/"),
         (Backing, Script, "turnstile.render("),
+        (Launcher, Element, "script[src*=\"/turnstile/v0/\"][src*=explicit]"),
         (Wall, Script, "\"verifyendpoint\":\"https://*bing.com/challenge/verify"),
     ]},
     Provider { id: "hcaptcha", name: "hCaptcha", token_lifetime_s: Some(120), signs: &[
@@ -57,6 +60,7 @@ pub static CAPTCHAS: &[Provider] = &[
         (Invisible, Frame, "hcaptcha*frame=checkbox-invisible"),
         (Invisible, Element, "button.h-captcha|input.h-captcha|h-captcha[size=invisible]"),
         (Backing, Resource, "hcaptcha.com/1/api.js"),
+        (Launcher, Element, "script[src*=\"hcaptcha.com/\"][src*=explicit]"),
     ]},
     Provider { id: "recaptcha", name: "reCAPTCHA", token_lifetime_s: Some(120), signs: &[
         (Widget, Frame, "/recaptcha/*/anchor"),
@@ -72,12 +76,14 @@ pub static CAPTCHAS: &[Provider] = &[
         (Invisible, Resource, "/recaptcha/*render=6l"),
         (Backing, Resource, "/recaptcha/api|/recaptcha/enterprise.js|/recaptcha/releases/|recaptcha.net/challenge"),
         (Backing, Script, "grecaptcha.render("),
+        (Launcher, Element, "script[src*=\"/recaptcha/\"][src*=explicit]"),
         (Present, Script, "/recaptcha/api.js?render=6l|/recaptcha/enterprise.js?render=6l"),
     ]},
     Provider { id: "tencent", name: "Tencent Captcha", token_lifetime_s: None, signs: &[
         (Puzzle, Element, "#tcaptcha_iframe|#tcaptcha_iframe_dy"),
         (BareWall, Element, "#tcOperation|#tcaptcha_drag_thumb"),
         (Backing, Resource, "/tcaptcha.js"),
+        (Launcher, Element, "script[src*=\"/tcaptcha.js\" i]"),
     ]},
     Provider { id: "yidun", name: "NetEase Yidun", token_lifetime_s: None, signs: &[
         (Widget, Element, ".yidun_intellisense|.yidun_control"),
@@ -86,6 +92,7 @@ pub static CAPTCHAS: &[Provider] = &[
         (Solved, Element, ".yidun--success|.yidun_intellisense--success"),
         (Backing, Resource, "cstaticdun.126.net/"),
         (Backing, Script, "initnecaptcha"),
+        (Launcher, Element, "script[src*=\"cstaticdun.126.net/\"]"),
     ]},
     Provider { id: "altcha", name: "ALTCHA", token_lifetime_s: None, signs: &[
         (Widget, Element, "altcha-widget"),

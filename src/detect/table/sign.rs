@@ -57,6 +57,8 @@ pub enum Meaning {
     Picture,
     /// Backs up a container: a site key, or the script that draws widgets.
     Backing,
+    /// A script that may draw nothing until a form is sent.
+    Launcher,
     /// The field that gets the token.
     Token,
     /// Shows success, for a widget that has no field.

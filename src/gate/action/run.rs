@@ -71,7 +71,8 @@ impl Run {
         let mut run = Self { may_start_captcha: true, ..Self::default() };
         for widget in widgets {
             run.had_captcha = true;
-            run.may_start_captcha &= widget.hidden || widget.starts == Starts::OnSubmit;
+            let may_be_idle = widget.starts == Starts::OnLoadOrSubmit && !widget.solved;
+            run.may_start_captcha &= widget.hidden || widget.starts == Starts::OnSubmit || may_be_idle;
         }
         run
     }
