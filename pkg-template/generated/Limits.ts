@@ -35,7 +35,7 @@ minWidgetHeight: number,
 /**
  * Narrower than this, it is the icon beside a picture captcha.
  */
-minPictureWidth: number, 
+minPictureWidth: number, minPictureHeight: number, 
 /**
  * A layer covers the page if it has this share of its width and height, and a form is page-wide with this
  * share of its elements.

@@ -20,6 +20,8 @@ pub const LITTLE_TEXT: u32 = 600;
 pub const FEW_LINKS: u32 = 10;
 /// Narrower than this, in CSS pixels, it is the icon beside a picture captcha.
 pub const MIN_PICTURE_WIDTH: u32 = 50;
+/// Lower than this, it is a rule or a spacer.
+pub const MIN_PICTURE_HEIGHT: u32 = 12;
 /// Characters of text in a control's own part of its form, and again in what comes before that.
 pub const PROMPT_TEXT: usize = 500;
 /// Elements and runs of text that are read for one part of a prompt.
@@ -62,6 +64,7 @@ pub struct Limits {
     min_widget_height: u32,
     /// Narrower than this, it is the icon beside a picture captcha.
     min_picture_width: u32,
+    min_picture_height: u32,
     /// A layer covers the page if it has this share of its width and height, and a form is page-wide with this
     /// share of its elements.
     covering_percent: u32,
@@ -96,6 +99,7 @@ pub const LIMITS: Limits = Limits {
     min_size: 8,
     min_widget_height: 40,
     min_picture_width: MIN_PICTURE_WIDTH,
+    min_picture_height: MIN_PICTURE_HEIGHT,
     covering_percent: 80,
     frame_timeout_ms: 1500,
     short_frame_timeout_ms: 400,

@@ -53,7 +53,7 @@ function fieldsIn(root: Root, plan: Plan): Element[] {
 
 /** `fields` are those that are nearest to the control. */
 function promptOf(control: Element, answer: Prompt["answer"], fields: Element[], plan: Plan): Prompted {
-  const { promptText, promptNodes, groupSize, minPictureWidth } = plan.limits;
+  const { promptText, promptNodes, groupSize, minPictureWidth, minPictureHeight } = plan.limits;
   const fieldsInside = (node: Node) => fields.filter((field) => call(node, "contains", field)).length;
 
   /** What shows in these nodes. It stops as soon as that is too much for a prompt. */
@@ -67,8 +67,8 @@ function promptOf(control: Element, answer: Prompt["answer"], fields: Element[],
       } else if (isElement(node) && isDisplayed(node)) {
         seen.classes += ` ${attributes(node, "id class").join(" ")}`;
         if (matches(node, "[data-captcha]")) seen.classes += " data-captcha";
-        const isPicture = matches(node, "img,svg,canvas,pre,[style*=url]");
-        if (isPicture && rectOf(node).width >= minPictureWidth) seen.pictures.push(node);
+        const size = matches(node, "img,svg,canvas,pre,[style*=url]") && rectOf(node);
+        if (size && size.width >= minPictureWidth && size.height >= minPictureHeight) seen.pictures.push(node);
         if (!matches(node, "svg,select,textarea"))
           pending.push(...[...get(node, "childNodes")].slice(0, promptNodes).reverse());
       }

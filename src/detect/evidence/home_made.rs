@@ -70,8 +70,11 @@ impl Candidate<'_> {
     /// Whether the field is for something else, such as an address, a setting or catching programs.
     fn has_other_use(&self) -> bool {
         let words = &self.words;
+        let asks_for_proof = words.says(HUMAN_OR_ROBOT) && (words.has_question() || words.shows_puzzle());
+        let has_other_name = words.is_called(PERSONAL_NAMES) || words.is_called(FORM_NAMES) && !asks_for_proof;
         // A form builder may put its own name, with "mail" in it, before each field's.
-        let is_personal = words.is_called(PERSONAL_NAMES) && !self.is_called_an_answer() && !words.has_sum();
+        let is_personal =
+            has_other_name && !(self.is_called_an_answer() || words.has_sum() || words.is_captcha_label());
         let is_setting = !words.has_plain_name() && (words.is_called(SETTING_NAMES) || words.says(SETTING_LABELS));
         let is_trap = words.says(TRAPS) || words.is_called(TRAP_NAMES);
         let is_beside_gesture = words.says(GESTURES) && !self.is_called_an_answer();
@@ -101,7 +104,8 @@ impl Candidate<'_> {
             return None;
         }
         let asks_anybody = words.introduces(SECURITY_QUESTIONS) && !words.asks_about(ABOUT_THE_VISITOR);
-        if words.has_question() && (purpose >= Purpose::Named || asks_anybody) {
+        let asks = words.has_question() || words.says(SUM_TASKS) && words.has_figure();
+        if asks && (purpose >= Purpose::Named || asks_anybody) {
             return Some(Puzzle::Question);
         }
         (self.has_unseen_puzzle() && !self.prompt.prefilled && !in_settings).then_some(Puzzle::Unseen)
@@ -128,7 +132,8 @@ impl Candidate<'_> {
         } else if words.has_sum() && self.purpose() >= Purpose::Named {
             Some(Puzzle::Sum)
         } else {
-            (words.has_question() && words.introduces(HUMAN_OR_ROBOT)).then_some(Puzzle::Question)
+            let is_quiz = words.says(PICKS) && self.purpose() >= Purpose::Named && !words.asks_about(CAPTCHA);
+            (is_quiz || words.has_question() && words.introduces(HUMAN_OR_ROBOT)).then_some(Puzzle::Question)
         }
     }
 
@@ -188,9 +193,11 @@ pub fn find<'a>(marks: impl Iterator<Item = &'a Mark>, has_answer_name: impl Fn(
                     false => !before.is_some_and(|before| is_same_picture(before.prompt, prompt)),
                 });
                 let is_setting = |other: &Candidate| {
-                    other.mark.form == mark.form && other.is_named && other.words.is_called(CAPTCHA_SETTINGS)
+                    let is_named_so = other.words.is_called(CAPTCHA_SETTINGS) && !other.words.is_called(KNOWN_BOXES);
+                    other.mark.form == mark.form && other.is_named && is_named_so
                 };
-                let in_settings = words.introduces(SETTING_LABELS) || candidates.iter().any(is_setting);
+                let in_settings =
+                    words.introduces(SETTING_LABELS) || words.wants_question() || candidates.iter().any(is_setting);
                 // Only the first of several questions may say what they are for.
                 let goes_on = before.is_some_and(|before| words.is_next_after(&before.words)) && words.has_question();
                 candidate.typed_puzzle(picture, in_settings).or(goes_on.then_some(Puzzle::Question))

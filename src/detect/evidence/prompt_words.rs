@@ -53,9 +53,9 @@ fn has_any(text: &str, list: &str) -> bool {
     list.split('|').any(|phrase| has_phrase(text, phrase))
 }
 
-/// Vendors' widgets have rules of their own, and forms speak of them beside any field.
+/// Vendors' widgets have rules of their own, and forms speak of them beside any field. A department is no visitor.
 fn folded(text: &str) -> String {
-    [" recaptcha", "-recaptcha", "_recaptcha", "grecaptcha", " hcaptcha", " h-captcha"]
+    [" recaptcha", "-recaptcha", "_recaptcha", "grecaptcha", " hcaptcha", " h-captcha", "human resource"]
         .iter()
         .fold(fold(text), |text, vendor| text.replace(vendor, " "))
 }
@@ -166,6 +166,15 @@ impl Words {
 
     pub fn has_code(&self) -> bool {
         self.has_code
+    }
+
+    pub fn has_figure(&self) -> bool {
+        self.text.bytes().any(|byte| byte.is_ascii_digit())
+    }
+
+    /// Its label asks for the question itself, as a captcha's settings do.
+    pub fn wants_question(&self) -> bool {
+        self.parts.last().is_some_and(|label| label.trim_matches([' ', ':']) == "question")
     }
 
     pub fn has_question(&self) -> bool {

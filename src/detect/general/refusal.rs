@@ -98,7 +98,10 @@ fn refuses_in_other_words(hits: &Hits) -> bool {
 /// A single word such as "suspicious", if the page also says that it turns the visitor away.
 fn suspicion<'a, 'b>(hits: &'b Hits<'a>) -> Option<&'b Hit<'a>> {
     let offers_appeal = is_plain(hits) && hits.has(&[Reference]) && hits.has(&[Advises]);
-    if is_denied(hits) || hits.has(&[Refuses, Forbids]) || refuses_in_other_words(hits) || offers_appeal {
+    // A server that explains a status at length speaks to nobody.
+    let is_addressed = hits.facts.text_length < TERSE_TEXT || hits.has(&[Addresses, Pleads, Reference, Robots]);
+    let refuses = hits.has(&[Refuses, Forbids]) || refuses_in_other_words(hits) && is_addressed;
+    if is_denied(hits) || refuses || offers_appeal {
         return hits.cue(&[Suspects]).or(hits.cue(&[Client]).filter(|_| is_notice(hits) && hits.has(&[RefusalWord])));
     }
     // Firewalls name the visitor's address, even when they use no word for refusing it.

@@ -7,7 +7,7 @@ use super::matcher::Role;
 use super::scope::Scope;
 use super::tag::{Tag, push_up_to};
 use crate::detect::facts::{AnswerBy, Picture, Prompt};
-use crate::detect::limits::{MAX_NAME, MAX_PROMPTS, MIN_PICTURE_WIDTH, PROMPT_NODES, PROMPT_TEXT};
+use crate::detect::limits::{MAX_NAME, MAX_PROMPTS, MIN_PICTURE_HEIGHT, MIN_PICTURE_WIDTH, PROMPT_NODES, PROMPT_TEXT};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Kind {
@@ -119,7 +119,10 @@ impl Outline {
         }
         let (width, height) = (tag.pixels("width"), tag.pixels("height"));
         // An inline SVG with no size is as large as its style sheet says, and most are icons.
-        if width.map_or(tag.name != b"svg", |width| width >= MIN_PICTURE_WIDTH) {
+        let is_wide = width.map_or(tag.name != b"svg" || tag.is_one_of("aria-label", &["captcha"]), |width| {
+            width >= MIN_PICTURE_WIDTH
+        });
+        if is_wide && height.is_none_or(|height| height >= MIN_PICTURE_HEIGHT) {
             let name = joined(tag, &["alt", "aria-label", "title", "id", "class", "src"], " ");
             let name = name.split(";base64").next().unwrap_or_default().into();
             let (width, height) = width.zip(height).unwrap_or_default();

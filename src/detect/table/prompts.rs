@@ -27,7 +27,7 @@ pub const AGAINST_PROGRAMS: &str = "\
     anti-spam|antispam|anti spam|spam protect|spam check|spam-check|spam prevent|spam question|spam test|spam control|\
     spamschutz|spam-schutz|prevent~ spam|against~ spam|stop~ spam|avoid~ spam|fight~ spam|reduce~ spam|spambot|\
     spam bot|spam robot|prevent~ automated|against automated|stop~ bots|prevent~ bots|keep~ bots|against~ bots|\
-    anti-bot|antibot|bot check|robot check|human check|human test|humanity|a human|not a machine|real person|\
+    anti-bot|antibot|bot check|robot check|human check|human test|humanity|re a human|not a machine|real person|\
     gegen spam|vor spam|ein mensch|contre~ spam|contra~ spam|evitar~ spam|ser humano|être humain|tegen spam|\
     essere umano|are a person|a person is fill|keep~ robots|stop~ robots|bot protection|bot test|\
     antyspam|антиспам|от спама|от робот|от ботов|від спаму|防垃圾|スパム対策|スパム防止|스팸 방지|自動入力";
@@ -38,13 +38,14 @@ pub const READ_THE_PICTURE: &str = "\
     characters~ above|letters~ above|characters~ below|letters~ below|code above|code below|in the image|in the picture|\
     from the image|from the picture|on the image|on the picture|im bild|aus dem bild|abgebildet|de l'image|\
     dans l'image|de la imagen|en la imagen|da imagem|na imagem|'immagine|de afbeelding|z obrazka|z obrázku|resimdeki|\
+    following char|these char|these letters|caractères suivants|эти цифры|на рисунке|\
     на картинке|с картинки|с изображения|з картинки|图中|图片中|画像の文字|画像に表示|그림의|pada gambar|trong hình";
 
 /// What captchas are called, and second factors and cards' codes as well.
 pub const CHECKS: &str = "\
     security|verif|vérif|confirmation code|validation code|control code|sicherheits|bestätigungscode|prüfcode|sécurité|\
     seguridad|segurança|sicurezza|beveiliging|weryfik|bezpečnost|kontroln|güvenlik|doğrulama|keamanan|провер|\
-    защитн|код подтвержд|контрольн|验证|驗證|認証|보안";
+    защитн|безопасност|код подтвержд|контрольн|验证|驗證|認証|보안|bảo vệ|xác nhận|التحقق|امنیتی";
 
 /// Forums ask strangers a question under these headings, and banks ask their customers.
 pub const SECURITY_QUESTIONS: &str = "\
@@ -61,7 +62,7 @@ pub const TASKS: &str = " \
     masukkan|nhập|введите|введіть|решите|напишите|输入|輸入|填写|入力|입력";
 
 pub const THINGS_TO_COPY: &str = " \
-    word | the code| letters| characters| the number | year| name the| wort| le mot| la palabra|слово";
+    word | the code| letter| characters| the number | year| name the| wort| le mot| la palabra|слово";
 
 pub const GESTURES: &str = "\
     and hold| hold |keep holding|keep~ pressed|long press|long-press| slide |the slider| move the | håll |\
@@ -80,12 +81,19 @@ pub const SUM_WORDS: &str = " \
     plus | minus | times |sum of|multiplied|divided by| mal |summe| moins | fois | más | menos | mais | più | meno |\
     плюс|минус|加|减|足す|たす|더하기";
 
+/// They set a sum only beside its figures.
+pub const SUM_TASKS: &str = " add |sum of|subtract|calculate|addieren|rechnen|additionn|сложите";
+
+/// Asks for one of several answers that are the same for everybody.
+pub const PICKS: &str = "which of the|which one|select the icon|select the image|select the picture|welches der|lequel";
+
 /// Any of these says what a sum is for.
 pub const PEOPLE_OR_PROGRAMS: &str = "human|robot| bot|spam";
 
 /// A second factor, a card's code, other codes that the visitor brings, and a picture's caption.
 pub const OTHER_CODES: &str = " \
-    discount|coupon|voucher| gift|back of|rückseite|au dos|reverso|describe|caption|alt text|who is| sent |resend|send code|get code|we emailed|we texted|received|authenticat| sms|text message|one-time|two-factor|2fa| otp|\
+    discount|coupon|voucher| gift|back of|rückseite|au dos|reverso|describe|caption|alt text|who is|social security| \
+    sent |resend|send code|get code|we emailed|we texted|received|authenticat| sms|text message|one-time|two-factor|2fa| otp|\
     your phone|your email|your e-mail|your app|your inbox| scan | qr| card|cvv|cvc|gesendet|geschickt|karte|envoyé|reçu| carte|\
     enviad|enviamos|tarjeta|cartão|inviat| carta|verzonden|kaart|wysłan| kart|gönder|dikirim|смс|отправ|карты|短信|\
     簡訊|手机|邮箱|获取|发送|送信|カード|전송|카드";
@@ -103,14 +111,15 @@ pub const SETTING_LABELS: &str = "\
 
 pub const SUCCESS: &str = "verified|success|erfolgreich|успешно|验证通过|验证成功";
 
-/// The answer boxes of phpBB, SMF, Discuz, MyBB and vBulletin.
-pub const KNOWN_BOXES: &str = "qa_answer|_vv[|seccodeverify|secanswer|imagestring|humanverify[";
+/// The answer boxes of phpBB, SMF, Discuz, MyBB, vBulletin and XenForo.
+pub const KNOWN_BOXES: &str = "qa_answer|_vv[|seccodeverify|secanswer|imagestring|humanverify[|captcha_question_answer";
 
 /// Names that only a captcha has.
 pub const CAPTCHA_NAMES: &str = "\
     captcha|antispam|anti-spam|anti_spam|antibot|anti-bot|anti_bot|spamcheck|spam-check|spam_check|botcheck|bot-check|\
     bot_check|humancheck|human-check|human_check|humanverif|human-verif|human_verif|_human|not-robot|notrobot|\
-    securimage|seccode|wpcf7-quiz|a-robot|robot-check|robot_check|robotcheck|bot-test|human-test|spamblock|qaptcha";
+    securimage|seccode|wpcf7-quiz|a-robot|robot-check|robot_check|robotcheck|bot-test|human-test|spamblock|qaptcha|\
+    cptch|capcha|kaptcha";
 
 pub const CHECK_NAMES: &str = "verif|secur|vcode|checkcode|check_code|validatecode|authcode|imgcode|yzm|human|spam";
 
@@ -123,11 +132,13 @@ pub const PLAIN_WORDS: &str = "\
     the|this|your|user|math|image|img|security|verification|verify|check|challenge|required|form|edit|login|register|\
     comment|contact|here|below|above|copy|id|wp|mw|tb";
 
-pub const PERSONAL_NAMES: &str = "\
-    mail|phone|mobile|name|user|login|subject|title|url|website|summary|comment|author|address|city|company|date|message";
+pub const PERSONAL_NAMES: &str = "mail|phone|mobile|name|url|website|address|city|company|date";
+
+/// Fields are called this, and so are whole forms, whose name each of their fields may begin with.
+pub const FORM_NAMES: &str = "user|login|subject|title|summary|comment|author|message";
 
 pub const OTHER_CODE_NAMES: &str = "\
-    one-time|otp|2fa|mfa|sms|cvv|cvc|csc|card|zip|postal|postcode|coupon|promo|voucher|invit";
+    one-time|otp|2fa|mfa|sms|cvv|cvc|csc|card|zip|postal|postcode|coupon|promo|voucher|invit|visa|amex";
 
 pub const TRAP_NAMES: &str = "honey|trap";
 

@@ -36,7 +36,8 @@ pub const TASKS: &str = "\
     пройдите проверку|пройти проверку|символы с картинки|код с картинки|完成验证|开始验证|协助验证|验证码校验|\
     验证后继续|检查您的浏览器|보안 확인을 완료|characters shown|characters in the|text in the image|\
     code in the image|solve~ puzzle~ continue|проверяем браузер|проверка вашего браузера|press and hold the button|\
-    press and hold to|solve~ challenge below|solve~ challenge to|solve the following challenge|text you see";
+    press and hold to|solve~ challenge below|solve~ challenge to|solve the following challenge|text you see|\
+    进行浏览器~检测";
 
 pub const PUZZLE_INSTRUCTIONS: &str = "\
     slide to verify|swipe to verify|slider~ verif|drag~ puzzle piece|slid~ the puzzle|drag~ the puzzle|\
@@ -75,7 +76,7 @@ pub const BANS: &str = "\
     seu ip~ bloqueado|ваш ip~ заблокирован|проблема с ip|ваш запрос~ заблокирован|ip被封|ip已被|ip存在风险|\
     请求~被拦截|请求~被阻断|访问请求被拒绝|this ip~ blocked|this ip~ banned|ip address~ is blocked|you were blocked|\
     vous êtes~ bloqué|du wurdest~ blockiert|sie wurden~ blockiert|has sido~ bloquead|você foi~ bloquead|\
-    sei stato~ bloccat|вы~ заблокированы";
+    sei stato~ bloccat|вы~ заблокированы|您已被~阻止|您已被~封|禁止您的ip";
 
 pub const RATE_LIMITS: &str = "\
     too many requests|rate limited|rate limit exceeded|exceeded~ rate limit|rate threshold exceeded|\
@@ -86,7 +87,7 @@ pub const RATE_LIMITS: &str = "\
     zbyt wiele zapytań|çok fazla istek|访问频率|请求频率|請求過於頻繁|you're temporarily blocked|you are temporarily blocked|\
     êtes temporairement bloqué|wurdest vorübergehend blockiert|te bloqueó temporalmente|\
     está bloqueado temporariamente|exceeded~ request|too many connections from|too many page|lot of requests|\
-    exceeded~ download|短時間に~アクセス";
+    exceeded~ download|短時間に~アクセス|受到速率限制|速率过快|请求过多|访问过快";
 
 pub const REFUSES: &str = "\
     access denied|access is denied|access~ blocked|access restricted|has been denied|been blocked|was blocked|\
@@ -115,7 +116,8 @@ pub const OTHER_CAUSES: &str = "\
     your account|sign in|log in|logged in|signed in|credentials|password|not authorized|privilege| role |the owner|\
     accessdenied| server at |your country|your region|your location|gdpr|european| court |government|regulation|\
     ihrem land|anmelden|votre pays|tu país|seu país|вашей стран|вашем регион|законодательств|по решению|登录|权限|\
-    地区|maintenance|pop-up|popup|ad block|adblock|your session|csrf|permission to view|my account";
+    地区|maintenance|pop-up|popup|ad block|adblock|your session|csrf|permission to view|my account|\
+    copyright act|dmca|legal reason";
 
 pub const BLAMES_AUTOMATION: &str = "\
     unusual traffic|unusual activity|unusual behavio|abnormal traffic|abnormal activity|suspicious activity|\
@@ -130,7 +132,7 @@ pub const BLAMES_AUTOMATION: &str = "\
     atividade suspeita|tráfego incomum|attività insolita|attività sospett|nietypow~ ruch|olağan dişi|\
     автоматическ~ запрос|похож~ на автоматическ|подозрительн|异常访问|访问异常|异常流量|异常请求|环境异常|行为异常|安全威胁|风控|不正なアクセス|\
     비정상적인|security violation|ddos protection|non-human|web scraping|screen scraping|bad bot|безопасности сайта|\
-    安全策略|安全风险|보안~정책|disable~ vpn|turn off~ vpn|automated program";
+    安全策略|安全风险|보안~정책|disable~ vpn|turn off~ vpn|automated program|abusive traffic|malicious traffic";
 
 /// Words for a program. They carry over to sentences that no list has.
 pub const ROBOTS: &str = "\
@@ -148,7 +150,8 @@ pub const YOU: &str = " you | your | you'| sie | ihre|vous|votre| su | sua | seu
 
 /// Titles of pages that are about something.
 pub const DISCUSSING_TITLES: &str = " \
-    help | help:| faq| about |how to |what is |troubleshoot|documentation|preview|template|editing|settings|search results";
+    help | help:| faq| about |how to |what is |troubleshoot|documentation|preview|template|editing|settings|search results|\
+    dashboard|statistics|einstellungen|настройки|统计|设置";
 
 /// What is said of a message that somebody else gets.
 pub const DISCUSSES: &str = "\
@@ -169,14 +172,16 @@ pub const SUSPICION: &str = "\
 pub const REFUSAL_WORDS: &str = "\
     blocked|we block|denied|rejected|restricted|banned|not allowed|gesperrt|blockiert|verweigert|bloqu|blocca|\
     denegad|geblokkeerd|zablok|engel|diblokir|bị chặn|блокир|ограничил|차단|제한|拦截|封禁|限制|ブロック|制限|\
-    blocking|blacklist|prohibited|not welcome|go away|can't process|cannot process|unable to process|\
+    blocking|is blacklist|are blacklist|been blacklist|prohibited|not welcome|go away|can't process|cannot process|unable to process|\
     could not be served|could not complete|unable to visit|unable to access|has been limited|unterbunden|\
-    flagged by|intercepted|request~ refused|request~ stopped|detected|disallowed|not permitted|excluded|abgelehnt|\
+    flagged by|intercepted|request~ refused|request~ stopped| bot~ detected|attack~ detected|activity~ detected|traffic~ detected|\
+    disallowed|not permitted|excluded|abgelehnt|\
     rejet|refusé|rechaz|recusad|rifiutat|geweigerd|odrzuc|отклон|запрещ|拒绝|拒否|阻止|阻断";
 
 /// What a refusal tells a person who was taken for a program.
 pub const ADVICE: &str = "\
-    if you believe|if you think|if you feel| vpn|user-agent|user agent|unblock|in error|a mistake|whitelist|allowlist";
+    if you believe|if you think|if you feel| vpn|user-agent|user agent|unblock|in error|a mistake|whitelist|allowlist|\
+    wenn sie glauben|si vous pensez|si cree|se você acha|se ritieni|если вы считаете|如果您认为|如果你认为";
 
 pub const REFERENCES: &str = "\
     ray id|request id|request-id|reference id|reference #|reference number|reference code|error reference|\
