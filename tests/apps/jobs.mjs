@@ -20,7 +20,7 @@ const STARTS = { Django: startDjango, MediaWiki: startMediaWiki, "I Hate Money":
 const running = new Map();
 
 /** Each application is started for its first job, and serves the later ones too. */
-const frontOf = (name) => async () =>
+export const frontOf = (name) => async () =>
   openFront(await (running.get(name) ?? running.set(name, STARTS[name]()).get(name)));
 
 export const closeApplications = () => Promise.all([...running.values()].map(async (app) => (await app).close()));
@@ -47,7 +47,7 @@ export const DJANGO_SIGN_UP = {
   row: "ada@example.test",
 };
 
-const NEW_PROJECT = {
+export const NEW_PROJECT = {
   application: "I Hate Money",
   what: "make a project",
   path: () => "/create",
@@ -77,7 +77,7 @@ const WIKI = {
   },
 };
 
-const WIKI_ACCOUNT = {
+export const WIKI_ACCOUNT = {
   ...WIKI,
   what: "create an account",
   path: () => wikiPage("Special:CreateAccount"),
@@ -91,7 +91,7 @@ const WIKI_ACCOUNT = {
 
 const LINK = "The timetable is at https://trains.example.test/ now.";
 
-const WIKI_EDIT = {
+export const WIKI_EDIT = {
   ...WIKI,
   what: "add a link",
   path: (name) => wikiPage(name, "edit"),

@@ -266,11 +266,11 @@ test("a person's keys are not in Playwright's own trace", async (t) => {
 });
 
 for (const keepsPath of [true, false]) {
-  test(`behind a proxy that ${keepsPath ? "keeps" : "strips"} its path, it works, reconnects, and puts no secret in a URL`, async (t) => {
+  test(`behind a proxy that ${keepsPath ? "keeps" : "strips"} its path, it reconnects, puts no secret in a URL, and lists without the last slash`, async (t) => {
     const [seen, sockets] = [[], []];
     function pathFor({ url, headers }) {
       seen.push(url, headers.referer);
-      return keepsPath ? url : url.replace("/ops/desk", "");
+      return keepsPath ? url : url.replace(/^\/ops\/desk\/?/, "/");
     }
     const proxy = await closing(
       t,
@@ -304,6 +304,8 @@ for (const keepsPath of [true, false]) {
     await other.sees("Already in use");
     end("timeout");
     await phone.sees("Time ran out");
+    await other.page.goto(view.url.replace("/#", "#"));
+    await other.sees("Timed out");
     await view.close();
   });
 }

@@ -1,5 +1,6 @@
 // Plays the person at the desk's viewer, on an emulated phone. It touches only the viewer, and never the agent's tab.
 import { setTimeout as sleep } from "node:timers/promises";
+import { findOutlines } from "./outlines.mjs";
 import { until } from "./sources.mjs";
 
 export const PHONE = { viewport: { width: 390, height: 740 }, deviceScaleFactor: 2, isMobile: true, hasTouch: true };
@@ -7,8 +8,8 @@ export const DESKTOP = { viewport: { width: 1280, height: 800 } };
 
 /** A finger's pace. */
 const STEP_MS = 50;
-/** Of an element that is as wide as its page, a person needs only the start. */
-const WIDE_PX = 400;
+const STILL_MS = 160;
+const READABLE_SCALE = 0.55;
 const between = (from, to, share) => ({ x: from.x + (to.x - from.x) * share, y: from.y + (to.y - from.y) * share });
 
 class Phone {
@@ -46,31 +47,30 @@ class Phone {
     return point;
   }
 
-  /** Waits until all of each element is on this screen, at `scale` or larger. They are locators of the agent's tab. */
-  async seesWhole(elements, scale = 0.6) {
-    let problem;
-    const isWhole = async (element) => {
-      const { x, y, width, height } = await element.boundingBox();
-      await this.find({ x: x + 2, y: y + 2 });
-      const found = await this.find({ x: x + Math.min(width, WIDE_PX) - 2, y: y + height - 2 });
-      if (found.scale < scale) throw new Error(`it is shown at a scale of ${found.scale}`);
-    };
-    const look = (element) =>
-      isWhole(element).catch((error) => {
-        problem = new Error(`${element}: ${error.message}`);
-      });
+  /** Waits until the picture holds still and shows all of each outline, readably unless it `isSmall`. Says where. */
+  async spot(...outlines) {
+    let seen;
+    let since;
+    const isClear = (spot, index) => spot?.isWhole && (spot.scale >= READABLE_SCALE || outlines[index].isSmall);
     await until(async () => {
-      problem = undefined;
-      await Promise.all(elements.map(look));
-      return !problem;
-    }).catch(() => Promise.reject(problem));
+      const now = await this.page.evaluate(findOutlines, outlines);
+      if (JSON.stringify(now) !== JSON.stringify(seen)) [seen, since] = [now, performance.now()];
+      if (seen.every(isClear) && performance.now() - since >= STILL_MS) return true;
+      await sleep(STILL_MS / 2);
+    }).catch(() => {
+      throw new Error(`the viewer does not show all of ${outlines.map(({ name }) => name)}: ${JSON.stringify(seen)}`);
+    });
+    return seen;
   }
 
-  /** Taps the middle of a locator of the agent's tab, once the picture shows it. */
-  async tapOn(element) {
-    await this.seesWhole([element], 0);
-    const box = await element.boundingBox();
-    await this.tap({ ...box, width: Math.min(box.width, WIDE_PX) });
+  /** Taps the first outline, once the picture shows all of them. */
+  async tapOn(...outlines) {
+    const [point] = await this.spot(...outlines);
+    await Promise.all([this.touch("Start", point), this.touch("End")]);
+  }
+
+  hasKeyboard() {
+    return this.page.evaluate(() => document.activeElement.inputMode === "text");
   }
 
   /** Waits until the picture has about the colour `rgb` in the middle of `box`, in the agent's viewport. */
@@ -102,7 +102,7 @@ class Phone {
   openKeyboardAt(box) {
     return until(async () => {
       await this.tap(box);
-      return this.page.evaluate(() => document.activeElement.inputMode === "text");
+      return this.hasKeyboard();
     });
   }
 

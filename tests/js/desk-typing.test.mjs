@@ -1,0 +1,130 @@
+// A typed answer through the viewer: any keyboard, a menu, an alert, a lost connection, and what the person is told.
+import assert from "node:assert/strict";
+import { after, describe, test } from "node:test";
+import { openDesk } from "captcha-gate/desk";
+import { html, openSite } from "../jobs/site.mjs";
+import { takeOverFrom } from "../support/at-the-desk.mjs";
+import { launchPlaywright } from "../support/browser.mjs";
+import { closing, deskFor, socketTo, tokenOf } from "../support/desk.mjs";
+import { slowLink } from "../support/slow-link.mjs";
+import { until } from "../support/sources.mjs";
+
+const [browser, desk] = await Promise.all([launchPlaywright(), openDesk()]);
+after(() => Promise.all([browser.close(), desk.close()]));
+
+const ANSWER = "kwqm";
+const PARTS = { picture: "img", box: "#code", send: "#send", menu: "select", email: "#email" };
+const MENU = `<p><label>Which of these is a fruit? <select name="fruit"><option></option><option>Chair</option>
+  <option>Pear</option></select></label>`;
+
+/** The answer box stands well apart from its picture. The site logs each answer, and takes only `ANSWER`. */
+async function atForm(t, { more = "", view = desk } = {}) {
+  const site = await closing(t, openSite());
+  const form = (
+    email = "",
+  ) => `<form method="post"><p><label>Email <input id="email" name="email" value="${email}"></label>
+    <p><img alt="captcha" src="data:," style="display: block; width: 150px; height: 50px; margin-bottom: 150px">
+    <p><label>Type the characters <input id="code" name="captcha" maxlength="4" style="height: 30px"></label>${more}
+    <p><button id="send" style="height: 30px">Send</button></form>`;
+  site.page("/", "Contact us", form());
+  site.app.post("/", ({ body }, response) => {
+    site.note(Object.values(body).join(" "));
+    const refusal = html("Contact us", `<p role="alert" class="error">The captcha was wrong.</p>${form(body.email)}`);
+    response.send(body.captcha === ANSWER ? html("Thank you") : refusal);
+  });
+  const scene = await takeOverFrom(t, { browser, desk: view }, PARTS, async (page) => {
+    await page.goto(site.url);
+    await page.fill("#email", "ada");
+    await page.click("#send");
+  });
+  const { phone, raw, box, picture, send } = scene;
+  const enterBox = () => phone.tapOn(box, picture, send);
+  await enterBox();
+  assert.ok(await phone.hasKeyboard());
+  return {
+    ...scene,
+    site,
+    enterBox,
+    keys: phone.page.keyboard,
+    boxHolds: (text) => until(async () => (await raw.inputValue("#code")) === text),
+    async assertSent(...log) {
+      await Promise.all([scene.finished, phone.sees(/^Sent$/)]);
+      assert.deepEqual([site.log, scene.asks()], [log, 1]);
+    },
+  };
+}
+
+describe("a typed answer", { concurrency: 2, timeout: 240_000 }, () => {
+  test("a pinyin keyboard's draft never reaches the box, and the middle can be corrected", async (t) => {
+    const { phone, keys, boxHolds, email, assertSent } = await atForm(t);
+    await phone.draft("k", "k'w", "k'w'x", "k'w'x'm");
+    await phone.sees("k'w'x'm");
+    await phone.commit("kwxm");
+    await boxHolds("kwxm");
+    // As Android's keyboards do it: a slide along the space bar, and a deletion, both with no key.
+    await phone.page.evaluate(() => getSelection().modify("move", "backward", "character"));
+    await until(() => phone.page.evaluate(() => keys.selectionStart === keys.value.length / 2));
+    await phone.page.evaluate(() => document.execCommand("delete"));
+    await phone.compose("q");
+    await boxHolds(ANSWER);
+
+    await phone.button("Whole page").tap();
+    await phone.tapOn({ ...email, isSmall: true });
+    await phone.sees("That is not part of the captcha");
+    await keys.press("Enter");
+    await assertSent(`ada ${ANSWER}`);
+  });
+
+  test("a refusal is told in the same view and in the list, and a word that was never committed is sent", async (t) => {
+    const { phone, keys, enterBox, assertSent } = await atForm(t);
+    const list = socketTo(desk.url);
+    t.after(() => list.socket.terminate());
+    const row = () => list.rows().find(({ token }) => token === tokenOf(phone.page.url()));
+    await keys.type("oops\n");
+    await phone.sees("That was refused. Try again (2 of 3)");
+    await until(() => row()?.progress.attempt === 2);
+    await enterBox();
+    await phone.draft("k", "k'w", "k'w'q", "k'w'q'm");
+    await phone.button("Done").tap();
+    await assertSent("ada oops", `ada ${ANSWER}`);
+    await until(() => row().end);
+    assert.equal(row().end, "sent");
+  });
+
+  test("a menu can be answered, and the page's alert is shown", async (t) => {
+    const check = `<script>document.forms[0].onsubmit = () => code.value === "${ANSWER}" || !!alert("Wrong code")</script>`;
+    const { phone, keys, menu, send, enterBox, assertSent } = await atForm(t, { more: MENU + check });
+    await keys.type("kwq");
+    await phone.tapOn(menu);
+    await phone.button("Pear").tap();
+    await phone.tapOn(send);
+    await phone.sees("Wrong code");
+    await phone.button("OK").tap();
+    await enterBox();
+    await keys.type("m");
+    await phone.tapOn(send);
+    await assertSent(`ada ${ANSWER} Pear`);
+  });
+
+  test("a lost connection and a reload send nothing, and lose nothing", async (t) => {
+    const link = await closing(t, slowLink());
+    const view = await deskFor(t, { publicUrl: link.url });
+    link.leadTo(view.port);
+    const { phone, keys, site, box, boxHolds, assertSent } = await atForm(t, { view });
+    await keys.type("k");
+    await boxHolds("k");
+    const mend = link.cut();
+    await phone.sees("Reconnecting");
+    await keys.type("w\n");
+    mend();
+    await boxHolds("kw");
+    await phone.draft("q");
+    await phone.page.reload();
+    await phone.spot(box);
+    await keys.type("m");
+    await boxHolds(ANSWER);
+    assert.deepEqual(site.log, []);
+    await phone.button("Done").tap();
+    await assertSent(`ada ${ANSWER}`);
+  });
+});
