@@ -29,7 +29,7 @@ site.page(
   <p><input id="password" name="password" type="password"> <span id="eye" style="cursor: pointer">👁</span>
     <button id="show" type="button">Show password</button> <label><input id="news" type="checkbox"> Newsletter</label>
   <div>${PICTURE} <a id="renew" href="#">New picture</a> ${ANSWER} <button id="erase" type="button">Delete my data</button></div>
-  <p><label>What colour is the sky? <input id="sky" name="q2"></label>
+  <p><label>What colour is the sky? <input id="sky" name="q2"></label> <label><input id="offers" type="checkbox"> Send offers?</label>
   <p><button id="send">Join</button> <button id="preview">Preview</button> <button id="draft">Keep for later</button></form>
   <form action="/letter"><input id="other" name="letter_captcha"> <button id="subscribe">Subscribe</button></form>`,
 );
@@ -114,7 +114,7 @@ describe("a link's reach", { concurrency: 2 }, () => {
     assert.equal(await type("x", "#password"), "no-field", "the agent left the focus in its password");
     await assertTaps(tap, {
       ...all("outside", "away", "label", "email", "coupon", "eye", "show", "news", "erase", "preview", "draft"),
-      ...all("outside", "other", "subscribe"),
+      ...all("outside", "offers", "other", "subscribe"),
       password: "secret",
       ...all("allowed", "picture", "renew", "send", "answer"),
     });
@@ -179,6 +179,23 @@ describe("a link's reach", { concurrency: 2 }, () => {
       ),
       "enter",
     );
+  });
+
+  test("a captcha that only its words name is in reach, and a field with a like hint is not", async (t) => {
+    const own = '<p><label>Name, of at most 20 characters <input id="who" name="who"></label>';
+    const questions = `<div>To show that you are human: who wrote Hamlet?<br><input id="one" name="a"></div>
+      <div>What is frozen water?<br><input id="two" name="b"></div><div>How did you hear of us?<br><input id="source"></div>`;
+    const hold = `<p>Show that you are not a robot.</p>
+      <button id="one" type="button" onclick="previousElementSibling.remove()">Hold to confirm</button>`;
+    for (const [path, captcha, wanted] of [
+      ["/questions", questions, { ...all("allowed", "one", "two"), source: "outside" }],
+      ["/hold", hold, { one: "allowed" }],
+    ]) {
+      site.page(path, "Join", `${WATCH}<form>${own}</p>${captcha}<p><button id="send">Join</button></form>`);
+      const { tap } = await takenOver(t, path, { ask: AT_JOIN.ask });
+      await assertTaps(tap, { ...wanted, who: "outside" });
+      assert.equal(await tap("#one"), "allowed", "its words may have gone");
+    }
   });
 
   test('control: "tab" gives the whole tab', async (t) => {

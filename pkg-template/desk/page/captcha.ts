@@ -22,7 +22,7 @@ import {
 } from "./controls.js";
 import { fieldName, type Marked } from "./marked.js";
 import { sendButtonOf } from "./send-button.js";
-import { CAPTCHA_NAME, HARMS, QUESTION, QUESTION_NAME, RENEWS } from "./words.js";
+import { CAPTCHA_NAME, HARMS, HUMAN, OWN_QUESTION, QUESTION, QUESTION_NAME, RENEWS } from "./words.js";
 
 /** How many levels above a marked element its wrapper may be. */
 const WRAPPER_LEVELS = 4;
@@ -39,12 +39,13 @@ const wrappersOf = (element: Element) => {
 
 /** A question often stands just before its box, with nothing to tie the two. */
 function wordsBefore(field: Element): string {
-  const line = [field, ...wrappersOf(field)].find(
-    (at) => at.previousSibling?.textContent?.trim() || at.previousElementSibling,
-  );
-  const before = line?.previousSibling?.textContent?.trim() ? line.previousSibling : line?.previousElementSibling;
-  const isOthers = before instanceof Element && (matches(before, FIELDS) || select(before, FIELDS).length > 0);
-  return isOthers ? "" : (before?.textContent ?? "");
+  for (const line of [field, ...wrappersOf(field)]) {
+    for (let before = line.previousSibling; before; before = before.previousSibling) {
+      if (before instanceof Element && (matches(before, FIELDS) || select(before, FIELDS).length > 0)) return "";
+      if (!(before instanceof Comment) && before.textContent?.trim()) return before.textContent;
+    }
+  }
+  return "";
 }
 
 export class Captcha {
@@ -94,8 +95,12 @@ export class Captcha {
 
   /** The empty fields that ask something, in an unbroken row before and after the captcha. */
   static #questionsBeside(captcha: Element, fields: Element[], free: Element[], known: Element[]): Element[] {
-    const asks = (field: Element) =>
-      QUESTION.test(labelOf(field) || wordsBefore(field)) || QUESTION_NAME.test(nameOf(field, ["id", "name"]));
+    function asks(field: Element): boolean {
+      const words = labelOf(field) || wordsBefore(field);
+      if (matches(field, "[type=checkbox i]")) return HUMAN.test(words);
+      if (OWN_QUESTION.test(words)) return false;
+      return QUESTION.test(words) || QUESTION_NAME.test(nameOf(field, ["id", "name"]));
+    }
     function rowOf(list: Element[]): Element[] {
       const end = list.findIndex((field) => !known.includes(field) && !(free.includes(field) && asks(field)));
       return end < 0 ? list : list.slice(0, end);

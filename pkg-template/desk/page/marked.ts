@@ -2,7 +2,7 @@
 
 import type { Box } from "../../contracts.js";
 import type { Plan } from "../../generated/Plan.js";
-import { formOf, matches, rectOf, rootsOf, select } from "../../probe/page/dom.js";
+import { formOf, get, matches, rectOf, rootsOf, select } from "../../probe/page/dom.js";
 import { shownOf } from "../../probe/page/layout.js";
 import { findMatches, type Match } from "../../probe/page/marks.js";
 import { patternsIn } from "../../probe/patterns.js";
@@ -46,6 +46,9 @@ export function isForm(form: Element | undefined, { action, filled }: FormId): b
   return actionOf(form) === action && filled.every((name) => names.includes(name));
 }
 
+/** The captcha that only its words name. They change while it is held or dragged, and it must stay in reach. */
+let lastPrompt: Match | undefined;
+
 export class Marks {
   readonly #plan: Plan;
   /** What a selector or a frame's address names. */
@@ -69,15 +72,22 @@ export class Marks {
     return [...this.#named, ...hinted.flatMap((match) => marksOf(match, this.#plan))];
   }
 
-  /** Some sites give the box a new name at each load. */
   #promptOf(id: FormId): Match[] {
+    const last = lastPrompt;
+    const isStillThere = last && get(last[0], "isConnected") && isForm(formOf(last[0]), id);
+    lastPrompt = isStillThere ? (this.#hinted.find(([element]) => element === last[0]) ?? last) : this.#findPrompt(id);
+    return lastPrompt ? [lastPrompt] : [];
+  }
+
+  /** In a form that was drawn or loaded anew. Some sites give the box a new name each time. */
+  #findPrompt(id: FormId): Match | undefined {
     const alike = this.#hinted.filter(
       ([at, , it]) => it?.prompt.answer === id.prompt?.answer && isForm(formOf(at), id),
     );
-    const found =
-      alike.findLast(([, , prompted]) => prompted?.prompt.name === id.prompt?.name) ??
-      alike.findLast(([element]) => !wasFilled(element) && !id.filled.includes(fieldName(element)));
-    return found ? [found] : [];
+    return (
+      alike.find(([, , prompted]) => prompted?.prompt.name === id.prompt?.name) ??
+      alike.findLast(([element]) => !wasFilled(element) && !id.filled.includes(fieldName(element)))
+    );
   }
 
   /** The form of the captcha that is nearest to `anchor`, where the gate has shown it. */
@@ -86,6 +96,7 @@ export class Marks {
       (anchor ? gapBetween(rectOf(element), anchor) : 0) + (role === "trace" ? 1 : 0);
     const isShownOne = ([element]: Match) => anchor && contains(anchor, centerOf(rectOf(element)));
     const shown = this.#hinted.findLast(isShownOne);
+    lastPrompt = shown;
     const marked = [...this.#named, ...(shown ? marksOf(shown, this.#plan) : [])];
     const nearest = marked.toSorted((one, other) => gapOf(one) - gapOf(other));
     const [first] = nearest;

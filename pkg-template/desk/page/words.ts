@@ -11,6 +11,10 @@ export const PAYMENT =
 export const CAPTCHA_NAME = /captcha|challenge|anti.?(?:spam|bot)|seccode|quiz|textcha|\bqa.?answer|puzzle/i;
 /** For a label. */
 export const QUESTION = /[?？؟]|\d\s*(?:[-+×*=]|plus|minus|times)\s*\d|question|human|robot|spam|\bfrage|вопрос|问题/i;
+/** What a form asks for its own sake. */
+export const OWN_QUESTION = /what(?: i|.)s your|did you (?:hear|find)|can we help|would you like/i;
+/** For a lone box to tick, whose question is otherwise about terms or a newsletter. */
+export const HUMAN = /human|robot|spam|mensch|humain|робот|机器人/i;
 /** For a field's name. */
 export const QUESTION_NAME = /question|answer/i;
 
