@@ -6,8 +6,8 @@ import { type ConnectOptions, connect, type DeskConnection, RECONNECT_TIMEOUT_MS
 import { dial } from "../desk/agent/dial.js";
 import { DeskServer } from "../desk/node/server.js";
 import { Tunnel } from "../desk/node/tunnel.js";
-import { asBase } from "../desk/protocol.js";
-import { aSecret, newSecret } from "../desk/secrets.js";
+import { asBase } from "../desk/paths.js";
+import { aSecret, MIN_SECRET_LENGTH, newSecret } from "../desk/secrets.js";
 import { DEFAULT_MAX_SESSIONS } from "../desk/server/limits.js";
 import { httpUrl } from "../handlers/delivery.js";
 
@@ -38,8 +38,6 @@ export interface Desk extends DeskConnection {
   /** Resolves when the desk has closed: with nothing after `close()`, and with the cause if its tunnel died. */
   readonly closed: Promise<Error | undefined>;
 }
-
-const MIN_SECRET_LENGTH = 16;
 
 const wholeNumber = (min: number, max: number): OptionRule => [
   `a whole number from ${min} to ${max}`,

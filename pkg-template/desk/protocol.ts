@@ -8,13 +8,12 @@ import type { Input } from "./input.js";
 /** The WebSocket subprotocol. A browser offers its secrets as further subprotocols, which keeps them out of URLs. */
 export const PROTOCOL = "captcha-gate.1";
 
-/** The desk sends `heartbeat` this often, and the other side takes three missed ones as a lost connection. */
+/** An agent or a browser sends `HEARTBEAT` this often, and the desk answers with the same. */
 export const HEARTBEAT_MS = 5000;
+export const HEARTBEAT = '{"type":"heartbeat"}';
 
-/** `url` as a folder, to which the desk's paths are relative. */
-export function asBase(url: URL): URL {
-  return new URL(url.origin + url.pathname.replace(/\/?$/, "/"));
-}
+/** In the reply of a desk that can't serve, this header says what its operator must mend. */
+export const PROBLEM_HEADER = "captcha-gate-problem";
 
 /** Why the desk closed a socket. */
 export const CLOSE = {
@@ -165,7 +164,11 @@ export type MessageToViewer = ViewerState | TabNews | Reloads | { type: "heartbe
 
 export type ListMessage = { type: "reload-others"; token: string };
 
+export interface Changes {
+  changed: Summary[];
+  /** Tokens. */
+  removed: string[];
+}
+
 export type MessageToList =
-  | { type: "list"; now: number; complete: boolean; changed: Summary[]; removed: string[] }
-  | Reloads
-  | { type: "heartbeat" };
+  ({ type: "list"; now: number; complete: boolean } & Changes) | Reloads | { type: "heartbeat" };

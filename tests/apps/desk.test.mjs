@@ -1,14 +1,14 @@
 // The real applications through the real viewer, for a careless person on a phone who knows only its picture.
 import assert from "node:assert/strict";
 import { after, describe, test } from "node:test";
-import { openDesk } from "captcha-gate/desk";
 import { takeOverFrom } from "../support/at-the-desk.mjs";
 import { launchPlaywright } from "../support/browser.mjs";
 import { closing } from "../support/desk.mjs";
+import { openDesks } from "../support/desk-hosts.mjs";
 import { closeApplications, DJANGO_SIGN_UP, frontOf, NEW_PROJECT, WIKI_ACCOUNT, WIKI_EDIT } from "./jobs.mjs";
 
-const [browser, desk] = await Promise.all([launchPlaywright(), openDesk()]);
-after(() => Promise.all([browser.close(), desk.close(), closeApplications()]));
+const [browser, desks] = await Promise.all([launchPlaywright(), openDesks()]);
+after(() => Promise.all([browser.close(), desks.close(), closeApplications()]));
 
 let names = 0;
 
@@ -17,7 +17,7 @@ async function atForm(t, form, question) {
   const front = await closing(t, frontOf(form.application)());
   const name = `Bea${++names}`;
   const sees = { question, box: form.box, send: form.send };
-  const scene = await takeOverFrom(t, { browser, desk }, sees, async (page) => {
+  const scene = await takeOverFrom(t, { browser, desk: desks.of(t) }, sees, async (page) => {
     await page.goto(front.url + form.path(name));
     for (const [field, text] of Object.entries(form.fields(name))) await page.fill(field, text);
     await page.click(form.send);

@@ -1,16 +1,16 @@
 // The viewer frames what a person needs, and follows it. The person knows only the picture, and never pans or zooms.
 import assert from "node:assert/strict";
 import { after, describe, test } from "node:test";
-import { openDesk } from "captcha-gate/desk";
 import { openSite } from "../jobs/site.mjs";
 import { takeOverFrom } from "../support/at-the-desk.mjs";
 import { launchPlaywright } from "../support/browser.mjs";
 import { closing } from "../support/desk.mjs";
+import { openDesks } from "../support/desk-hosts.mjs";
 import { arkose, geetest, hcaptcha, openVendors, recaptcha, turnstile } from "../vendors/index.mjs";
 
 const vendors = await openVendors();
-const [browser, desk] = await Promise.all([launchPlaywright(vendors.browserArgs), openDesk()]);
-after(() => Promise.all([browser.close(), desk.close(), vendors.close()]));
+const [browser, desks] = await Promise.all([launchPlaywright(vendors.browserArgs), openDesks()]);
+after(() => Promise.all([browser.close(), desks.close(), vendors.close()]));
 
 const PARTS = {
   tick: "input[type=checkbox], .geetest_btn_click, .tick",
@@ -35,7 +35,7 @@ const UNHIDDEN_GRID = {
 async function atForm(t, widget) {
   const site = await closing(t, openSite());
   site.page("/", "Contact us", site.form("contact", { widget, beforeWidget: FAR_DOWN }));
-  const scene = await takeOverFrom(t, { browser, desk }, PARTS, async (page) => {
+  const scene = await takeOverFrom(t, { browser, desk: desks.of(t) }, PARTS, async (page) => {
     await page.goto(site.url);
     await page.fill("#email", "a@example.test");
     await page.click("#contact-send");

@@ -6,13 +6,14 @@ import { test } from "node:test";
 import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 import { humanHandoff } from "captcha-gate";
 import { agentSocket, CLOSE, deskFor, PROTOCOL, SECRET, socketTo, waitingAgent } from "../support/desk.mjs";
+import { hostOf, testOn, testOnBoth } from "../support/desk-hosts.mjs";
 import { handlerContext } from "../support/handler-context.mjs";
 import { until } from "../support/sources.mjs";
 
 const TOO_LARGE = 1009;
 const MOVE = { type: "input", input: { kind: "pointer", phase: "move", x: 1, y: 1 } };
 
-test("past maxSessions the next handler takes over, and a freed place is used again", async (t) => {
+testOn("Node", "past maxSessions the next handler takes over, and a freed place is used again", async (t) => {
   const desk = await deskFor(t, { maxSessions: 1 });
   const first = waitingAgent(t, desk);
   await first.link();
@@ -28,17 +29,19 @@ test("past maxSessions the next handler takes over, and a freed place is used ag
   await waitingAgent(t, desk).link();
 });
 
-test("a link has at most 5 viewers, and the desk 200", async (t) => {
+testOnBoth("a link has at most 5 viewers, and the desk 200", async (t) => {
   const desk = await deskFor(t);
   const link = await waitingAgent(t, desk).link();
   const open = (address, length) => Promise.all(Array.from({ length }, () => socketTo(address).opened));
   await open(link, 5);
   assert.equal(await socketTo(link).closed, CLOSE.full);
   for (let batch = 0; batch < 13; batch++) await open(desk.url, 15);
+  // Its viewers are in other objects than its lists.
+  if (hostOf(t) === "Worker") await open(desk.url, 5);
   assert.equal(await socketTo(desk.url).closed, CLOSE.full);
 });
 
-test("a message that is too large, or too many of them, closes that socket alone", async (t) => {
+testOnBoth("a message that is too large, or too many of them, closes that socket alone", async (t) => {
   const desk = await deskFor(t, { secret: SECRET });
   const agent = waitingAgent(t, desk);
   const link = await agent.link();
@@ -62,7 +65,7 @@ test("a message that is too large, or too many of them, closes that socket alone
   assert.equal((await agent.verdict).decision, "allow");
 });
 
-test("a viewer that stops reading is dropped, so pictures don't pile up", async (t) => {
+testOnBoth("a viewer that stops reading is dropped, so pictures don't pile up", async (t) => {
   const desk = await deskFor(t, { secret: SECRET });
   const agent = agentSocket(desk.url);
   const viewer = socketTo(await agent.register());
@@ -77,7 +80,7 @@ test("a viewer that stops reading is dropped, so pictures don't pile up", async 
   viewer.socket.terminate();
 });
 
-test("what an agent says of itself is cut to size, and nonsense is refused", async (t) => {
+testOnBoth("what an agent says of itself is cut to size, and nonsense is refused", async (t) => {
   const desk = await deskFor(t, { secret: SECRET });
   const link = await agentSocket(desk.url).register({ run: "r".repeat(100_000), vendorUrl: "javascript:void 0" });
   const viewer = socketTo(link);
@@ -91,7 +94,7 @@ test("what an agent says of itself is cut to size, and nonsense is refused", asy
   assert.equal(await careless.closed, CLOSE.invalid);
 });
 
-test("closing the desk passes a waiting agent to its next handler", async (t) => {
+testOnBoth("closing the desk passes a waiting agent to its next handler", async (t) => {
   const [desk, next] = [await deskFor(t), t.mock.fn()];
   const agent = waitingAgent(t, desk, { next: [next] });
   const viewer = socketTo(await agent.link());
@@ -104,7 +107,7 @@ test("closing the desk passes a waiting agent to its next handler", async (t) =>
   assert.equal((await agent.verdict).decision, "allow");
 });
 
-test("a wait runs out unless somebody is at work, and the viewer gets the new time", async (t) => {
+testOnBoth("a wait runs out unless somebody is at work, and the viewer gets the new time", async (t) => {
   const desk = await deskFor(t);
   const [idle, busy] = [waitingAgent(t, desk, { timeoutMs: 3000 }), waitingAgent(t, desk, { timeoutMs: 3000 })];
   const viewer = socketTo(await busy.link());
@@ -118,7 +121,7 @@ test("a wait runs out unless somebody is at work, and the viewer gets the new ti
   assert.equal((await busy.verdict).decision, "allow");
 });
 
-test("sockets with a wrong link, and idle connections, don't keep the right link out", async (t) => {
+testOnBoth("sockets with a wrong link, and idle connections, don't keep the right link out", async (t) => {
   const desk = await deskFor(t);
   const link = await waitingAgent(t, desk).link();
   const atWork = socketTo(await waitingAgent(t, desk).link());
@@ -151,28 +154,31 @@ test("sockets with a wrong link, and idle connections, don't keep the right link
   await atWork.roundTrip();
 });
 
-test("a tab whose notices nobody opens sends five in five minutes, and each of its waits is listed", async (t) => {
-  const [desk, notices] = [await deskFor(t), []];
-  const list = socketTo(desk.url);
-  const handler = humanHandoff({ view: desk, notify: ({ type }) => notices.push(type) });
-  const waiting = () => list.rows().filter(({ status }) => status === "waiting");
-  async function hop(tab, during) {
-    const context = handlerContext({ runId: "run", tab, working: () => 60_000 });
-    await handler(context);
-    await until(() => waiting().length === 1);
-    await during?.();
-    context.end("left");
-    await until(() => list.rows().every(({ end }) => end));
-  }
-  for (let hops = 0; hops < 5; hops++) await hop("hopping");
-  assert.deepEqual(notices.splice(0), ["needed", "ended", "needed", "ended", "needed"]);
-  await hop("another");
-  assert.deepEqual(notices.splice(0), ["needed", "ended"]);
+testOnBoth(
+  "a tab whose notices nobody opens sends five in five minutes, and each of its waits is listed",
+  async (t) => {
+    const [desk, notices] = [await deskFor(t), []];
+    const list = socketTo(desk.url);
+    const handler = humanHandoff({ view: desk, notify: ({ type }) => notices.push(type) });
+    const waiting = () => list.rows().filter(({ status }) => status === "waiting");
+    async function hop(tab, during) {
+      const context = handlerContext({ runId: "run", tab, working: () => 60_000 });
+      await handler(context);
+      await until(() => waiting().length === 1);
+      await during?.();
+      context.end("left");
+      await until(() => list.rows().every(({ end }) => end));
+    }
+    for (let hops = 0; hops < 5; hops++) await hop("hopping");
+    assert.deepEqual(notices.splice(0), ["needed", "ended", "needed", "ended", "needed"]);
+    await hop("another");
+    assert.deepEqual(notices.splice(0), ["needed", "ended"]);
 
-  await hop("hopping", () => socketTo(new URL(`view#${waiting()[0].token}`, desk.url)).takeOver());
-  await hop("hopping");
-  assert.deepEqual(notices, ["needed", "ended"], "a person who has come hears of the next wait");
-});
+    await hop("hopping", () => socketTo(new URL(`view#${waiting()[0].token}`, desk.url)).takeOver());
+    await hop("hopping");
+    assert.deepEqual(notices, ["needed", "ended"], "a person who has come hears of the next wait");
+  },
+);
 
 test("a notice that was held back is sent when five minutes have passed", async (t) => {
   t.mock.timers.enable({ apis: ["setTimeout", "Date"] });
@@ -186,7 +192,7 @@ test("a notice that was held back is sent when five minutes have passed", async 
   assert.equal(notify.mock.callCount(), 6);
 });
 
-test("a notifier that fails after the person has taken over does not throw them out", async (t) => {
+testOnBoth("a notifier that fails after the person has taken over does not throw them out", async (t) => {
   const next = t.mock.fn();
   let viewer;
   async function notify({ liveUrl }) {

@@ -2,12 +2,12 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { get } from "node:http";
-import { test } from "node:test";
 import { inspect } from "node:util";
 import { humanHandoff } from "captcha-gate";
 import { connectDesk, openDesk } from "captcha-gate/desk";
 import { encode } from "uqr";
 import { agentSocket, CLOSE, deskFor, SECRET, socketTo, tokenOf, waitingAgent } from "../support/desk.mjs";
+import { testOn, testOnBoth } from "../support/desk-hosts.mjs";
 import { handlerContext } from "../support/handler-context.mjs";
 import { until } from "../support/sources.mjs";
 import { watchTerminal } from "../support/terminal.mjs";
@@ -20,15 +20,15 @@ async function statusOf(url, headers) {
   return response.statusCode;
 }
 
-test("each handoff gets a link of its own, on loopback, with its secret in the fragment", async (t) => {
+testOnBoth("each handoff gets a link of its own, on loopback, with its secret in the fragment", async (t) => {
   const desk = await deskFor(t);
   const links = await Promise.all([waitingAgent(t, desk).link(), waitingAgent(t, desk).link()]);
-  for (const link of links) assert.match(link, /^http:\/\/127\.0\.0\.1:\d+\/view#[\w-]{22}$/);
+  for (const link of links) assert.match(link, /^http:\/\/127\.0\.0\.1:\d+\/view#([\da-f]{2})?[\w-]{22}$/);
   assert.notEqual(links[0], links[1]);
-  assert.equal(await socketTo(links[0].replace(/#.*/, `#${"A".repeat(22)}`)).closed, CLOSE.unknown);
+  assert.equal(await socketTo(links[0].replace(/.{22}$/, "A".repeat(22))).closed, CLOSE.unknown);
 });
 
-test("a terminal shows the link, the run, ten minutes and the link's QR code", async (t) => {
+testOnBoth("a terminal shows the link, the run, ten minutes and the link's QR code", async (t) => {
   const [desk, { notices, first }] = [await deskFor(t), watchTerminal(t)];
   waitingAgent(t, desk, { runId: "night import", handoff: { notify: undefined } });
   await first;
@@ -41,7 +41,7 @@ test("a terminal shows the link, the run, ten minutes and the link's QR code", a
   assert.deepEqual(drawn, data.slice(0, -1));
 });
 
-test("a timeout that the operator set wins over the ten minutes", async (t) => {
+testOnBoth("a timeout that the operator set wins over the ten minutes", async (t) => {
   const desk = await deskFor(t);
   for (const options of [{ timeoutMs: 90_000 }, { handoff: { timeoutMs: 90_000 } }]) {
     const { notices, link } = waitingAgent(t, desk, options);
@@ -50,7 +50,7 @@ test("a timeout that the operator set wins over the ten minutes", async (t) => {
   }
 });
 
-test("opening a link changes nothing, and nothing is relayed either way before Take over", async (t) => {
+testOnBoth("opening a link changes nothing, and nothing is relayed either way before Take over", async (t) => {
   const desk = await deskFor(t, { secret: SECRET });
   const agent = agentSocket(desk.url);
   const link = await agent.register();
@@ -70,7 +70,7 @@ test("opening a link changes nothing, and nothing is relayed either way before T
   assert.deepEqual([await preview.closed, preview.frames], [CLOSE.taken, []]);
 });
 
-test("Take over binds the link to one browser, which can reconnect", async (t) => {
+testOnBoth("Take over binds the link to one browser, which can reconnect", async (t) => {
   const link = await waitingAgent(t, await deskFor(t)).link();
   const first = socketTo(link);
   await first.takeOver();
@@ -83,7 +83,7 @@ test("Take over binds the link to one browser, which can reconnect", async (t) =
   assert.equal(await socketTo(link, { browser: "another" }).closed, CLOSE.taken, "a dropped socket frees nothing");
 });
 
-test("a link dies with its handoff, and does not open the agent's next one", async (t) => {
+testOnBoth("a link dies with its handoff, and does not open the agent's next one", async (t) => {
   const agent = waitingAgent(t, await deskFor(t));
   const link = await agent.link();
   const viewer = socketTo(link);
@@ -101,7 +101,7 @@ test("a link dies with its handoff, and does not open the agent's next one", asy
   assert.equal(await socketTo(link).closed, CLOSE.unknown);
 });
 
-test("the link is in no verdict, trace, snapshot, counter or error, even if a notifier quotes it", async (t) => {
+testOnBoth("the link is in no verdict, trace, snapshot, counter or error, even if a notifier quotes it", async (t) => {
   const [desk, trace, links] = [await deskFor(t), [], []];
   function quoting({ text, liveUrl }) {
     links.push(liveUrl);
@@ -122,7 +122,7 @@ test("the link is in no verdict, trace, snapshot, counter or error, even if a no
   for (const link of links) assert.ok(!text.includes(tokenOf(link)));
 });
 
-test("the list, the agents and a link each have a secret that opens nothing else", async (t) => {
+testOnBoth("the list, the agents and a link each have a secret that opens nothing else", async (t) => {
   const desk = await deskFor(t, { secret: SECRET });
   const link = await waitingAgent(t, desk).link();
   const base = desk.url.replace(/#.*/, "");
@@ -135,7 +135,7 @@ test("the list, the agents and a link each have a secret that opens nothing else
   }
 });
 
-test("one agent can't see or drive another's tab, even with its link", async (t) => {
+testOnBoth("one agent can't see or drive another's tab, even with its link", async (t) => {
   const desk = await deskFor(t, { secret: SECRET });
   const [first, second] = [agentSocket(desk.url), agentSocket(desk.url)];
   const link = await first.register();
@@ -154,25 +154,32 @@ test("one agent can't see or drive another's tab, even with its link", async (t)
   assert.deepEqual([first.types(), second.types()], [["registered", "taken", "watch", "input"], ["registered"]]);
 });
 
-test("a foreign Host or Origin is refused", async (t) => {
-  const desk = await deskFor(t, { secret: SECRET, publicUrl: "https://desk.test" });
+testOn("Node", "a foreign Host is refused", async (t) => {
+  const desk = await deskFor(t, { publicUrl: "https://desk.test" });
   const local = `http://127.0.0.1:${desk.port}/`;
   const link = `${local}view#${tokenOf(await waitingAgent(t, desk).link())}`;
   const hosts = ["desk.test", "localhost", "other.test", "desk.test.other.test"];
   assert.deepEqual(await Promise.all(hosts.map((host) => statusOf(local, { host }))), [200, 200, 403, 403]);
+  for (const address of [link, `${local}#${tokenOf(desk.url)}`]) {
+    assert.equal(await socketTo(address, { origin: "http://other.test", headers: { host: "other.test" } }).closed, 403);
+  }
+});
 
+testOnBoth("a foreign Origin is refused", async (t) => {
+  const desk = await deskFor(t, { secret: SECRET, publicUrl: "https://desk.test" });
+  const local = `http://127.0.0.1:${desk.port}/`;
+  const link = `${local}view#${tokenOf(await waitingAgent(t, desk).link())}`;
   for (const address of [link, `${local}#${tokenOf(desk.url)}`]) {
     for (const origin of ["https://other.test", "http://127.0.0.1:1", "null", undefined]) {
       assert.equal(await socketTo(address, { origin }).closed, 403, origin);
     }
-    assert.equal(await socketTo(address, { origin: "http://other.test", headers: { host: "other.test" } }).closed, 403);
     const proxied = socketTo(address, { origin: "https://desk.test" });
     await until(() => proxied.messages.length > 0);
   }
   assert.equal(await agentSocket(local, { origin: "https://desk.test" }).closed, 403);
 });
 
-test("a viewer can send pointer and key input, and anything else closes its socket", async (t) => {
+testOnBoth("a viewer can send pointer and key input, and anything else closes its socket", async (t) => {
   const desk = await deskFor(t, { secret: SECRET });
   const agent = agentSocket(desk.url);
   const link = await agent.register();
@@ -207,7 +214,7 @@ test("a viewer can send pointer and key input, and anything else closes its sock
   );
 });
 
-test("both pages are served under a strict policy, with no referrer and no caching", async (t) => {
+testOnBoth("both pages are served under a strict policy, with no referrer and no caching", async (t) => {
   const desk = await deskFor(t);
   for (const path of ["", "view"]) {
     const { headers } = await fetch(new URL(path, desk.url));
@@ -220,7 +227,7 @@ test("both pages are served under a strict policy, with no referrer and no cachi
   assert.equal((await fetch(new URL("socket/list", desk.url))).status, 404);
 });
 
-test("a hosted browser's own live view is made for each handoff, and given only after Take over", async (t) => {
+testOnBoth("a hosted browser's own live view is made for each handoff, and given only after Take over", async (t) => {
   let made = 0;
   const agent = waitingAgent(t, await deskFor(t), { liveSessionUrl: () => `https://live.test/${++made}` });
   for (const count of [1, 2]) {
@@ -235,7 +242,7 @@ test("a hosted browser's own live view is made for each handoff, and given only 
   }
 });
 
-test("wrong options throw at once, and a closed desk opens nothing", async (t) => {
+testOn("Node", "wrong options throw at once, and a closed desk opens nothing", async (t) => {
   for (const [options, message] of [
     [{ port: "80" }, /"port" takes a whole number/],
     [{ publicUrl: "desk.test" }, /"publicUrl" takes an http or https URL/],

@@ -1,11 +1,12 @@
 // The operator's list, and tabs that share a wall.
 import assert from "node:assert/strict";
-import { after, test } from "node:test";
+import { after } from "node:test";
 import { playwrightPage } from "captcha-gate/playwright";
 import { html, openSite } from "../jobs/site.mjs";
 import { altcha } from "../jobs/widgets/index.mjs";
 import { launchPlaywright } from "../support/browser.mjs";
 import { agentSocket, CLOSE, closing, deskFor, gateAt, SECRET, socketTo, waitingAgent } from "../support/desk.mjs";
+import { testOnBoth } from "../support/desk-hosts.mjs";
 import { DESKTOP, openPhone } from "../support/phone.mjs";
 import { until } from "../support/sources.mjs";
 
@@ -18,7 +19,7 @@ async function openList(t, url) {
   return list;
 }
 
-test("the list is live, grouped by site and oldest first, and says how each wait ended", async (t) => {
+testOnBoth("the list is live, grouped by site and oldest first, and says how each wait ended", async (t) => {
   const desk = await deskFor(t);
   const list = await openList(t, desk.url);
   await list.sees("Nobody is waiting");
@@ -48,15 +49,18 @@ test("the list is live, grouped by site and oldest first, and says how each wait
   assert.deepEqual(ended, ["two · bank.test", "Declined", "one · shop.test", "Cleared"]);
 });
 
-test("the list needs its secret", async (t) => {
-  const desk = await deskFor(t);
+testOnBoth("the list needs its secret", async (t) => {
+  const listSecret = "-a+secret/in+base64=";
+  const desk = await deskFor(t, { listSecret });
   await waitingAgent(t, desk).link();
   const list = await openList(t, desk.url.replace(/#.*/, ""));
   await list.sees("This address does not open the list");
   assert.doesNotMatch(await list.page.innerText("body"), /shop\.test/);
+  await list.page.goto(desk.url.replace(/#.*/, `#${listSecret}`));
+  await list.sees("1 tab waiting");
 });
 
-test("text from a page or an agent stays text, on both pages", async (t) => {
+testOnBoth("text from a page or an agent stays text, on both pages", async (t) => {
   const desk = await deskFor(t, { secret: SECRET });
   const markup = '<img src="x" onerror="document.title = 1"><b>bold</b>';
   const link = await agentSocket(desk.url).register({ site: markup, run: markup, page: markup, provider: markup });
@@ -102,7 +106,7 @@ async function walledTabs(t) {
   return { desk, site, tabs, tabAt, asked };
 }
 
-test("tabs that share a wall make one notice, and one pass frees those that a GET loaded", async (t) => {
+testOnBoth("tabs that share a wall make one notice, and one pass frees those that a GET loaded", async (t) => {
   const { site, tabs, tabAt, asked } = await walledTabs(t);
   const stranger = await tabAt("/item", "other cookies", await closing(t, browser.newContext()));
   await stranger.link();
@@ -132,7 +136,7 @@ async function group(desk, size) {
   return agents;
 }
 
-test("the list can reload the others too", async (t) => {
+testOnBoth("the list can reload the others too", async (t) => {
   const desk = await deskFor(t, { secret: SECRET });
   const [first, second] = await group(desk, 2);
   const list = await openList(t, desk.url);
@@ -143,7 +147,7 @@ test("the list can reload the others too", async (t) => {
   await list.sees("Reloaded 1 tab.");
 });
 
-test("a person who declines can decline the others, and only that person", async (t) => {
+testOnBoth("a person who declines can decline the others, and only that person", async (t) => {
   const [first, second] = await group(await deskFor(t, { secret: SECRET }), 2);
   const phone = await closing(t, openPhone(browser));
   await phone.page.goto(first.link);
@@ -156,7 +160,7 @@ test("a person who declines can decline the others, and only that person", async
   await until(() => second.latest("decline"));
 });
 
-test("when the announced tab's wait runs out, the oldest of the rest is announced", async (t) => {
+testOnBoth("when the announced tab's wait runs out, the oldest of the rest is announced", async (t) => {
   const desk = await deskFor(t, { secret: SECRET });
   const [first, second, third] = await group(desk, 3);
   assert.deepEqual(

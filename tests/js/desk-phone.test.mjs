@@ -1,19 +1,19 @@
 // Whole jobs: a headless agent meets a real widget, and a person passes it on an emulated phone, through the viewer alone.
 import assert from "node:assert/strict";
 import { after, test as nodeTest } from "node:test";
-import { openDesk } from "captcha-gate/desk";
 import { playwrightPage } from "captcha-gate/playwright";
 import { puppeteerPage } from "captcha-gate/puppeteer";
 import { formSite, openSite } from "../jobs/site.mjs";
 import { altcha, picture, slider } from "../jobs/widgets/index.mjs";
 import { launchPlaywright, launchPuppeteer } from "../support/browser.mjs";
 import { closing, gateAt, socketTo } from "../support/desk.mjs";
+import { openDesks, testOnBoth } from "../support/desk-hosts.mjs";
 import { DESKTOP, openPhone } from "../support/phone.mjs";
 import { pressAndHold } from "../support/press-and-hold.mjs";
 import { until } from "../support/sources.mjs";
 
-const [browser, desk] = await Promise.all([launchPlaywright(), openDesk()]);
-after(() => Promise.all([browser.close(), desk.close()]));
+const [browser, desks] = await Promise.all([launchPlaywright(), openDesks()]);
+after(() => Promise.all([browser.close(), desks.close()]));
 
 /** A gate at a desk would wait ten minutes for a phone that has missed. */
 const test = (name, body) => nodeTest(name, { timeout: 90_000 }, body);
@@ -29,7 +29,7 @@ async function heldAtForm(t, site, ready, { page, adapter = playwrightPage, devi
   await page.goto(site.url);
   await page.type("#email", "a@example.test");
   await page.waitForSelector(ready);
-  const { gate, link } = gateAt(t, desk, { page: adapter(page), ...options });
+  const { gate, link } = gateAt(t, desks.of(t), { page: adapter(page), ...options });
   const held = gate.run(() => page.click("#contact-send"), { target: "#contact-send" });
   held.catch(() => {});
   await phone.takeOver(await link());
@@ -41,7 +41,7 @@ async function heldAtForm(t, site, ready, { page, adapter = playwrightPage, devi
   return { page, phone, gate, held, assertSent };
 }
 
-test("a tap passes Altcha, far down a page, and the viewer says so by itself", async (t) => {
+testOnBoth("a tap passes Altcha, far down a page, and the viewer says so by itself", async (t) => {
   const site = await closing(t, openSite());
   const form = site.form("contact", { widget: altcha(), beforeWidget: '<div style="height: 2000px"></div>' });
   site.page("/", "Contact us", form);
@@ -76,7 +76,7 @@ test("typing and Done pass svg-captcha, and what was typed is recorded nowhere",
   assert.ok(!JSON.stringify([trace, during, gate.stats(), await held]).includes(answer));
 });
 
-test("a drag passes rc-slider-captcha, along the finger's own path", async (t) => {
+testOnBoth("a drag passes rc-slider-captcha, along the finger's own path", async (t) => {
   const widget = slider();
   const site = await closing(t, formSite(widget));
   const { page, phone, assertSent } = await heldAtForm(t, site, ".rc-slider-captcha-jigsaw-bg");
@@ -92,7 +92,7 @@ test("a long press passes a press-and-hold wall, and a tap does not", async (t) 
   site.page("/", "Contact us", site.form("contact"));
   const [page, phone] = await Promise.all([closing(t, browser.newPage()), closing(t, openPhone(browser))]);
   await page.goto(site.url);
-  const { gate, link } = gateAt(t, desk, { page: playwrightPage(page) });
+  const { gate, link } = gateAt(t, desks.of(t), { page: playwrightPage(page) });
   const held = gate.run(() => page.fill("#email", "a@example.test"));
   await phone.takeOver(await link());
   const button = await boxOf(page, "#hold");
@@ -114,7 +114,7 @@ test("after a wrong answer at a wall, the same link shows the new picture, where
   site.page("/", "Welcome");
   const [page, phone] = await Promise.all([closing(t, browser.newPage()), closing(t, openPhone(browser))]);
   await page.goto(site.url);
-  const { gate, link, notices } = gateAt(t, desk, { page: playwrightPage(page) });
+  const { gate, link, notices } = gateAt(t, desks.of(t), { page: playwrightPage(page) });
   const verdict = gate.checkAfter();
   await phone.takeOver(await link());
   for (const answer of [() => "wrong", () => widget.answer]) {
@@ -135,7 +135,7 @@ test("Done passes a captcha that only the agent saw, as the person's word", asyn
   site.page("/", "Shop", `<canvas style="background: teal" onclick="fetch('/note/touched')"></canvas>`);
   const [page, phone] = await Promise.all([closing(t, browser.newPage()), closing(t, openPhone(browser))]);
   await page.goto(site.url);
-  const { gate, link } = gateAt(t, desk, { page: playwrightPage(page) });
+  const { gate, link } = gateAt(t, desks.of(t), { page: playwrightPage(page) });
   const verdict = gate.requestHelp();
   await phone.takeOver(await link());
   const canvas = await boxOf(page, "canvas");
@@ -162,7 +162,7 @@ for (const [driver, open, adapter] of [
     await frame.type("#email", "a@example.test");
     await frame.waitForSelector(CHECKBOX);
     await page.evaluate(() => scrollTo(0, 0));
-    const { gate, link } = gateAt(t, desk, { page: adapter(page) });
+    const { gate, link } = gateAt(t, desks.of(t), { page: adapter(page) });
     const send = await frame.$("#contact-send");
     const held = gate.run(() => send.click(), { target: send });
     await phone.takeOver(await link());
@@ -178,7 +178,7 @@ test("from Take over, the agent's reads of that tab wait, also while the phone i
   const [page, other] = await Promise.all([closing(t, browser.newPage()), closing(t, browser.newPage())]);
   await page.goto(site.url);
   await page.waitForSelector(CHECKBOX);
-  const { gate, link } = gateAt(t, desk, { page: playwrightPage(page) });
+  const { gate, link } = gateAt(t, desks.of(t), { page: playwrightPage(page) });
   const held = gate.check({ target: "#contact-send" });
   const read = async (tab) => (await gate.check({ action: "observe", tab, maxHoldMs: 300 })).decision;
   const viewer = socketTo(await link());

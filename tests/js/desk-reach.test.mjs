@@ -1,15 +1,15 @@
 // What a link lets a person operate. The input comes from a bare socket, so only the agent's side can refuse it.
 import assert from "node:assert/strict";
 import { after, describe, test } from "node:test";
-import { openDesk } from "captcha-gate/desk";
 import { playwrightPage } from "captcha-gate/playwright";
 import { html, openSite } from "../jobs/site.mjs";
 import { launchPlaywright } from "../support/browser.mjs";
 import { closing, gateAt, showTab, socketTo } from "../support/desk.mjs";
+import { openDesks } from "../support/desk-hosts.mjs";
 import { until } from "../support/sources.mjs";
 
-const [browser, desk, site] = await Promise.all([launchPlaywright(), openDesk(), openSite()]);
-after(() => Promise.all([browser.close(), desk.close(), site.close()]));
+const [browser, desks, site] = await Promise.all([launchPlaywright(), openDesks(), openSite()]);
+after(() => Promise.all([browser.close(), desks.close(), site.close()]));
 
 const otherSite = site.url.replace("127.0.0.1", "localhost");
 /** Notes each press that the page gets, and acts on none that would leave it. */
@@ -40,7 +40,7 @@ async function takenOver(t, path, { prepare, ask = (gate) => gate.check(), hando
   const page = await closing(t, browser.newPage());
   await page.goto(site.url + path);
   await prepare?.(page);
-  const { gate, link } = gateAt(t, desk, { page: playwrightPage(page), handoff });
+  const { gate, link } = gateAt(t, desks.of(t), { page: playwrightPage(page), handoff });
   ask(gate).catch(() => {});
   const viewer = socketTo(await link());
   viewer.socket.on("message", (_, isFrame) => isFrame && viewer.send({ type: "frame-shown" }));
@@ -249,7 +249,7 @@ describe("a link's reach", { concurrency: 2 }, () => {
     // No gate ends this handoff, as none would in the moment before its next look.
     const page = await closing(t, browser.newPage());
     await page.goto(`${site.url}/join`);
-    const { link } = await showTab(t, desk, page);
+    const { link } = await showTab(t, desks.of(t), page);
     const viewer = socketTo(link);
     viewer.socket.on("message", (_, isFrame) => isFrame && viewer.send({ type: "frame-shown" }));
     await viewer.takeOver();
@@ -301,7 +301,7 @@ describe("a link's reach", { concurrency: 2 }, () => {
     own.page("/", "Join", `<form>${PICTURE}${ANSWER}</form>${report}`);
     const page = await closing(t, browser.newPage());
     await page.goto(own.url);
-    const viewer = socketTo((await showTab(t, desk, page)).link);
+    const viewer = socketTo((await showTab(t, desks.of(t), page)).link);
     await viewer.takeOver();
     await until(() => viewer.latest("layout")?.layout.fields.length === 1);
     viewer.send({ type: "input", input: { kind: "text", text: "a" } });

@@ -1,16 +1,16 @@
 // A typed answer through the viewer: any keyboard, a menu, an alert, a lost connection, and what the person is told.
 import assert from "node:assert/strict";
 import { after, describe, test } from "node:test";
-import { openDesk } from "captcha-gate/desk";
 import { html, openSite } from "../jobs/site.mjs";
 import { takeOverFrom } from "../support/at-the-desk.mjs";
 import { launchPlaywright } from "../support/browser.mjs";
 import { closing, deskFor, socketTo, tokenOf } from "../support/desk.mjs";
+import { openDesks, testOnBoth } from "../support/desk-hosts.mjs";
 import { slowLink } from "../support/slow-link.mjs";
 import { until } from "../support/sources.mjs";
 
-const [browser, desk] = await Promise.all([launchPlaywright(), openDesk()]);
-after(() => Promise.all([browser.close(), desk.close()]));
+const [browser, desks] = await Promise.all([launchPlaywright(), openDesks()]);
+after(() => Promise.all([browser.close(), desks.close()]));
 
 const ANSWER = "kwqm";
 const PARTS = { picture: "img", box: "#code", send: "#send", menu: "select", email: "#email" };
@@ -18,7 +18,7 @@ const MENU = `<p><label>Which of these is a fruit? <select name="fruit"><option>
   <option>Pear</option></select></label>`;
 
 /** The answer box stands well apart from its picture. The site logs each answer, and takes only `ANSWER`. */
-async function atForm(t, { more = "", view = desk } = {}) {
+async function atForm(t, { more = "", view = desks.of(t) } = {}) {
   const site = await closing(t, openSite());
   const form = (
     email = "",
@@ -75,23 +75,26 @@ describe("a typed answer", { concurrency: 2, timeout: 240_000 }, () => {
     await assertSent(`ada ${ANSWER}`);
   });
 
-  test("a refusal is told in the same view and in the list, and a word that was never committed is sent", async (t) => {
-    const { phone, keys, enterBox, assertSent } = await atForm(t);
-    const list = socketTo(desk.url);
-    t.after(() => list.socket.terminate());
-    const row = () => list.rows().find(({ token }) => token === tokenOf(phone.page.url()));
-    await keys.type("oops\n");
-    await phone.sees("That was refused. Try again (2 of 3)");
-    await until(() => row()?.progress.attempt === 2);
-    await enterBox();
-    await phone.draft("k", "k'w", "k'w'q", "k'w'q'm");
-    await phone.button("Done").tap();
-    await assertSent("ada oops", `ada ${ANSWER}`);
-    await until(() => row().end);
-    assert.equal(row().end, "sent");
-  });
+  testOnBoth(
+    "a refusal is told in the same view and in the list, and a word that was never committed is sent",
+    async (t) => {
+      const { phone, keys, enterBox, assertSent } = await atForm(t);
+      const list = socketTo(desks.of(t).url);
+      t.after(() => list.socket.terminate());
+      const row = () => list.rows().find(({ token }) => token === tokenOf(phone.page.url()));
+      await keys.type("oops\n");
+      await phone.sees("That was refused. Try again (2 of 3)");
+      await until(() => row()?.progress.attempt === 2);
+      await enterBox();
+      await phone.draft("k", "k'w", "k'w'q", "k'w'q'm");
+      await phone.button("Done").tap();
+      await assertSent("ada oops", `ada ${ANSWER}`);
+      await until(() => row().end);
+      assert.equal(row().end, "sent");
+    },
+  );
 
-  test("a menu can be answered, and the page's alert is shown", async (t) => {
+  testOnBoth("a menu can be answered, and the page's alert is shown", async (t) => {
     const check = `<script>document.forms[0].onsubmit = () => code.value === "${ANSWER}" || !!alert("Wrong code")</script>`;
     const { phone, keys, menu, send, enterBox, assertSent } = await atForm(t, { more: MENU + check });
     await keys.type("kwq");
@@ -106,7 +109,7 @@ describe("a typed answer", { concurrency: 2, timeout: 240_000 }, () => {
     await assertSent(`ada ${ANSWER} Pear`);
   });
 
-  test("a lost connection and a reload send nothing, and lose nothing", async (t) => {
+  testOnBoth("a lost connection and a reload send nothing, and lose nothing", async (t) => {
     const link = await closing(t, slowLink());
     const view = await deskFor(t, { publicUrl: link.url });
     link.leadTo(view.port);

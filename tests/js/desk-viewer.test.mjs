@@ -8,24 +8,24 @@ import { join } from "node:path";
 import { pipeline } from "node:stream";
 import { after, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { openDesk } from "captcha-gate/desk";
 import { chromium } from "playwright-core";
 import { openSite } from "../jobs/site.mjs";
 import { args, executablePath, launchPuppeteer } from "../support/browser.mjs";
 import { closing, deskFor, showTab, socketTo, tokenOf } from "../support/desk.mjs";
+import { openDesks, testOnBoth } from "../support/desk-hosts.mjs";
 import { DESKTOP, openPhone, PHONE } from "../support/phone.mjs";
 import { serve } from "../support/server.mjs";
 import { until } from "../support/sources.mjs";
 
 const tracesDir = mkdtempSync(join(tmpdir(), "captcha-gate-"));
-const [browser, puppeteer, desk, site] = await Promise.all([
+const [browser, puppeteer, desks, site] = await Promise.all([
   chromium.launch({ executablePath, args: [...args, "--site-per-process"], tracesDir }),
   launchPuppeteer(),
-  openDesk(),
+  openDesks(),
   openSite(),
 ]);
 after(async () => {
-  await Promise.all([browser.close(), puppeteer.close(), desk.close(), site.close()]);
+  await Promise.all([browser.close(), puppeteer.close(), desks.close(), site.close()]);
   rmSync(tracesDir, { recursive: true, force: true });
 });
 
@@ -51,7 +51,11 @@ site.page("/framed", "", `${FIT_PHONE}<iframe src="${otherSite}/controls" ${at(F
 site.page("/moving", "", '<p id="count"></p><script>setInterval(() => count.textContent++, 10)</script>');
 
 /** A tab at `path`, and a person who has taken it over. */
-async function takenOver(t, path, { tab = browser.newPage(), device = PHONE, view = desk, captcha = FRAME } = {}) {
+async function takenOver(
+  t,
+  path,
+  { tab = browser.newPage(), device = PHONE, view = desks.of(t), captcha = FRAME } = {},
+) {
   const [page, phone] = await Promise.all([closing(t, tab), closing(t, openPhone(browser, device))]);
   await page.goto(site.url + path);
   const { link, end } = await showTab(t, view, page, captcha);
@@ -63,7 +67,7 @@ async function takenOver(t, path, { tab = browser.newPage(), device = PHONE, vie
 async function watched(t, path, tab = browser.newPage(), control = "captcha") {
   const page = await closing(t, tab);
   await page.goto(site.url + path);
-  const { link, end } = await showTab(t, desk, page, undefined, control);
+  const { link, end } = await showTab(t, desks.of(t), page, undefined, control);
   const viewer = socketTo(link);
   await viewer.takeOver();
   await until(() => viewer.frames.length > 0);
@@ -147,7 +151,7 @@ test("on a desktop, the mouse, the wheel and the keys work", async (t) => {
   await until(() => page.evaluate(() => scrollY > 0));
 });
 
-test("a slow viewer gets the newest picture, and one that is not watching gets none", async (t) => {
+testOnBoth("a slow viewer gets the newest picture, and one that is not watching gets none", async (t) => {
   const { page, viewer } = await watched(t, "/moving");
   await until(() => viewer.frames.length === 2);
   await sleep(300);
@@ -172,7 +176,7 @@ test("a slow viewer gets the newest picture, and one that is not watching gets n
   await until(() => viewer.frames.length > count + 2);
 });
 
-test("a page that blinks between two pictures sends each once, and the viewer still shows both", async (t) => {
+testOnBoth("a page that blinks between two pictures sends each once, and the viewer still shows both", async (t) => {
   const page = await closing(t, browser.newPage());
   const phone = await closing(t, openPhone(browser));
   const sizes = [];
@@ -180,7 +184,7 @@ test("a page that blinks between two pictures sends each once, and the viewer st
     socket.on("framereceived", ({ payload }) => Buffer.isBuffer(payload) && sizes.push(payload.length)),
   );
   await page.goto(`${site.url}/controls`);
-  await phone.takeOver((await showTab(t, desk, page)).link);
+  await phone.takeOver((await showTab(t, desks.of(t), page)).link);
   for (let blink = 1; blink <= 6; blink++) {
     await page.evaluate(() => pad.classList.toggle("down"));
     await phone.seesColor(PAD, blink % 2 ? [0, 0, 255] : [255, 0, 0]);
@@ -201,7 +205,7 @@ test("a drag that arrives in one burst takes as long in the page as it did on th
   assert.ok((await page.evaluate(() => times[1] - times[0])) > 450);
 });
 
-test("a press is let go, without a click, when the connection drops or the wait ends", async (t) => {
+testOnBoth("a press is let go, without a click, when the connection drops or the wait ends", async (t) => {
   for (const interrupt of [({ viewer }) => viewer.socket.terminate(), ({ end }) => end("timeout")]) {
     const tab = await watched(t, "/controls");
     tab.input({ kind: "pointer", phase: "down", x: FIELD.x + 5, y: FIELD.y + 5 });
@@ -266,46 +270,49 @@ test("a person's keys are not in Playwright's own trace", async (t) => {
 });
 
 for (const keepsPath of [true, false]) {
-  test(`behind a proxy that ${keepsPath ? "keeps" : "strips"} its path, it reconnects, puts no secret in a URL, and lists without the last slash`, async (t) => {
-    const [seen, sockets] = [[], []];
-    function pathFor({ url, headers }) {
-      seen.push(url, headers.referer);
-      return keepsPath ? url : url.replace(/^\/ops\/desk\/?/, "/");
-    }
-    const proxy = await closing(
-      t,
-      serve((incoming, response) => {
-        const options = { host: "127.0.0.1", port: view.port, path: pathFor(incoming), headers: incoming.headers };
-        request(options, (answer) => answer.pipe(response.writeHead(answer.statusCode, answer.headers))).end();
-      }),
-    );
-    proxy.server.on("upgrade", (incoming, socket) => {
-      const upstream = connect(view.port, "127.0.0.1");
-      const headers = Object.entries(incoming.headers).map(([name, value]) => `${name}: ${value}\r\n`);
-      upstream.write(`GET ${pathFor(incoming)} HTTP/1.1\r\n${headers.join("")}\r\n`);
-      pipeline(socket, upstream, socket, () => {});
-      sockets.push(socket);
-    });
-    const view = await deskFor(t, { publicUrl: `${proxy.url}/ops/desk` });
-    const { phone, link, end } = await takenOver(t, "/controls", { view, captcha: PAD });
-    assert.ok(link.startsWith(`${proxy.url}/ops/desk/view#`));
+  testOnBoth(
+    `behind a proxy that ${keepsPath ? "keeps" : "strips"} its path, it reconnects, puts no secret in a URL, and lists without the last slash`,
+    async (t) => {
+      const [seen, sockets] = [[], []];
+      function pathFor({ url, headers }) {
+        seen.push(url, headers.referer);
+        return keepsPath ? url : url.replace(/^\/ops\/desk\/?/, "/");
+      }
+      const proxy = await closing(
+        t,
+        serve((incoming, response) => {
+          const options = { host: "127.0.0.1", port: view.port, path: pathFor(incoming), headers: incoming.headers };
+          request(options, (answer) => answer.pipe(response.writeHead(answer.statusCode, answer.headers))).end();
+        }),
+      );
+      proxy.server.on("upgrade", (incoming, socket) => {
+        const upstream = connect(view.port, "127.0.0.1");
+        const headers = Object.entries(incoming.headers).map(([name, value]) => `${name}: ${value}\r\n`);
+        upstream.write(`GET ${pathFor(incoming)} HTTP/1.1\r\n${headers.join("")}\r\n`);
+        pipeline(socket, upstream, socket, () => {});
+        sockets.push(socket);
+      });
+      const view = await deskFor(t, { publicUrl: `${proxy.url}/ops/desk` });
+      const { phone, link, end } = await takenOver(t, "/controls", { view, captcha: PAD });
+      assert.ok(link.startsWith(`${proxy.url}/ops/desk/view#`));
 
-    sockets[0].destroy();
-    await until(() => sockets.length === 2);
-    await phone.page.getByText("Live", { exact: true }).waitFor();
-    await phone.tap(PAD);
-    await phone.seesColor(PAD, [0, 0, 255]);
-    await phone.page.reload();
-    await phone.seesColor(PAD, [0, 0, 255]);
-    assert.ok(!seen.join().includes(tokenOf(link)));
+      sockets[0].destroy();
+      await until(() => sockets.length === 2);
+      await phone.page.getByText("Live", { exact: true }).waitFor();
+      await phone.tap(PAD);
+      await phone.seesColor(PAD, [0, 0, 255]);
+      await phone.page.reload();
+      await phone.seesColor(PAD, [0, 0, 255]);
+      assert.ok(!seen.join().includes(tokenOf(link)));
 
-    const other = await closing(t, openPhone(browser));
-    await other.page.goto(link);
-    await other.sees("Already in use");
-    end("timeout");
-    await phone.sees("Time ran out");
-    await other.page.goto(view.url.replace("/#", "#"));
-    await other.sees("Timed out");
-    await view.close();
-  });
+      const other = await closing(t, openPhone(browser));
+      await other.page.goto(link);
+      await other.sees("Already in use");
+      end("timeout");
+      await phone.sees("Time ran out");
+      await other.page.goto(view.url.replace("/#", "#"));
+      await other.sees("Timed out");
+      await view.close();
+    },
+  );
 }

@@ -9,8 +9,8 @@ import { browserRun } from "../support/browser-run.mjs";
 import { closing, SECRET, socketTo } from "../support/desk.mjs";
 import { serve } from "../support/server.mjs";
 import { until } from "../support/sources.mjs";
+import { buildWorker } from "../support/workerd.mjs";
 import { tarballProject } from "./project.mjs";
-import { buildWorker } from "./workerd.mjs";
 
 const ACCEPTED = "contact email=ada@example.test";
 

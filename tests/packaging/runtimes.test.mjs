@@ -3,8 +3,8 @@ import { after, before, describe, test } from "node:test";
 import { bun, deno, node20, node24 } from "../../scripts/setup/runtimes.mjs";
 import { serveFolder } from "../../scripts/static-server.mjs";
 import { launchPlaywright } from "../support/browser.mjs";
+import { buildWorker } from "../support/workerd.mjs";
 import { devTool, GATED, tarballProject } from "./project.mjs";
-import { buildWorker } from "./workerd.mjs";
 
 let project;
 before(async () => {

@@ -8,8 +8,8 @@ import { setTimeout as pause } from "node:timers/promises";
 import { Webhook } from "standardwebhooks";
 import { root } from "../../scripts/shell.mjs";
 import { serve } from "../support/server.mjs";
+import { buildWorker } from "../support/workerd.mjs";
 import { tarballProject } from "./project.mjs";
-import { buildWorker } from "./workerd.mjs";
 
 const API_TOKEN = "test-token";
 const HANDOFF_SECRET = `whsec_${btoa("a secret for this test only")}`;

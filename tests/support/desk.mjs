@@ -3,8 +3,8 @@ import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { createGate, humanHandoff } from "captcha-gate";
-import { openDesk } from "captcha-gate/desk";
 import { WebSocket } from "ws";
+import { HOSTS, hostOf } from "./desk-hosts.mjs";
 import { handlerContext } from "./handler-context.mjs";
 import { until } from "./sources.mjs";
 
@@ -22,7 +22,7 @@ export async function closing(t, opening) {
   return opened;
 }
 
-export const deskFor = (t, options) => closing(t, openDesk(options));
+export const deskFor = (t, options) => closing(t, HOSTS[hostOf(t)](options));
 
 /** A gate that hands off to `view`, and then to the handlers in `next`. `link()` waits for its first notice. */
 export function gateAt(t, view, { next = [], handoff, ...options }) {
@@ -85,7 +85,7 @@ function recording(socket) {
     latest: (type) => messages.findLast((message) => message.type === type),
     types: () => messages.map(({ type }) => type).filter((type) => type !== "heartbeat"),
     send: (message) => socket.send(JSON.stringify(message)),
-    /** Resolves once the desk has had all that was sent. */
+    /** Resolves once the desk has read all that was sent. */
     roundTrip() {
       socket.ping();
       return once(socket, "pong");
@@ -94,9 +94,10 @@ function recording(socket) {
 }
 
 /** Opens the socket that an agent would. `register` resolves to its link. */
-export function agentSocket(deskUrl, options) {
+export function agentSocket(deskUrl, { room = "00", ...options } = {}) {
   const headers = { authorization: `Bearer ${SECRET}` };
-  const agent = recording(new WebSocket(new URL("socket/agent", deskUrl), PROTOCOL, { headers, ...options }));
+  const address = new URL(`socket/agent?room=${room}`, deskUrl);
+  const agent = recording(new WebSocket(address, PROTOCOL, { headers, ...options }));
   const connected = once(agent.socket, "open").catch(() => {});
   async function register(fields) {
     await connected;

@@ -4,8 +4,9 @@ import { aDuration, checkArgument, checkOptions } from "../../common/options.js"
 import { hasMethod } from "../../common/values.js";
 import { httpUrl } from "../../handlers/delivery.js";
 import type { LiveView } from "../../handlers/live-view.js";
-import { asBase } from "../protocol.js";
-import { aSecret } from "../secrets.js";
+import { asBase } from "../paths.js";
+import { roomFor } from "../rooms.js";
+import { aSecret, newSecret } from "../secrets.js";
 import { DeskClient } from "./client.js";
 import { dialThrough, type Service } from "./dial-fetch.js";
 import { Line } from "./line.js";
@@ -40,7 +41,7 @@ export async function connect(url: string | URL, options: ConnectOptions, ownDia
   const dial = service ? dialThrough(service) : ownDial;
   const settings = { url: asBase(address), secret, dial, reconnectTimeoutMs };
   try {
-    void new Line(await dial(settings), () => {}).close();
+    void new Line(await dial(settings, roomFor(newSecret())), () => {}).close();
   } catch (error) {
     const { message } = error as Error;
     if (error instanceof DeskRefusal) throw new Error(`connectDesk: ${message}`);

@@ -4,6 +4,7 @@ import { sleep } from "../../common/abort.js";
 import { backoffMs } from "../../common/backoff.js";
 import { isRecord, parseJson } from "../../common/values.js";
 import { type AgentMessage, CLOSE, type MessageToAgent, type Registration } from "../protocol.js";
+import { roomFor } from "../rooms.js";
 import { Line } from "./line.js";
 import { type DeskAddress, DeskRefusal, type DeskSocket, type Dial } from "./socket.js";
 
@@ -26,6 +27,7 @@ export class Connection {
   readonly #settings: ConnectionSettings;
   readonly #listener: ConnectionListener;
   readonly #closing = new AbortController();
+  #room: string | undefined;
   #line: Line | undefined;
 
   constructor(settings: ConnectionSettings, listener: ConnectionListener) {
@@ -35,7 +37,9 @@ export class Connection {
 
   /** Resolves once the listener has had `registered`. */
   async open(): Promise<void> {
-    const socket = await this.#settings.dial(this.#settings);
+    const { group, key } = this.#listener.registration();
+    this.#room ??= roomFor(group ?? key);
+    const socket = await this.#settings.dial(this.#settings, this.#room);
     if (this.#closing.signal.aborted) return new Line(socket, () => {}).close();
     await this.#register(socket);
   }

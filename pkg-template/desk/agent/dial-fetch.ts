@@ -1,6 +1,6 @@
 // Opens an agent's socket from a Worker, where only `fetch` can send a header with the handshake.
 
-import { PROTOCOL } from "../protocol.js";
+import { PROBLEM_HEADER, PROTOCOL } from "../protocol.js";
 import { type DeskSocket, type Dial, errorFor, HANDSHAKE_MS, requestTo } from "./socket.js";
 
 /** A Worker's service binding. */
@@ -10,13 +10,14 @@ export interface Service {
 
 interface Upgraded {
   status: number;
+  headers: Headers;
   body: ReadableStream | null;
   webSocket?: (DeskSocket & { accept(): void }) | null;
 }
 
 export function dialThrough(service: Service): Dial {
-  return async (address) => {
-    const request = requestTo(address);
+  return async (address, room) => {
+    const request = requestTo(address, room);
     const headers = { ...request.headers, upgrade: "websocket", "sec-websocket-protocol": PROTOCOL };
     // An abort after the handshake would close the socket.
     const late = new AbortController();
@@ -33,7 +34,7 @@ export function dialThrough(service: Service): Dial {
     }
     if (!response.webSocket) {
       response.body?.cancel().catch(() => {});
-      throw errorFor(response.status);
+      throw errorFor(response.status, response.headers.get(PROBLEM_HEADER));
     }
     response.webSocket.accept();
     return response.webSocket;

@@ -2,20 +2,20 @@
 
 import { WebSocket } from "ws";
 import { field, textOf } from "../../common/values.js";
-import { PROTOCOL } from "../protocol.js";
+import { PROBLEM_HEADER, PROTOCOL } from "../protocol.js";
 import { type Dial, errorFor, HANDSHAKE_MS, requestTo } from "./socket.js";
 
 const OPTIONS = { handshakeTimeout: HANDSHAKE_MS, maxPayload: 16_384, perMessageDeflate: false };
 
-export const dial: Dial = (address) =>
+export const dial: Dial = (address, room) =>
   new Promise((resolve, reject) => {
-    const { url, headers } = requestTo(address);
+    const { url, headers } = requestTo(address, room);
     const socket = new WebSocket(url, PROTOCOL, { ...OPTIONS, headers });
     socket.on("error", (error) => {
       reject(new Error(`the desk can't be reached: ${textOf(field(error, "code")) ?? error.message}`));
     });
-    socket.once("unexpected-response", (_, { statusCode }) => {
-      reject(errorFor(statusCode));
+    socket.once("unexpected-response", (_, response) => {
+      reject(errorFor(response.statusCode, textOf(response.headers[PROBLEM_HEADER])));
       socket.terminate();
     });
     socket.once("open", () => resolve(socket));

@@ -1,7 +1,8 @@
 // One open socket to a desk. It ends when the desk falls silent, since a dead socket may never say so.
 
 import { withTimeout } from "../../common/abort.js";
-import { HEARTBEAT_MS } from "../protocol.js";
+import { HEARTBEAT } from "../protocol.js";
+import { Pulse } from "../pulse.js";
 import type { DeskSocket } from "./socket.js";
 
 const CLOSING_MS = 1000;
@@ -12,7 +13,10 @@ export class Line {
   readonly #socket: DeskSocket;
   #end: ((code?: number) => void) | undefined;
   #isOpen = true;
-  #silence: ReturnType<typeof setTimeout> | undefined;
+  readonly #pulse = new Pulse(
+    () => this.send(HEARTBEAT),
+    () => this.drop(),
+  );
 
   constructor(socket: DeskSocket, hear: (text: string) => void) {
     this.#socket = socket;
@@ -21,12 +25,11 @@ export class Line {
     });
     socket.addEventListener("message", ({ data }) => {
       if (!this.#isOpen) return;
-      this.#expectWord();
+      this.#pulse.heard();
       hear(String(data));
     });
     socket.addEventListener("close", ({ code }) => this.drop(code));
     socket.addEventListener("error", () => this.drop());
-    this.#expectWord();
   }
 
   send(data: string | Uint8Array): void {
@@ -49,16 +52,11 @@ export class Line {
   #hangUp(): void {
     if (!this.#isOpen) return;
     this.#isOpen = false;
-    clearTimeout(this.#silence);
+    this.#pulse.stop();
     try {
       this.#socket.close();
     } catch {
       // A Worker's socket throws if it has failed.
     }
-  }
-
-  #expectWord(): void {
-    clearTimeout(this.#silence);
-    this.#silence = setTimeout(() => this.drop(), 3 * HEARTBEAT_MS);
   }
 }

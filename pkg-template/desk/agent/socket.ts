@@ -17,21 +17,22 @@ export interface DeskSocket {
   terminate?(): void;
 }
 
-export type Dial = (address: DeskAddress) => Promise<DeskSocket>;
+export type Dial = (address: DeskAddress, room: string) => Promise<DeskSocket>;
 
 export const HANDSHAKE_MS = 5000;
 
 /** The desk answered, and trying again would not help. */
 export class DeskRefusal extends Error {}
 
-export function errorFor(status: number | undefined): Error {
+export function errorFor(status: number | undefined, problem?: string | null): Error {
+  if (problem) return new DeskRefusal(`the desk is not set up: ${problem.slice(0, 300)}`);
   if (status === 401) return new DeskRefusal("the desk refused the secret");
   if (status === 400)
     return new DeskRefusal("the desk runs another version of captcha-gate, or its proxy takes no WebSocket");
   return new Error(`the desk can't be reached: HTTP ${status}`);
 }
 
-export const requestTo = ({ url, secret }: DeskAddress) => ({
-  url: new URL("socket/agent", url),
+export const requestTo = ({ url, secret }: DeskAddress, room: string) => ({
+  url: new URL(`socket/agent?room=${room}`, url),
   headers: { authorization: `Bearer ${secret}` },
 });

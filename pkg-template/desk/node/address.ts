@@ -3,7 +3,7 @@
 import type { IncomingMessage } from "node:http";
 import { type AddressInfo, isIP } from "node:net";
 import { networkInterfaces } from "node:os";
-import { asBase } from "../protocol.js";
+import { asBase, pathUnder } from "../paths.js";
 
 const isWildcard = (address: string) => address === "0.0.0.0" || address === "::";
 const httpAt = (host: string, port: number) => new URL(`http://${isIP(host) === 6 ? `[${host}]` : host}:${port}/`);
@@ -26,12 +26,8 @@ export class Address {
     this.public = publicUrl ? asBase(publicUrl) : httpAt(isWildcard(address) ? networkAddress() : host, port);
   }
 
-  /** A proxy may pass the public URL's path on, or take it off. */
   pathOf({ url = "/" }: IncomingMessage): string {
-    const path = url.replace(/\?.*/s, "");
-    const prefix = this.public.pathname;
-    if (`${path}/` === prefix) return "/";
-    return path.startsWith(prefix) ? path.slice(prefix.length - 1) : path;
+    return pathUnder(this.public, url.replace(/\?.*/s, ""));
   }
 
   /** Refuses a name that somebody else has pointed at this machine. An IP address can't be pointed elsewhere. */

@@ -4,22 +4,21 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type Server, type ServerResponse, STATUS_CODES } from "node:http";
 import type { AddressInfo } from "node:net";
 import type { Duplex } from "node:stream";
-import { WebSocketServer } from "ws";
+import { type WebSocket, WebSocketServer } from "ws";
 import { CLOSE, HEARTBEAT_MS, PROTOCOL } from "../protocol.js";
-import { fingerprint } from "../secrets.js";
+import { type Caller, Door, type Secrets } from "../server/door.js";
 import { MAX_AGENT_MESSAGE_BYTES, MAX_BROWSER_MESSAGE_BYTES, MAX_BROWSERS, MAX_STRANGERS } from "../server/limits.js";
-import { PAGES } from "../server/pages.js";
+import { Lists } from "../server/lists.js";
+import { plainReply, replyTo } from "../server/pages.js";
 import { Sessions } from "../server/sessions.js";
 import { Address } from "./address.js";
 import { SocketPeer } from "./socket-peer.js";
 import { Strangers } from "./strangers.js";
 
-export interface ServerSettings {
+export interface ServerSettings extends Secrets {
   port: number;
   host: string;
   publicUrl: URL | undefined;
-  agentSecret: string;
-  listSecret: string;
   maxSessions: number;
 }
 
@@ -32,8 +31,8 @@ function socketServer(maxPayload: number): WebSocketServer {
   return new WebSocketServer(options);
 }
 
-function after(ms: number, callback: () => void) {
-  const timer = setTimeout(callback, ms).unref();
+function at(time: number, callback: () => void) {
+  const timer = setTimeout(callback, time - Date.now()).unref();
   return { cancel: () => clearTimeout(timer) };
 }
 
@@ -45,8 +44,11 @@ export class DeskServer {
   readonly address: Address;
   readonly #http: Server;
   readonly #sessions: Sessions;
-  readonly #agentAuthorization: string;
-  readonly #listKey: string;
+  readonly #lists: Lists = new Lists({
+    rows: () => this.#sessions.rows(),
+    reloadOthers: (token) => this.#sessions.reloadOthers(token),
+  });
+  readonly #door: Door;
   readonly #agents = socketServer(MAX_AGENT_MESSAGE_BYTES);
   readonly #browsers = socketServer(MAX_BROWSER_MESSAGE_BYTES);
   readonly #peers = new Set<SocketPeer>();
@@ -64,15 +66,10 @@ export class DeskServer {
   private constructor(http: Server, settings: ServerSettings) {
     this.#http = http;
     this.address = new Address(http.address() as AddressInfo, settings.host, settings.publicUrl);
-    this.#agentAuthorization = fingerprint(`Bearer ${settings.agentSecret}`);
-    // Derived, because a subprotocol takes only some characters.
-    this.#listKey = fingerprint(settings.listSecret);
+    this.#door = new Door(settings);
     // Some more than may wait, so that those can be told that the desk is full.
     this.#maxAgents = settings.maxSessions + MAX_STRANGERS;
-    this.#sessions = new Sessions(settings.maxSessions, {
-      after,
-      linkTo: (token) => `${this.address.public}view#${token}`,
-    });
+    this.#sessions = new Sessions(settings.maxSessions, { at, tokenOf: (id) => id, audience: this.#lists });
     http.on("connection", (socket) => this.#strangers.add(socket));
     http.on("request", (request, response) => this.#serve(request, response));
     http.on("upgrade", (request, socket, head) => this.#upgrade(request, socket, head));
@@ -84,12 +81,12 @@ export class DeskServer {
   }
 
   get listUrl(): string {
-    return `${this.address.public}#${this.#listKey}`;
+    return `${this.address.public}#${this.#door.listKey}`;
   }
 
   async close(): Promise<void> {
     clearInterval(this.#heartbeat);
-    this.#sessions.updateLists();
+    await this.#sessions.feed.flush();
     const closed = new Promise((resolve) => this.#http.close(resolve));
     for (const peer of this.#peers) peer.close(GOING_AWAY);
     this.#http.closeAllConnections();
@@ -97,65 +94,42 @@ export class DeskServer {
   }
 
   #serve(request: IncomingMessage, response: ServerResponse): void {
-    const page = PAGES.get(this.address.pathOf(request));
-    const plain = { "content-type": "text/plain; charset=utf-8" };
-    if (!this.address.allowsHost(request)) {
-      response.writeHead(403, plain).end("The desk does not know this host name. Give it as the desk's public URL.\n");
-    } else if (!page) {
-      response.writeHead(404, plain).end("Not found.\n");
-    } else if (request.method !== "GET" && request.method !== "HEAD") {
-      response.writeHead(405, { allow: "GET, HEAD" }).end();
-    } else {
-      response.writeHead(200, page.headers).end(page.html);
-    }
-  }
-
-  /** The HTTP status with which to refuse a socket, if any. */
-  #refusal(request: IncomingMessage, path: string, protocol: string | undefined): number | undefined {
-    const { origin, authorization = "" } = request.headers;
-    if (path === "/socket/agent") {
-      // No web page can set this header, so an agent may use any name for the desk.
-      if (origin !== undefined) return 403;
-      if (fingerprint(authorization) !== this.#agentAuthorization) return 401;
-      if (this.#agents.clients.size >= this.#maxAgents) return 503;
-    } else if (path === "/socket/viewer" || path === "/socket/list") {
-      if (!this.address.allowsOrigin(request)) return 403;
-    } else {
-      return 404;
-    }
-    return protocol === PROTOCOL ? undefined : 400;
+    const { status, headers, body } = this.address.allowsHost(request)
+      ? replyTo(request.method, this.address.pathOf(request))
+      : plainReply(403, "The desk does not know this host name. Give it as the desk's public URL.");
+    response.writeHead(status, headers).end(body);
   }
 
   #upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): void {
     socket.on("error", () => {});
-    const path = this.address.pathOf(request);
-    const [protocol, secret = "", browserKey = ""] = request.headers["sec-websocket-protocol"]?.split(/, */) ?? [];
-    const refusal = this.#refusal(request, path, protocol);
-    if (refusal) {
-      refuse(socket, refusal);
-      return;
-    }
-    const server = path === "/socket/agent" ? this.#agents : this.#browsers;
-    server.handleUpgrade(request, socket, head, (webSocket) => {
-      const peer = new SocketPeer(webSocket);
-      this.#peers.add(peer);
-      webSocket.on("close", () => {
-        this.#peers.delete(peer);
-        this.#admittedBrowsers.delete(peer);
-      });
-      if (path === "/socket/agent") this.#sessions.addAgent(peer);
-      else this.#addBrowser(peer, path, secret, browserKey);
-      if (peer.isAdmitted) this.#strangers.admit(socket);
+    const caller = this.#door.admit({
+      path: this.address.pathOf(request),
+      header: (name) => request.headers[name]?.toString(),
+      isFromOwnPage: this.address.allowsOrigin(request),
     });
+    if (typeof caller === "number") refuse(socket, caller);
+    else if (caller.role === "agent" && this.#agents.clients.size >= this.#maxAgents) refuse(socket, 503);
+    else {
+      const server = caller.role === "agent" ? this.#agents : this.#browsers;
+      server.handleUpgrade(request, socket, head, (webSocket) => {
+        if (this.#add(webSocket, caller).isAdmitted) this.#strangers.admit(socket);
+      });
+    }
   }
 
-  /** A browser can't read an HTTP status here, so it is refused with a close code. */
-  #addBrowser(peer: SocketPeer, path: string, secret: string, browserKey: string): void {
-    if (this.#admittedBrowsers.size >= MAX_BROWSERS) peer.close(CLOSE.full);
-    else if (path === "/socket/viewer" && browserKey) this.#sessions.addViewer(peer, secret, browserKey);
-    else if (path === "/socket/list" && fingerprint(secret) === fingerprint(this.#listKey))
-      this.#sessions.addList(peer);
+  #add(webSocket: WebSocket, caller: Caller): SocketPeer {
+    const peer = new SocketPeer(webSocket);
+    this.#peers.add(peer);
+    webSocket.on("close", () => {
+      this.#peers.delete(peer);
+      this.#admittedBrowsers.delete(peer);
+    });
+    if (caller.role === "agent") this.#sessions.addAgent(peer, this.address.public.href);
+    else if (this.#admittedBrowsers.size >= MAX_BROWSERS) peer.close(CLOSE.full);
+    else if (caller.role === "viewer") this.#sessions.addViewer(peer, caller.token, caller.browser);
+    else if (caller.role === "list") this.#lists.add(peer);
     else peer.close(CLOSE.unknown);
-    if (peer.isAdmitted) this.#admittedBrowsers.add(peer);
+    if (caller.role !== "agent" && peer.isAdmitted) this.#admittedBrowsers.add(peer);
+    return peer;
   }
 }

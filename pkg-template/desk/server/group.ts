@@ -34,10 +34,12 @@ export class Group {
     if (!session.attended && !this.attended) this.#announceAfter(PAUSE_MS);
   }
 
+  /** For a session that has ended. */
   remove(session: Session): void {
     this.#sessions.delete(session);
+    const { end = "", at } = session.state.ended ?? {};
     if (this.size === 0) this.#timer?.cancel();
-    else if (session.attended) this.#announceAfter(PAUSE_AFTER_END_MS.get(session.end ?? "") ?? PAUSE_MS);
+    else if (session.attended) this.#announceAfter(PAUSE_AFTER_END_MS.get(end) ?? PAUSE_MS, at);
   }
 
   async reload(): Promise<Reloads> {
@@ -54,10 +56,10 @@ export class Group {
   }
 
   /** No tab may go on waiting with nobody told. */
-  #announceAfter(ms: number): void {
+  #announceAfter(ms: number, from = Date.now()): void {
     this.#timer?.cancel();
-    this.#timer = this.#host.after(ms, () => {
-      const [oldest] = [...this.#sessions].sort((a, b) => a.since - b.since);
+    this.#timer = this.#host.at(from + ms, () => {
+      const [oldest] = [...this.#sessions].sort((a, b) => a.state.since - b.state.since);
       if (!this.attended) oldest?.announce();
     });
   }

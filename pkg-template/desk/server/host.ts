@@ -1,4 +1,7 @@
-// What the sessions need of the platform that runs them. The code in this folder opens no socket and sets no timer.
+// What the sessions need of the platform that runs them. The code in this folder opens no socket and stores nothing.
+
+import type { Changes, MessageToAgent, MessageToList, MessageToViewer } from "../protocol.js";
+import type { SessionState } from "./session-state.js";
 
 export type Received = Record<string, unknown>;
 
@@ -17,12 +20,32 @@ export interface Peer<Sent> {
   close(code: number): void;
 }
 
+export type Agent = Peer<MessageToAgent>;
+export type Viewer = Peer<MessageToViewer>;
+export type List = Peer<MessageToList>;
+
 export interface Timer {
   cancel(): void;
 }
 
+/** For a host that may lose its memory while its sockets stay open. It gives all of this to `Sessions.restore`. */
+export interface Keeper {
+  keep(state: SessionState, agent: Agent | undefined): void;
+  forget(id: string): void;
+}
+
+/** Where the lists hear of changes. */
+export interface Audience {
+  readonly isListening: boolean;
+  /** Rejects if the changes did not arrive. */
+  publish(changes: Changes): void | Promise<void>;
+}
+
 export interface DeskHost {
-  /** The timer does not keep the host running. */
-  after(ms: number, callback: () => void): Timer;
-  linkTo(token: string): string;
+  /** `time` is by `Date.now()`. The timer does not keep the host running, and a restored session sets it again. */
+  at(time: number, callback: () => void): Timer;
+  /** The secret part of a session's link. */
+  tokenOf(id: string): string;
+  audience: Audience;
+  keeper?: Keeper;
 }

@@ -8,6 +8,7 @@ export const MAX_VIEWERS_PER_LINK = 5;
 /** Connections that have shown no valid secret. Past this, the oldest of them is closed. */
 export const MAX_STRANGERS = 500;
 export const MAX_ENDED_SESSIONS = 50;
+export const KEEP_ENDED_MS = 24 * 60 * 60 * 1000;
 
 export const MAX_BROWSER_MESSAGE_BYTES = 2048;
 export const MAX_AGENT_MESSAGE_BYTES = 2 * 1024 * 1024;

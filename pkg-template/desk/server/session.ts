@@ -1,28 +1,24 @@
 // One handoff at the desk: relays between its agent and the one browser that has taken over.
 
+import { sleep } from "../../common/abort.js";
 import { numberOf } from "../../common/values.js";
 import { readInput } from "../input.js";
-import {
-  CLOSE,
-  type MessageToAgent,
-  type MessageToViewer,
-  type Progress,
-  type Registration,
-  type Reloads,
-  type Summary,
-} from "../protocol.js";
+import { CLOSE, type MessageToViewer, type Registration, type Reloads, type Summary } from "../protocol.js";
 import { readProgress, readTabNews, shortText } from "./agent-messages.js";
-import type { DeskHost, Peer, Received, Timer } from "./host.js";
+import type { Agent, DeskHost, Received, Timer, Viewer } from "./host.js";
 import { MAX_VIEWERS_PER_LINK } from "./limits.js";
-
-export type Agent = Peer<MessageToAgent>;
-export type Viewer = Peer<MessageToViewer>;
+import type { SessionState } from "./session-state.js";
 
 /** The tabs that share a session's cookies and wall. */
 export interface Others {
   count(): number;
   reload(): Promise<Reloads>;
   decline(): void;
+}
+
+export interface KeptViewer {
+  viewer: Viewer;
+  browser: string;
 }
 
 /** How long a session stays listed without its agent. */
@@ -33,78 +29,80 @@ const RELOAD_MS = 15_000;
 
 export class Session {
   readonly token: string;
-  readonly since: number;
   readonly #host: DeskHost;
-  readonly #registration: Registration;
+  readonly #state: SessionState;
   readonly #others: Others;
   readonly #onChange: () => void;
   readonly #viewers = new Set<Viewer>();
   #agent: Agent | undefined;
   #offlineTimer: Timer | undefined;
-  #deadline = 0;
-  #announced = false;
-  /** The fingerprint of the browser that has taken over. From then on it is the only viewer. */
-  #owner: string | undefined;
-  #watching = false;
-  #progress: Progress;
-  #ended: { end: string; at: number } | undefined;
   #reload: { result: Promise<boolean>; settle(reloaded: boolean): void } | undefined;
 
-  constructor(host: DeskHost, token: string, registration: Registration, others: Others, onChange: () => void) {
+  constructor(host: DeskHost, state: SessionState, others: Others, onChange: () => void) {
+    this.token = host.tokenOf(state.id);
     this.#host = host;
-    this.token = token;
-    this.since = Date.now() - registration.waitedMs;
-    this.#registration = registration;
-    this.#progress = registration.progress;
+    this.#state = state;
     this.#others = others;
     this.#onChange = onChange;
-    this.#announced = registration.resumes?.announced ?? false;
-    this.#owner = registration.resumes?.owner;
+  }
+
+  get state(): Readonly<SessionState> {
+    return this.#state;
   }
 
   get end(): string | undefined {
-    return this.#ended?.end;
+    return this.#state.ended?.end;
   }
 
   /** A person has been told of it, or has found it in the list. */
   get attended(): boolean {
-    return this.#announced || this.#owner !== undefined;
+    return this.#state.announced || this.#state.owner !== undefined;
   }
 
   summary(): Summary {
-    const { site, page, provider, run } = this.#registration;
-    const times = { since: this.since, deadline: this.#deadline, endedAt: this.#ended?.at };
-    const others = this.#ended ? this.#others.count() : 0;
-    const state = { status: this.#status(), progress: this.#progress, end: this.end };
-    return { token: this.token, site, page, provider, run, ...state, ...times, others };
+    const { description, progress, since, deadline, ended } = this.#state;
+    const ending = { end: ended?.end, endedAt: ended?.at, others: ended ? this.#others.count() : 0 };
+    return { token: this.token, ...description, status: this.#status(), progress, since, deadline, ...ending };
   }
 
   #status(): Summary["status"] {
-    if (this.#ended) return "ended";
-    const { stage } = this.#progress;
+    if (this.#state.ended) return "ended";
+    const { stage } = this.#state.progress;
     if (stage === "left-site") return stage;
     if (!this.#agent) return "agent-offline";
     if (stage !== "open" && stage !== "away") return "checking";
-    return this.#owner ? "taken" : "waiting";
+    return this.#state.owner ? "taken" : "waiting";
+  }
+
+  /** Goes on with the sockets that it had when its state was kept, and tells nobody. */
+  resume(agent: Agent | undefined, viewers: KeptViewer[]): void {
+    for (const { viewer, browser } of viewers) this.#listenToViewer(viewer, browser);
+    if (agent) this.#listenToAgent(agent);
+    else this.#awaitAgent();
+    if (viewers.length === 0) this.#watch(false);
   }
 
   /** Also for an agent that has reconnected, whose earlier socket may not have closed yet. */
-  attachAgent(agent: Agent, { timeLeftMs, progress }: Registration, url: string, announce: boolean): void {
+  attachAgent(agent: Agent, { timeLeftMs, progress, vendorUrl }: Registration, url: string, announce: boolean): void {
     this.#agent?.close(CLOSE.replaced);
     this.#offlineTimer?.cancel();
+    const state = this.#state;
+    Object.assign(state, { deadline: Date.now() + timeLeftMs, progress, vendorUrl, agentLostAt: undefined });
+    state.announced ||= announce;
+    this.#listenToAgent(agent);
+    agent.send({ type: "registered", url, announce: state.announced });
+    if (state.owner) agent.send({ type: "taken", owner: state.owner });
+    if (state.watching) agent.send({ type: "watch", watching: true });
+    this.#changed();
+  }
+
+  #listenToAgent(agent: Agent): void {
     this.#agent = agent;
-    this.#deadline = Date.now() + timeLeftMs;
-    this.#progress = progress;
-    this.#announced ||= announce;
     agent.listen({
       message: (message) => this.#fromAgent(message),
       frame: (jpeg) => this.#toWatcher(jpeg),
       closed: () => this.#loseAgent(),
     });
-    agent.send({ type: "registered", url, announce: this.#announced });
-    if (this.#owner) agent.send({ type: "taken", owner: this.#owner });
-    if (this.#watching) agent.send({ type: "watch", watching: true });
-    this.#changed();
   }
 
   /** `browser` is the fingerprint of a key that the viewer's browser keeps. */
@@ -114,7 +112,12 @@ export class Session {
       viewer.close(refusal);
       return;
     }
-    if (this.#owner) this.closeViewers(CLOSE.replaced);
+    if (this.#state.owner) this.closeViewers(CLOSE.replaced);
+    this.#listenToViewer(viewer, browser);
+    this.#sendState(viewer);
+  }
+
+  #listenToViewer(viewer: Viewer, browser: string): void {
     this.#viewers.add(viewer);
     viewer.listen({
       message: (message) => this.#fromViewer(message, viewer, browser),
@@ -123,17 +126,16 @@ export class Session {
         this.#watch(false);
       },
     });
-    this.#sendState(viewer);
   }
 
   #refusal(browser: string): number | undefined {
-    if (this.#ended) return browser === this.#owner && this.#endedLately() ? undefined : CLOSE.unknown;
-    if (this.#owner) return browser === this.#owner ? undefined : CLOSE.taken;
+    if (this.#state.ended) return browser === this.#state.owner && this.#endedLately() ? undefined : CLOSE.unknown;
+    if (this.#state.owner) return browser === this.#state.owner ? undefined : CLOSE.taken;
     return this.#viewers.size < MAX_VIEWERS_PER_LINK ? undefined : CLOSE.full;
   }
 
   #endedLately(): boolean {
-    return this.#ended !== undefined && Date.now() - this.#ended.at < AFTER_END_MS;
+    return this.#state.ended !== undefined && Date.now() - this.#state.ended.at < AFTER_END_MS;
   }
 
   closeViewers(code: number, except?: Viewer): void {
@@ -141,7 +143,8 @@ export class Session {
   }
 
   announce(): void {
-    this.#announced = true;
+    this.#state.announced = true;
+    this.#keep();
     this.#agent?.send({ type: "announce" });
   }
 
@@ -152,17 +155,19 @@ export class Session {
   /** False if the agent did not reload the tab. */
   reload(): Promise<boolean> {
     if (this.#reload) return this.#reload.result;
-    if (!this.#agent || this.#owner) return Promise.resolve(false);
+    if (!this.#agent || this.#state.owner) return Promise.resolve(false);
     let resolve: (reloaded: boolean) => void;
     const result = new Promise<boolean>((given) => {
       resolve = given;
     });
+    const settled = new AbortController();
     const settle = (reloaded: boolean) => {
-      timer.cancel();
+      settled.abort();
       this.#reload = undefined;
       resolve(reloaded);
     };
-    const timer = this.#host.after(RELOAD_MS, () => settle(false));
+    // Not the host's timer, which would let it forget this promise.
+    void sleep(RELOAD_MS, settled.signal, { unref: true }).then(() => settled.signal.aborted || settle(false));
     this.#reload = { result, settle };
     this.#agent.send({ type: "reload" });
     return result;
@@ -171,15 +176,15 @@ export class Session {
   #fromAgent(message: Received): boolean {
     switch (message.type) {
       case "time":
-        this.#deadline = Date.now() + (numberOf(message.timeLeftMs) ?? 0);
+        this.#state.deadline = Date.now() + (numberOf(message.timeLeftMs) ?? 0);
         this.#changed();
         return true;
       case "progress":
-        this.#progress = readProgress(message.progress);
+        this.#state.progress = readProgress(message.progress);
         this.#changed();
         return true;
       case "release":
-        this.#owner = undefined;
+        this.#state.owner = undefined;
         this.#watch(false);
         this.#changed();
         return true;
@@ -199,7 +204,7 @@ export class Session {
 
   #fromViewer(message: Received, viewer: Viewer, browser: string): boolean {
     // Before a take-over, and after the end, nothing is relayed.
-    const agent = this.#owner ? this.#agent : undefined;
+    const agent = this.#state.owner ? this.#agent : undefined;
     switch (message.type) {
       case "take":
         this.#take(viewer, browser);
@@ -209,7 +214,7 @@ export class Session {
         this.decline();
         return true;
       case "watch":
-        if (this.#owner) this.#watch(message.watching === true);
+        if (this.#state.owner) this.#watch(message.watching === true);
         return true;
       case "input": {
         const input = readInput(message.input);
@@ -230,52 +235,64 @@ export class Session {
   }
 
   #actOnOthers(action: "reload-others" | "decline-others", viewer: Viewer, browser: string): void {
-    if (browser !== this.#owner || !this.#endedLately()) viewer.close(CLOSE.unknown);
+    if (browser !== this.#state.owner || !this.#endedLately()) viewer.close(CLOSE.unknown);
     else if (action === "reload-others" && this.end === "cleared") this.#others.reload().then((it) => viewer.send(it));
     else if (action === "decline-others" && this.end === "declined") this.#others.decline();
   }
 
   #take(viewer: Viewer, browser: string): void {
-    if (this.#owner || this.#ended) return;
-    this.#owner = browser;
+    if (this.#state.owner || this.#state.ended) return;
+    this.#state.owner = browser;
     this.closeViewers(CLOSE.taken, viewer);
     this.#agent?.send({ type: "taken", owner: browser });
     this.#changed();
   }
 
   #watch(watching: boolean): void {
-    if (watching === this.#watching) return;
-    this.#watching = watching;
+    if (watching === this.#state.watching) return;
+    this.#state.watching = watching;
+    this.#keep();
     this.#agent?.send({ type: "watch", watching });
   }
 
   #toWatcher(message: MessageToViewer | Uint8Array): void {
-    if (this.#watching) for (const viewer of this.#viewers) viewer.send(message);
+    if (this.#state.watching) for (const viewer of this.#viewers) viewer.send(message);
   }
 
   #loseAgent(): void {
     this.#agent = undefined;
-    if (this.#ended) return;
-    this.#offlineTimer = this.#host.after(AGENT_OFFLINE_MS, () => this.#finish("lost"));
+    if (this.#state.ended) return;
+    this.#state.agentLostAt = Date.now();
+    this.#awaitAgent();
     this.#changed();
   }
 
+  #awaitAgent(): void {
+    const { agentLostAt = 0, ended } = this.#state;
+    if (!ended) this.#offlineTimer = this.#host.at(agentLostAt + AGENT_OFFLINE_MS, () => this.#finish("lost"));
+  }
+
   #finish(end: string): void {
-    this.#ended = { end, at: Date.now() };
+    this.#state.ended = { end, at: Date.now() };
     this.#reload?.settle(end === "cleared");
     this.#agent?.close(1000);
     this.#changed();
   }
 
+  #keep(): void {
+    this.#host.keeper?.keep(this.#state, this.#agent);
+  }
+
   #changed(): void {
+    this.#keep();
     this.#onChange();
     for (const viewer of this.#viewers) this.#sendState(viewer);
   }
 
   #sendState(viewer: Viewer): void {
-    const vendorUrl = this.#status() === "taken" ? this.#registration.vendorUrl : undefined;
-    const taken = this.#owner !== undefined;
-    const { hasPicture } = this.#registration;
+    const vendorUrl = this.#status() === "taken" ? this.#state.vendorUrl : undefined;
+    const taken = this.#state.owner !== undefined;
+    const { hasPicture } = this.#state;
     viewer.send({ type: "state", now: Date.now(), summary: this.summary(), taken, hasPicture, vendorUrl });
   }
 }

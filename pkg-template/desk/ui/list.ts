@@ -1,6 +1,8 @@
 // The operator's page: who is waiting, by site, and what has ended lately.
 
+import { bytesToHex, utf8ToBytes } from "@noble/hashes/utils.js";
 import { CLOSE, type ListMessage, type MessageToList, type Summary } from "../protocol.js";
+import { MAX_ENDED_SESSIONS } from "../server/limits.js";
 import { byId, clock, endSentence, plural, reloadsSentence, setText, showConnection, toast } from "./dom.js";
 import { DeskSocket, linkSecret } from "./socket.js";
 
@@ -91,7 +93,8 @@ class List {
   #clockOffset = 0;
 
   constructor() {
-    this.#socket = new DeskSocket("list", [linkSecret()], {
+    // The fragment may be the list's secret itself, and a subprotocol takes only some characters.
+    this.#socket = new DeskSocket("list", [linkSecret(), bytesToHex(utf8ToBytes(location.hash || "#"))], {
       message: (message) => {
         if (message.type === "list") this.#update(message);
         else if (message.type === "reloads") toast(reloadsSentence(message));
@@ -110,7 +113,7 @@ class List {
     this.#render();
     showConnection("Refused", "bad");
     setText(byId("headline"), "This address does not open the list");
-    setText(byId("hint"), "Use the whole address that the desk gave when it started, with the part after the #.");
+    setText(byId("hint"), "Use the list's whole address, with its secret after the #.");
     return false;
   }
 
@@ -135,6 +138,8 @@ class List {
     const waiting = rows.filter(({ summary }) => !summary.endedAt).sort((a, b) => a.summary.since - b.summary.since);
     const ended = rows.filter(({ summary }) => summary.endedAt);
     ended.sort((a, b) => (b.summary.endedAt ?? 0) - (a.summary.endedAt ?? 0));
+    // Each room of a desk keeps that many.
+    for (const { summary } of ended.splice(MAX_ENDED_SESSIONS)) this.#rows.delete(summary.token);
 
     document.title = `${waiting.length ? `(${waiting.length}) ` : ""}Desk · captcha-gate`;
     setText(byId("headline"), waiting.length ? `${plural(waiting.length, "tab")} waiting` : "Nobody is waiting");

@@ -1,5 +1,6 @@
 import { backoffMs } from "../../common/backoff.js";
-import { HEARTBEAT_MS, PROTOCOL } from "../protocol.js";
+import { HEARTBEAT, PROTOCOL } from "../protocol.js";
+import { Pulse } from "../pulse.js";
 
 export interface SocketListener<Received> {
   message(message: Received): void;
@@ -23,7 +24,7 @@ export class DeskSocket<Sent, Received> {
   readonly #secrets: string[];
   readonly #listener: SocketListener<Received>;
   #socket: WebSocket | undefined;
-  #silence: ReturnType<typeof setTimeout> | undefined;
+  #pulse: Pulse | undefined;
   #retry = 0;
 
   constructor(name: "viewer" | "list", secrets: string[], listener: SocketListener<Received>) {
@@ -43,26 +44,22 @@ export class DeskSocket<Sent, Received> {
   #connect(): void {
     const socket = new WebSocket(this.#url, [PROTOCOL, ...this.#secrets]);
     this.#socket = socket;
-    this.#expectMessage();
+    // A phone that changes networks loses its socket without a word.
+    const ask = () => socket.readyState === WebSocket.OPEN && socket.send(HEARTBEAT);
+    this.#pulse = new Pulse(ask, () => this.#drop(LOST));
     socket.onclose = ({ code }) => this.#drop(code);
     socket.onmessage = ({ data }) => {
       this.#retry = 0;
-      this.#expectMessage();
+      this.#pulse?.heard();
       if (typeof data === "string") this.#listener.message(JSON.parse(data));
       else this.#listener.frame?.(data);
     };
   }
 
-  /** A phone that changes networks loses its socket without a word. */
-  #expectMessage(): void {
-    clearTimeout(this.#silence);
-    this.#silence = setTimeout(() => this.#drop(LOST), 3 * HEARTBEAT_MS);
-  }
-
   #drop(code: number): void {
     const socket = this.#socket;
     if (!socket) return;
-    clearTimeout(this.#silence);
+    this.#pulse?.stop();
     this.#socket = undefined;
     socket.onclose = null;
     socket.onmessage = null;

@@ -11,8 +11,9 @@ import { root } from "../../scripts/shell.mjs";
 const WORKERD = createRequire(import.meta.url)("workerd").default;
 
 /**
- * `settings` is Cap'n Proto text for the worker. Returns a function that starts it; what Durable Objects store
- * outlives each start. `outside` has the address of each server that the worker's bindings name as a service.
+ * `settings` is Cap'n Proto text for the worker. Returns a function that starts it, on a free port or a given one.
+ * What Durable Objects store outlives each start. `outside` has the address of each server that the worker's
+ * bindings name as a service.
  */
 export async function buildWorker(project, entry, settings, { outside = {} } = {}) {
   const out = project.path("workerd");
@@ -52,13 +53,15 @@ export async function buildWorker(project, entry, settings, { outside = {} } = {
     );`,
   );
 
-  return async () => {
+  return async (port = 0) => {
     const stdio = ["ignore", "inherit", "inherit", "pipe"];
-    const child = spawn(WORKERD, ["serve", "config.capnp", "--control-fd=3"], { cwd: out, stdio });
+    const args = ["serve", "config.capnp", "--control-fd=3", `--socket-addr=http=127.0.0.1:${port}`];
+    const child = spawn(WORKERD, args, { cwd: out, stdio });
     const exited = once(child, "exit");
     for await (const line of createInterface(child.stdio[3])) {
       return {
         url: `http://127.0.0.1:${JSON.parse(line).port}`,
+        pid: child.pid,
         /** With no warning, as in a crash or an eviction. */
         kill: () => child.kill("SIGKILL") && exited,
       };

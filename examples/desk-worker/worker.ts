@@ -1,0 +1,1 @@
+export { Desk, default } from "captcha-gate/desk/worker";
