@@ -102,6 +102,7 @@ describe("a typed answer", { concurrency: 2, timeout: 240_000 }, () => {
     await phone.button("Pear").tap();
     await phone.tapOn(send);
     await phone.sees("Wrong code");
+    await phone.sees("That was refused. Try again (2 of 3)");
     await phone.button("OK").tap();
     await enterBox();
     await keys.type("m");

@@ -11,7 +11,7 @@ pub use list::Actions;
 pub use view::TabView;
 
 use super::standing::Standing;
-use crate::form::{Form, Submission};
+use crate::form::Form;
 use crate::formats::action as stored;
 use crate::model::{AttemptEnd, FormNews, Ms, Provider, ReasonCode};
 use crate::storing::stored_as;
@@ -115,11 +115,13 @@ impl Action {
     fn hold(&mut self, call: u64, is_repeat: bool, tab: &TabView) {
         let present = self.view(tab).form;
         let is_waiting = self.is_wanted || self.has_open_puzzle();
+        // The press that was refused belongs to the last attempt, even if the page refused it without a request.
+        let was_refused = matches!(self.stage, Stage::Failed(Outcome::Refused { .. }));
         if !self.is_held() {
             self.stage = Stage::Held(Hold { is_edited: true, ..Hold::default() });
         }
         if !is_waiting {
-            self.last_submission = tab.last_submission(Submission::may_have_left);
+            self.last_submission = tab.last_submission(|press| was_refused || press.may_have_left());
             self.place = Place { departures: self.place.departures.filter(|_| is_repeat), ..Place::of(tab.page) };
             self.place.departures = self.place.departures.or(tab.page.departures());
         }

@@ -68,7 +68,7 @@ pub struct TabView<'a> {
 
 impl TabView<'_> {
     /// The id of the latest submission for which `counts` holds, or 0.
-    pub fn last_submission(&self, counts: fn(&Submission) -> bool) -> i64 {
+    pub fn last_submission(&self, counts: impl Fn(&Submission) -> bool) -> i64 {
         let submissions = self.page.reading().into_iter().flat_map(|reading| reading.submissions());
         submissions.filter(|sent| counts(sent)).map(|sent| sent.id).max().unwrap_or(0)
     }
