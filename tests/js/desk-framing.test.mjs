@@ -19,15 +19,16 @@ const PARTS = {
 };
 const FAR_DOWN = '<div style="height: 1500px"></div>';
 
-/** A site's own widget, whose grid no rule marks. */
+/** The rules know its box, and none marks its grid. */
 const UNHIDDEN_GRID = {
   routes: (_request, _response, next) => next(),
-  accepts: async ({ body }) => body.altcha,
+  accepts: async ({ body }) => body["frc-captcha-solution"],
   html: () =>
-    `<div class="altcha" style="width: 260px"><input type="hidden" name="altcha">
+    `<div class="frc-captcha" data-sitekey="key" data-start="none" style="width: 260px">
+    <input type="hidden" id="token" name="frc-captcha-solution">
     <div class="tick" style="width: 40px; height: 40px" onclick="grid.hidden = false"></div>I am human</div>
-    <div id="grid" class="grid" style="width: 420px" hidden>${'<canvas width="130" height="130"></canvas>'.repeat(9)}
-    <div class="verify" style="width: 90px; height: 40px" onclick="grid.hidden = true; altcha.value = 'x'.repeat(99)">`.concat(
+    <div id="grid" class="grid" style="width: 396px; padding: 12px" hidden>${'<canvas width="130" height="130"></canvas>'.repeat(9)}
+    <div class="verify" style="width: 90px; height: 40px" onclick="grid.hidden = true; token.value = 'x'.repeat(99)">`.concat(
       "Verify</div></div>",
     ),
 };

@@ -192,6 +192,35 @@ testOnBoth("a page that blinks between two pictures sends each once, and the vie
   assert.equal(sizes.filter((size) => size > 0).length, 2);
 });
 
+test("when Chromium drops the last frames of a change, the viewer still gets its end", async (t) => {
+  const context = await closing(t, browser.newContext());
+  const open = context.newCDPSession.bind(context);
+  let framesToPass = Infinity;
+  t.mock.method(context, "newCDPSession", async (target) => {
+    const session = await open(target);
+    const [emit, send] = [session.emit.bind(session), session.send.bind(session)];
+    session.send = (method, params) => {
+      if (method === "Page.startScreencast" && framesToPass <= 0) framesToPass = Infinity;
+      return send(method, params);
+    };
+    session.emit = (name, event) =>
+      name === "Page.screencastFrame" && framesToPass-- <= 0
+        ? send("Page.screencastFrameAck", { sessionId: event.sessionId }).catch(() => {})
+        : emit(name, event);
+    return session;
+  });
+  const { page, phone } = await takenOver(t, "/controls", { tab: context.newPage() });
+  await phone.seesColor(PAD, [255, 0, 0]);
+  await sleep(1000);
+  framesToPass = 1;
+  await page.evaluate(() => {
+    pad.style.transition = "background 0.2s";
+    pad.className = "down";
+  });
+  await phone.seesColor(PAD, [0, 0, 255]);
+  assert.equal(framesToPass, Infinity);
+});
+
 test("a drag that arrives in one burst takes as long in the page as it did on the phone", async (t) => {
   const { page, input } = await watched(t, "/controls");
   await page.evaluate(() => {

@@ -20,6 +20,8 @@ const FORMAT = { format: "jpeg", quality: 70, maxWidth: 1920, maxHeight: 1920 };
 const MAX_UNCONFIRMED_FRAMES = 2;
 /** An animated page would otherwise cost a phone 60 pictures a second. */
 const MIN_FRAME_GAP_MS = 33;
+/** A busy Chromium drops frames, even the last of a change. So one more is asked for when the page has been still this long. */
+const SETTLED_MS = 700;
 
 export class Screencast {
   readonly #cdp: CdpSession;
@@ -30,6 +32,9 @@ export class Screencast {
   #sent: (string | undefined)[] = [];
   #unconfirmed = 0;
   #gapTimer: NodeJS.Timeout | undefined;
+  #settleTimer: NodeJS.Timeout | undefined;
+  /** While one more frame is awaited: the picture that it will repeat, if none was dropped. */
+  #beforeRetake: string | undefined;
 
   /** `viewport` is the part of the document that the picture shows, in CSS pixels. */
   constructor(cdp: CdpSession, show: (jpeg: Buffer, viewport: Box) => void) {
@@ -39,6 +44,8 @@ export class Screencast {
       // At once: Chromium drops frames while it waits, and the dropped one may be the last.
       cdp.send("Page.screencastFrameAck", { sessionId: frame.sessionId }).catch(() => {});
       if (!this.#running) return;
+      if (frame.data !== this.#beforeRetake) this.#retakeWhenStill(frame.data);
+      this.#beforeRetake = undefined;
       this.#newest = frame;
       this.#sendNewest();
     });
@@ -56,6 +63,7 @@ export class Screencast {
     if (!this.#running) return;
     this.#running = false;
     this.#newest = undefined;
+    clearTimeout(this.#settleTimer);
     this.#cdp.send("Page.stopScreencast").catch(() => {});
   }
 
@@ -63,6 +71,16 @@ export class Screencast {
   confirm(): void {
     this.#unconfirmed = Math.max(0, this.#unconfirmed - 1);
     this.#sendNewest();
+  }
+
+  /** A screencast always begins with a frame. It goes to the viewer only if it differs from the last. */
+  #retakeWhenStill(last: string): void {
+    clearTimeout(this.#settleTimer);
+    this.#settleTimer = setTimeout(() => {
+      this.#beforeRetake = last;
+      this.#cdp.send("Page.stopScreencast").catch(() => {});
+      this.#cdp.send("Page.startScreencast", FORMAT).catch(() => {});
+    }, SETTLED_MS);
   }
 
   #sendNewest(): void {
