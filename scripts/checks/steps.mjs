@@ -5,7 +5,7 @@ import { buildPackage } from "../build/package.mjs";
 import { applications } from "../setup/apps.mjs";
 import { chromium, firefox, headlessShell } from "../setup/browser.mjs";
 import { npmPackages } from "../setup/packages.mjs";
-import { bun, deno, node20, node24 } from "../setup/runtimes.mjs";
+import { bun, deno, node20, node24, wrangler } from "../setup/runtimes.mjs";
 import { Failure, run } from "../shell.mjs";
 import { checkApiReport } from "./api-report.mjs";
 import { cargoTest, clippy, rustfmt, wasmPackTest } from "./rust.mjs";
@@ -56,7 +56,7 @@ export const steps = {
   js: { about: "tests/js, on the built package", run: nodeTests("tests/js") },
   packaging: {
     about: "the tarball in each runtime, and an install from git",
-    run: nodeTests("tests/packaging", node20, node24, deno, bun),
+    run: nodeTests("tests/packaging", node20, node24, deno, bun, wrangler),
   },
   apps: {
     about: "whole jobs on real applications, and the probe in Firefox",
