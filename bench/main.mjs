@@ -12,6 +12,7 @@ const PARTS = [
   "cost",
   "detection",
   "desk",
+  "desk-load",
   "exec",
   "jobs",
   "apps",
