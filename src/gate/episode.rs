@@ -1,9 +1,7 @@
 //! An episode runs from the first sign of a captcha on a tab until it is gone.
 
 use super::call::Due;
-use super::context::Context;
-use super::handoff::Handoff;
-use super::io::HandoffFacts;
+use super::handoff::{Handoff, HelpRequest};
 use super::outbox::Outbox;
 use crate::address::host;
 use crate::formats::state as stored;
@@ -263,9 +261,9 @@ impl Episode {
     }
 
     /// Asks the first handler. Gives the time at which its turn ends.
-    pub fn hand_off(&mut self, deadline: Ms, facts: HandoffFacts, cx: &mut Context) -> Ms {
+    pub fn hand_off(&mut self, deadline: Ms, request: HelpRequest, now: Ms, outbox: &mut Outbox) -> Ms {
         self.navigated = false;
-        self.handoff.begin(deadline, facts, cx)
+        self.handoff.begin(deadline, request, now, outbox)
     }
 
     /// True once for each interruption.

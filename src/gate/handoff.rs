@@ -1,11 +1,11 @@
 //! Hands an episode to the user's handlers, one after another and once each.
 
-use super::context::Context;
 use super::io::{Effect, HandoffFacts, Work};
 use super::outbox::Outbox;
 use crate::formats::state as stored;
 use crate::model::{
-    Answer, EpisodeEnd, HandledBy, HandlerAction, HoldCause, Job, Ms, ReasonCode, Reply, Settings, Sight, Stop,
+    Answer, EpisodeEnd, HandledBy, HandlerAction, Handlers, HoldCause, Job, Ms, ReasonCode, Reply, Settings, Sight,
+    Stop,
 };
 use crate::page::Typing;
 use crate::storing::{Storable, stored_as};
@@ -20,7 +20,7 @@ enum State {
     #[default]
     NotAsked,
     /// A handler has been asked. `deadline` is that of the whole chain.
-    Asked { attempt: Attempt, deadline: Ms },
+    Asked { turn: Turn, deadline: Ms },
     /// `resetSession` is running.
     Resetting { job: Job, deadline: Ms },
     /// `stop` answers every act while the captcha remains.
@@ -34,7 +34,7 @@ enum State {
 
 /// One handler's share of the wait.
 #[derive(Clone, Debug)]
-struct Attempt {
+struct Turn {
     job: Job,
     handler: u32,
     since: Ms,
@@ -52,7 +52,7 @@ struct Attempt {
     is_looking: bool,
 }
 
-impl Attempt {
+impl Turn {
     fn new(job: Job, handler: u32, since: Ms, until: Ms) -> Self {
         Self {
             job,
@@ -76,6 +76,21 @@ struct Verifier {
     says_gone: bool,
 }
 
+/// Who can be asked, and what they are to be told.
+pub struct HelpRequest {
+    pub handlers: Handlers,
+    pub facts: HandoffFacts,
+}
+
+/// What a reply calls for, beyond the handoff itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sequel {
+    Nothing,
+    RuleAgain,
+    NewSession,
+    Abort(ReasonCode),
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Handoff {
     state: State,
@@ -88,18 +103,18 @@ pub struct Handoff {
 }
 
 impl Handoff {
-    fn attempt(&self) -> Option<&Attempt> {
-        if let State::Asked { attempt, .. } = &self.state { Some(attempt) } else { None }
+    fn turn(&self) -> Option<&Turn> {
+        if let State::Asked { turn, .. } = &self.state { Some(turn) } else { None }
     }
 
-    fn attempt_mut(&mut self) -> Option<&mut Attempt> {
-        if let State::Asked { attempt, .. } = &mut self.state { Some(attempt) } else { None }
+    fn turn_mut(&mut self) -> Option<&mut Turn> {
+        if let State::Asked { turn, .. } = &mut self.state { Some(turn) } else { None }
     }
 
     pub fn has_job(&self, job: Job) -> bool {
         match &self.state {
-            State::Asked { attempt, .. } => {
-                attempt.job == job || attempt.verifier.as_ref().is_some_and(|verifier| verifier.job == Some(job))
+            State::Asked { turn, .. } => {
+                turn.job == job || turn.verifier.as_ref().is_some_and(|verifier| verifier.job == Some(job))
             }
             State::Resetting { job: reset, .. } => *reset == job,
             State::NotAsked | State::Ended { .. } => false,
@@ -111,28 +126,28 @@ impl Handoff {
     }
 
     pub fn typing(&self) -> Typing {
-        let is_taken_over = self.attempt().is_some_and(|attempt| attempt.working_until.is_some());
+        let is_taken_over = self.turn().is_some_and(|turn| turn.working_until.is_some());
         if is_taken_over || self.ending().is_some() { Typing::NeedsDone } else { Typing::MayPause }
     }
 
     pub fn has_said_done(&self) -> bool {
-        self.attempt().is_some_and(|attempt| attempt.said_done)
+        self.turn().is_some_and(|turn| turn.said_done)
     }
 
     /// The page still shows the captcha. Says so to a person who is done, or to a handler that asked.
     pub fn refuse_done(&mut self, outbox: &mut Outbox) {
-        if let Some(attempt) = self.attempt_mut().filter(|attempt| attempt.said_done || attempt.is_looking) {
-            (attempt.said_done, attempt.is_looking) = (false, false);
-            outbox.push(Effect::StillShowing { job: attempt.job });
+        if let Some(turn) = self.turn_mut().filter(|turn| turn.said_done || turn.is_looking) {
+            (turn.said_done, turn.is_looking) = (false, false);
+            outbox.push(Effect::StillShowing { job: turn.job });
         }
     }
 
     fn verifier_mut(&mut self) -> Option<&mut Verifier> {
-        self.attempt_mut()?.verifier.as_mut()
+        self.turn_mut()?.verifier.as_mut()
     }
 
     pub fn is_asked(&self) -> bool {
-        self.attempt().is_some()
+        self.turn().is_some()
     }
 
     pub fn is_restored(&self) -> bool {
@@ -146,8 +161,8 @@ impl Handoff {
     /// What calls wait for while the handoff runs, and until when.
     pub fn hold(&self) -> Option<(HoldCause, Ms)> {
         match &self.state {
-            State::Asked { attempt, .. } if attempt.working_until.is_some() => Some((HoldCause::Person, attempt.until)),
-            State::Asked { attempt, .. } => Some((HoldCause::Handler, attempt.until)),
+            State::Asked { turn, .. } if turn.working_until.is_some() => Some((HoldCause::Person, turn.until)),
+            State::Asked { turn, .. } => Some((HoldCause::Handler, turn.until)),
             State::Resetting { deadline, .. } => Some((HoldCause::NewSession, *deadline)),
             State::NotAsked | State::Ended { .. } => None,
         }
@@ -169,7 +184,7 @@ impl Handoff {
     }
 
     pub fn poll_ms(&self, settings: &Settings) -> Ms {
-        self.attempt().and_then(|attempt| attempt.poll_ms).unwrap_or(settings.poll_ms).max(1)
+        self.turn().and_then(|turn| turn.poll_ms).unwrap_or(settings.poll_ms).max(1)
     }
 
     /// Who the last handler said would resolve it.
@@ -185,52 +200,50 @@ impl Handoff {
     /// `None` unless a handler judges by its `verify`.
     pub fn verified_gone(&self, now: Ms, settings: &Settings) -> Option<bool> {
         match &self.state {
-            State::Asked { attempt, .. } => attempt.verifier.as_ref().map(|verifier| verifier.says_gone),
+            State::Asked { turn, .. } => turn.verifier.as_ref().map(|verifier| verifier.says_gone),
             State::Ended { at, unverified: true, .. } if now <= at + settings.grace_ms => Some(false),
             _ => None,
         }
     }
 
     pub fn next_verify(&self) -> Option<Ms> {
-        let verifier = self.attempt()?.verifier.as_ref()?;
+        let verifier = self.turn()?.verifier.as_ref()?;
         verifier.job.is_none().then_some(verifier.next_at)
     }
 
-    pub fn verify(&mut self, cx: &mut Context) {
-        let next_at = cx.now + self.poll_ms(cx.settings());
-        if let State::Asked { attempt: Attempt { job, verifier: Some(verifier), .. }, .. } = &mut self.state {
-            verifier.job = Some(cx.outbox.start(Work::Verify { attempt: *job }, cx.now));
+    pub fn verify(&mut self, settings: &Settings, now: Ms, outbox: &mut Outbox) {
+        let next_at = now + self.poll_ms(settings);
+        if let State::Asked { turn: Turn { job, verifier: Some(verifier), .. }, .. } = &mut self.state {
+            verifier.job = Some(outbox.start(Work::Verify { attempt: *job }, now));
             verifier.next_at = next_at;
         }
     }
 
-    /// Asks the first handler. Gives the time at which its attempt ends.
-    pub fn begin(&mut self, deadline: Ms, facts: HandoffFacts, cx: &mut Context) -> Ms {
-        cx.quota.count_handoff(cx.now, cx.settings());
-        cx.outbox.stats_mut().handoffs += 1;
-        self.ask(0, deadline, facts, cx)
+    /// Asks the first handler. Gives the time at which its turn ends.
+    pub fn begin(&mut self, deadline: Ms, request: HelpRequest, now: Ms, outbox: &mut Outbox) -> Ms {
+        outbox.stats_mut().handoffs += 1;
+        self.ask(0, deadline, request, now, outbox)
     }
 
     /// The handlers that are left share the time that is left.
-    fn ask(&mut self, handler: u32, deadline: Ms, facts: HandoffFacts, cx: &mut Context) -> Ms {
-        let handlers_left = cx.config.handlers.count.saturating_sub(handler).max(1);
-        let time_left_ms = ((deadline - cx.now) / Ms::from(handlers_left)).max(1);
-        let job =
-            cx.outbox.start(Work::Ask { handler, facts: Box::new(HandoffFacts { time_left_ms, ..facts }) }, cx.now);
-        let until = cx.now + time_left_ms;
-        let attempt = Attempt::new(job, handler, cx.now, until);
-        *self = Self { state: State::Asked { attempt, deadline }, extension_ms: self.extension_ms, ..Self::default() };
+    fn ask(&mut self, handler: u32, deadline: Ms, request: HelpRequest, now: Ms, outbox: &mut Outbox) -> Ms {
+        let handlers_left = request.handlers.count.saturating_sub(handler).max(1);
+        let time_left_ms = ((deadline - now) / Ms::from(handlers_left)).max(1);
+        let facts = Box::new(HandoffFacts { time_left_ms, ..request.facts });
+        let until = now + time_left_ms;
+        let turn = Turn::new(outbox.start(Work::Ask { handler, facts }, now), handler, now, until);
+        *self = Self { state: State::Asked { turn, deadline }, extension_ms: self.extension_ms, ..Self::default() };
         until
     }
 
     /// Stops whatever runs, and tells it why.
     pub fn stop_jobs(&mut self, why: EpisodeEnd, now: Ms, outbox: &mut Outbox) {
         match &self.state {
-            State::Asked { attempt, .. } => {
-                if let Some(job) = attempt.verifier.as_ref().and_then(|verifier| verifier.job) {
+            State::Asked { turn, .. } => {
+                if let Some(job) = turn.verifier.as_ref().and_then(|verifier| verifier.job) {
                     outbox.stop(job, None, now);
                 }
-                outbox.stop(attempt.job, Some(why), now);
+                outbox.stop(turn.job, Some(why), now);
             }
             State::Resetting { job, .. } => outbox.stop(*job, Some(why), now),
             State::NotAsked | State::Ended { .. } => return,
@@ -239,124 +252,106 @@ impl Handoff {
     }
 
     /// Does nothing unless the handoff runs.
-    pub fn end(&mut self, stop: Stop, why: EpisodeEnd, cx: &mut Context) {
+    pub fn end(&mut self, stop: Stop, why: EpisodeEnd, now: Ms, outbox: &mut Outbox) {
         if self.hold().is_some() {
-            let unverified = self.attempt().is_some_and(|attempt| attempt.verifier.is_some());
-            self.stop_jobs(why, cx.now, cx.outbox);
-            self.state = State::Ended { stop, at: cx.now, unverified };
+            let unverified = self.turn().is_some_and(|turn| turn.verifier.is_some());
+            self.stop_jobs(why, now, outbox);
+            self.state = State::Ended { stop, at: now, unverified };
         }
     }
 
     pub fn is_out_of_time(&self, now: Ms) -> bool {
-        self.attempt().is_some_and(|attempt| now >= attempt.until)
+        self.turn().is_some_and(|turn| now >= turn.until)
     }
 
     /// The present handler has failed for `reason`: asks the next, or ends.
-    pub fn escalate(&mut self, reason: ReasonCode, facts: HandoffFacts, cx: &mut Context) {
-        let State::Asked { ref attempt, deadline } = self.state else { return };
-        let why = Stop::block(reason).episode_end();
-        let next = attempt.handler.saturating_add(1);
-        if next < cx.config.handlers.count && cx.now < deadline {
-            self.stop_jobs(EpisodeEnd::Escalated, cx.now, cx.outbox);
-            self.ask(next, deadline, facts, cx);
-        } else if cx.config.handlers.then_abort {
-            self.end(Stop::abort(ReasonCode::PolicyAbort), why, cx);
+    pub fn escalate(&mut self, reason: ReasonCode, request: HelpRequest, now: Ms, outbox: &mut Outbox) {
+        let State::Asked { ref turn, deadline } = self.state else { return };
+        let next = turn.handler.saturating_add(1);
+        if next < request.handlers.count && now < deadline {
+            self.stop_jobs(EpisodeEnd::Escalated, now, outbox);
+            self.ask(next, deadline, request, now, outbox);
         } else {
-            self.end(Stop::block(reason), why, cx);
+            let failure = Stop::block(reason);
+            let stop = if request.handlers.then_abort { Stop::abort(ReasonCode::PolicyAbort) } else { failure };
+            self.end(stop, failure.episode_end(), now, outbox);
         }
     }
 
-    /// Takes the reply to one of its jobs. True if the page is to be ruled on again.
-    pub fn on_reply(&mut self, job: Job, reply: Reply, facts: HandoffFacts, cx: &mut Context) -> bool {
+    /// Takes the reply to one of its jobs.
+    pub fn on_reply(&mut self, job: Job, reply: Reply, request: HelpRequest, now: Ms, outbox: &mut Outbox) -> Sequel {
         if let Some(verifier) = self.verifier_mut().filter(|verifier| verifier.job == Some(job)) {
             verifier.job = None;
             verifier.says_gone = reply == Reply::Sight(Sight::Gone);
             if let Reply::Error(cause) = reply {
-                cx.outbox.stats_mut().last_handler_error = Some(cause);
+                outbox.stats_mut().last_handler_error = Some(cause);
             }
-            return verifier.says_gone;
+            return if verifier.says_gone { Sequel::RuleAgain } else { Sequel::Nothing };
         }
-        match (&self.state, reply) {
-            (State::Asked { attempt, .. }, Reply::Answer(answer)) if attempt.job == job => self.on_answer(answer, cx),
-            (State::Asked { attempt, .. }, Reply::Error(cause)) if attempt.job == job => {
-                self.note_error(cause, cx.outbox);
-                self.escalate(ReasonCode::HandlerError, facts, cx);
+        let is_reset = matches!(self.state, State::Resetting { job: reset, .. } if reset == job);
+        match (self.turn_mut().filter(|turn| turn.job == job), reply) {
+            (Some(_), Reply::Answer(answer)) => return self.on_answer(answer, &request.handlers, now),
+            (Some(_), Reply::Error(cause)) => {
+                self.note_error(cause, outbox);
+                self.escalate(ReasonCode::HandlerError, request, now, outbox);
             }
-            (State::Asked { attempt, .. }, Reply::Decline) if attempt.job == job => {
-                self.escalate(ReasonCode::Declined, facts, cx)
+            (Some(_), Reply::Decline) => self.escalate(ReasonCode::Declined, request, now, outbox),
+            (Some(_), Reply::Working) => return if self.on_working(now) { Sequel::RuleAgain } else { Sequel::Nothing },
+            (Some(turn), Reply::Done) => turn.said_done = true,
+            (Some(turn), Reply::Look) => turn.is_looking = true,
+            (None, Reply::Error(cause)) if is_reset => {
+                self.note_error(cause, outbox);
+                return Sequel::Abort(ReasonCode::RetryNewSession);
             }
-            (State::Asked { attempt, .. }, Reply::Working) if attempt.job == job => return self.on_working(cx.now),
-            (State::Asked { attempt, .. }, Reply::Done) if attempt.job == job => {
-                self.attempt_mut().into_iter().for_each(|attempt| attempt.said_done = true);
-            }
-            (State::Asked { attempt, .. }, Reply::Look) if attempt.job == job => {
-                self.attempt_mut().into_iter().for_each(|attempt| attempt.is_looking = true);
-            }
-            (State::Resetting { job: reset, .. }, Reply::Error(cause)) if *reset == job => {
-                self.note_error(cause, cx.outbox);
-                self.abort_run(ReasonCode::RetryNewSession, cx);
-            }
-            _ => return false,
+            _ => return Sequel::Nothing,
         }
-        true
+        Sequel::RuleAgain
     }
 
     /// True the first time, since from then on the agent's reads wait too.
     fn on_working(&mut self, now: Ms) -> bool {
-        let State::Asked { attempt, deadline } = &mut self.state else { return false };
-        let moved = (now + WORKING_MS - attempt.until).min(MAX_WORKING_MS - attempt.worked_ms).max(0);
-        attempt.worked_ms += moved;
-        attempt.until += moved;
+        let State::Asked { turn, deadline } = &mut self.state else { return false };
+        let moved = (now + WORKING_MS - turn.until).min(MAX_WORKING_MS - turn.worked_ms).max(0);
+        turn.worked_ms += moved;
+        turn.until += moved;
         *deadline += moved;
         self.extension_ms += moved;
-        attempt.working_until.replace(now + WORKING_MS).is_none()
+        turn.working_until.replace(now + WORKING_MS).is_none()
     }
 
-    fn on_answer(&mut self, answer: Answer, cx: &mut Context) {
+    fn on_answer(&mut self, answer: Answer, handlers: &Handlers, now: Ms) -> Sequel {
         self.handled_by = answer.handled_by;
         self.note.clone_from(&answer.message);
         match answer.action {
-            HandlerAction::WaitUntilCleared => self.wait(&answer, cx),
-            HandlerAction::Abort => self.abort_run(ReasonCode::PolicyAbort, cx),
-            HandlerAction::RetryNewSession => self.reset_session(cx),
+            HandlerAction::WaitUntilCleared => self.wait(&answer, handlers, now),
+            HandlerAction::Abort => return Sequel::Abort(ReasonCode::PolicyAbort),
+            HandlerAction::RetryNewSession => return Sequel::NewSession,
         }
+        Sequel::RuleAgain
     }
 
-    fn wait(&mut self, answer: &Answer, cx: &Context) {
-        let State::Asked { attempt, deadline } = &mut self.state else { return };
+    fn wait(&mut self, answer: &Answer, handlers: &Handlers, now: Ms) {
+        let State::Asked { turn, deadline } = &mut self.state else { return };
         if let Some(timeout_ms) = answer.timeout_ms {
-            let until = (attempt.since + timeout_ms).max(attempt.working_until.unwrap_or(0));
+            let until = (turn.since + timeout_ms).max(turn.working_until.unwrap_or(0));
             // Later handlers keep at least the time that they had.
-            let is_last = attempt.handler.saturating_add(1) >= cx.config.handlers.count;
-            let moved = if is_last { until - *deadline } else { (until - attempt.until).max(0) };
+            let is_last = turn.handler.saturating_add(1) >= handlers.count;
+            let moved = if is_last { until - *deadline } else { (until - turn.until).max(0) };
             *deadline += moved;
             self.extension_ms += moved;
-            attempt.until = until;
+            turn.until = until;
         }
-        attempt.poll_ms = answer.poll_ms;
-        attempt.verifier = answer.verifies.then_some(Verifier { job: None, next_at: cx.now, says_gone: false });
+        turn.poll_ms = answer.poll_ms;
+        turn.verifier = answer.verifies.then_some(Verifier { job: None, next_at: now, says_gone: false });
     }
 
-    fn reset_session(&mut self, cx: &mut Context) {
+    pub fn reset_session(&mut self, now: Ms, outbox: &mut Outbox) {
         let State::Asked { deadline, .. } = self.state else { return };
-        if !cx.quota.allows_reset(cx.settings()) {
-            return self.abort_run(ReasonCode::RetryExhausted, cx);
-        }
-        if !cx.config.handlers.can_reset {
-            self.note_error("the action retry_new_session needs the option resetSession".into(), cx.outbox);
-            return self.abort_run(ReasonCode::RetryNewSession, cx);
-        }
-        cx.quota.count_reset();
-        self.stop_jobs(EpisodeEnd::NewSession, cx.now, cx.outbox);
-        self.state = State::Resetting { job: cx.outbox.start(Work::Reset, cx.now), deadline };
+        self.stop_jobs(EpisodeEnd::NewSession, now, outbox);
+        self.state = State::Resetting { job: outbox.start(Work::Reset, now), deadline };
     }
 
-    fn abort_run(&mut self, reason: ReasonCode, cx: &mut Context) {
-        self.end(Stop::abort(reason), EpisodeEnd::Aborted, cx);
-        *cx.pending_stop = Some(Stop::abort(reason));
-    }
-
-    fn note_error(&mut self, cause: String, outbox: &mut Outbox) {
+    pub fn note_error(&mut self, cause: String, outbox: &mut Outbox) {
         outbox.stats_mut().last_handler_error = Some(cause.clone());
         self.note = Some(cause);
     }
@@ -370,8 +365,8 @@ impl Storable for Handoff {
         let common = stored::Handoff { extension_ms: self.extension_ms, handled_by, note, ..Default::default() };
         match self.state {
             State::NotAsked => common,
-            State::Asked { ref attempt, deadline } => {
-                stored::Handoff { turn: Some(attempt.save()), deadline: Some(deadline), ..common }
+            State::Asked { ref turn, deadline } => {
+                stored::Handoff { turn: Some(turn.save()), deadline: Some(deadline), ..common }
             }
             State::Resetting { job, deadline } => {
                 stored::Handoff { reset: Some(job), deadline: Some(deadline), ..common }
@@ -385,8 +380,8 @@ impl Storable for Handoff {
     fn restore(stored: stored::Handoff) -> Self {
         let state = if let (Some(job), Some(deadline)) = (stored.reset, stored.deadline) {
             State::Resetting { job, deadline }
-        } else if let Some(attempt) = stored.turn.map(Attempt::restore) {
-            State::Asked { deadline: stored.deadline.unwrap_or(attempt.until), attempt }
+        } else if let Some(turn) = stored.turn.map(Turn::restore) {
+            State::Asked { deadline: stored.deadline.unwrap_or(turn.until), turn }
         } else if let Some(stop) = stored.ending.map(Stop::restore) {
             State::Ended { stop, at: stored.ended_at.unwrap_or(0), unverified: stored.doubted }
         } else {
@@ -402,7 +397,7 @@ impl Storable for Handoff {
     }
 }
 
-stored_as!(struct Attempt => stored::Turn {
+stored_as!(struct Turn => stored::Turn {
     job, handler, since, until, poll_ms, working_until, worked_ms, said_done
 } without { verifier, is_looking });
 

@@ -50,7 +50,7 @@ pub fn calls(requests: impl IntoIterator<Item = Request>) -> Calls {
 }
 
 pub fn facts() -> HandoffFacts {
-    Scene::of(Reading::default()).judge(Policy::Wait, 0, |situation| situation.handoff_facts(1))
+    Scene::of(Reading::default()).judge(Policy::Wait, 0, |situation| situation.help_request(1).facts)
 }
 
 /// The parts that all tabs share.

@@ -6,7 +6,7 @@ use super::calls::Calls;
 use super::context::Context;
 use super::dismissal::Dismissal;
 use super::episode::{Episode, Subject};
-use super::handoff::Handoff;
+use super::handoff::{Handoff, HelpRequest};
 use super::io::HandoffFacts;
 use crate::detect::Detection;
 use crate::ledger::{Finding, TOKEN_DELAY_MS};
@@ -114,11 +114,11 @@ impl Situation<'_> {
         detection
     }
 
-    pub fn handoff_facts(&self, episode: u64) -> HandoffFacts {
+    pub fn help_request(&self, episode: u64) -> HelpRequest {
         let outbox = &self.cx.outbox;
         let (step_id, step_index) = outbox.step();
         let action = self.actions.current(self.page);
-        HandoffFacts {
+        let facts = HandoffFacts {
             episode,
             episode_id: outbox.episode_id(episode),
             run_id: outbox.run_id().into(),
@@ -132,7 +132,8 @@ impl Situation<'_> {
             attempt: action.map_or(1, |action| action.attempt()),
             max_attempts: self.cx.settings().max_answers,
             time_left_ms: 0,
-        }
+        };
+        HelpRequest { handlers: self.cx.config.handlers.clone(), facts }
     }
 
     /// The wall shows nothing to operate, or did when the page could last be read.

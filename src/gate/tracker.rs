@@ -2,6 +2,7 @@
 //! This is the part of a tab that a snapshot keeps.
 
 mod forms;
+mod handlers;
 
 use super::action::Actions;
 use super::answer::Answers;
@@ -21,9 +22,7 @@ use super::tab_trace::{TabTrace, checkpoint};
 use crate::formats::state as stored;
 use crate::formats::trace::Entry;
 use crate::formats::verification::Checkpoint;
-use crate::model::{
-    Answer, Basis, CallKind, EpisodeEnd, HandledBy, HoldCause, Job, Ms, Policy, Provider, ReasonCode, Reply, Ruling,
-};
+use crate::model::{Basis, CallKind, EpisodeEnd, HoldCause, Ms, Policy, Provider, Ruling};
 use crate::page::{Concern, PageMemory, PageStatus, Progress, Reading, ReviewTiming, Role};
 use crate::storing::Storable;
 use crate::text::scrub;
@@ -250,21 +249,6 @@ impl Tracker {
         self.trace_checkpoint(Checkpoint::Detected, cx);
     }
 
-    /// Tells a person whose Done the page contradicts, and ends a turn whose time is up. True if it did the latter.
-    fn follow_handler(&mut self, calls: &Calls, cx: &mut Context) -> bool {
-        let situation = self.situation(calls, cx);
-        if !situation.is_handed_off() || situation.is_dismissed() {
-            return false;
-        }
-        let is_showing = situation.is_surely_not_cleared() && self.status.busy_until().is_none();
-        let next_facts = situation.has_handler_timed_out().then(|| situation.handoff_facts(self.episode_number));
-        let Some(handoff) = self.episode.as_mut().map(Episode::handoff_mut) else { return false };
-        if is_showing {
-            handoff.refuse_done(cx.outbox);
-        }
-        next_facts.map(|facts| handoff.escalate(ReasonCode::WaitTimeout, facts, cx)).is_some()
-    }
-
     fn carry_out(&mut self, obstacle: Obstacle, calls: &Calls, cx: &mut Context) -> Obstacle {
         let situation = self.situation(calls, cx);
         let ruling = obstacle.ruling();
@@ -277,16 +261,17 @@ impl Tracker {
                 }
             }
             (Obstacle::Captcha(Remedy::Ask { until }), _) if self.handoff_hold().is_none() => {
-                let facts = situation.handoff_facts(self.episode_number);
+                let request = situation.help_request(self.episode_number);
                 if let Some(episode) = &mut self.episode {
                     self.actions.note_handoff(&self.page);
-                    let until = episode.hand_off(until, facts, cx);
+                    cx.quota.count_handoff(cx.now, cx.settings());
+                    let until = episode.hand_off(until, request, cx.now, cx.outbox);
                     return Obstacle::Captcha(Remedy::Wait { cause: HoldCause::Handler, until });
                 }
             }
             (_, Ruling::Stop(stop)) => {
                 if let Some(episode) = &mut self.episode {
-                    episode.handoff_mut().end(stop, stop.episode_end(), cx);
+                    episode.handoff_mut().end(stop, stop.episode_end(), cx.now, cx.outbox);
                 }
             }
             _ => {}
@@ -360,26 +345,6 @@ impl Tracker {
         *cx.pending_stop = None;
         self.drop_actions(cx);
         self.finish_episode(Basis::Dismissed, cx);
-    }
-
-    /// True if the page is to be ruled on again.
-    pub fn on_reply(&mut self, job: Job, reply: Reply, cx: &mut Context) -> bool {
-        let facts = self.situation(&Calls::default(), cx).handoff_facts(self.episode_number);
-        let Some(episode) = &mut self.episode else { return false };
-        match reply {
-            Reply::Done | Reply::Working => episode.note_work(),
-            // A handler that asks a person returns before their work is over.
-            Reply::Answer(Answer { handled_by: Some(HandledBy::Human), .. }) => {}
-            Reply::Answer(_) => self.page.note_finished(cx.now),
-            _ => {}
-        }
-        episode.handoff_mut().on_reply(job, reply, facts, cx)
-    }
-
-    pub fn verify(&mut self, cx: &mut Context) {
-        if let Some(episode) = &mut self.episode {
-            episode.handoff_mut().verify(cx);
-        }
     }
 
     /// Words the ruling for each call that is due, and answers it. `status` is the page that they are told of.

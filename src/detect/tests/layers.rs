@@ -26,7 +26,7 @@ fn a_module_imports_only_from_the_layers_below_it() {
             assert!(file.parent() != Some(&root) || !code.contains("super::"), "{file:?} hides an import");
             for path in code.split("crate::detect::").skip(1) {
                 let end = if path.starts_with('{') { path.find('}') } else { path.find([':', ';']) };
-                for module in path[..end.unwrap()].trim_start_matches('{').split(", ") {
+                for module in path.split_at(end.unwrap()).0.trim_start_matches('{').split(", ") {
                     assert!(below.contains(&module), "{file:?} imports {module}");
                 }
             }
