@@ -19,19 +19,20 @@ const PARTS = {
 };
 const FAR_DOWN = '<div style="height: 1500px"></div>';
 
-/** The rules know its box, and none marks its grid. */
-const UNHIDDEN_GRID = {
-  routes: (_request, _response, next) => next(),
-  accepts: async ({ body }) => body["frc-captcha-solution"],
-  html: () =>
-    `<div class="frc-captcha" data-sitekey="key" data-start="none" style="width: 260px">
+/** The rules know its box, and none marks its grid, which is `"beside"` or `"inside"` it. */
+function widgetWithGrid(place) {
+  const grid = `<div id="grid" class="grid" style="width: 396px; padding: 12px" hidden>
+    ${'<canvas width="130" height="130"></canvas>'.repeat(9)}<div class="verify" style="width: 90px; height: 40px"
+    onclick="grid.hidden = true; token.value = 'x'.repeat(99)">Verify</div></div>`;
+  const box = `<div class="frc-captcha" data-sitekey="key" data-start="none" style="width: fit-content">
     <input type="hidden" id="token" name="frc-captcha-solution">
-    <div class="tick" style="width: 40px; height: 40px" onclick="grid.hidden = false"></div>I am human</div>
-    <div id="grid" class="grid" style="width: 396px; padding: 12px" hidden>${'<canvas width="130" height="130"></canvas>'.repeat(9)}
-    <div class="verify" style="width: 90px; height: 40px" onclick="grid.hidden = true; token.value = 'x'.repeat(99)">`.concat(
-      "Verify</div></div>",
-    ),
-};
+    <div class="tick" style="width: 40px; height: 40px" onclick="grid.hidden = false"></div>I am human`;
+  return {
+    routes: (_request, _response, next) => next(),
+    accepts: async ({ body }) => body["frc-captcha-solution"],
+    html: () => (place === "inside" ? `${box}${grid}</div>` : `${box}</div>${grid}`),
+  };
+}
 
 async function atForm(t, widget) {
   const site = await closing(t, openSite());
@@ -62,7 +63,8 @@ describe("the viewer's framing", { concurrency: 2, timeout: 240_000 }, () => {
     ["bound GeeTest", geetest({ mode: "bind" }), [SOLVE]],
     ["inline Arkose", arkose(), [SOLVE]],
     ["the content of Arkose's frame, which fills the viewport", arkose({ mode: "lightbox" }), [["verify"]]],
-    ["a grid that is unhidden", UNHIDDEN_GRID, [TICK, SOLVE]],
+    ["a grid that is unhidden", widgetWithGrid("beside"), [TICK, SOLVE]],
+    ["a widget that grows into a grid", widgetWithGrid("inside"), [TICK, SOLVE]],
   ]) {
     test(what, async (t) => {
       const scene = await atForm(t, widget);

@@ -9,6 +9,7 @@ import { agentSocket, CLOSE, deskFor, PROTOCOL, SECRET, socketTo, waitingAgent }
 import { hostOf, testOn, testOnBoth } from "../support/desk-hosts.mjs";
 import { handlerContext } from "../support/handler-context.mjs";
 import { until } from "../support/sources.mjs";
+import { WATCHED } from "../support/worker-desk.mjs";
 
 const TOO_LARGE = 1009;
 const MOVE = { type: "input", input: { kind: "pointer", phase: "move", x: 1, y: 1 } };
@@ -42,7 +43,10 @@ testOnBoth("a link has at most 5 viewers, and the desk 200", async (t) => {
 });
 
 testOnBoth("a message that is too large, or too many of them, closes that socket alone", async (t) => {
-  const desk = await deskFor(t, { secret: SECRET });
+  const isWorker = hostOf(t) === "Worker";
+  const desk = await deskFor(t, { secret: SECRET, ...(isWorker && { entry: WATCHED }) });
+  // On a busy machine, workerd takes more than a second over 500 messages.
+  if (isWorker) await fetch(new URL("watch?stopClock", desk.url));
   const agent = waitingAgent(t, desk);
   const link = await agent.link();
 
@@ -53,7 +57,7 @@ testOnBoth("a message that is too large, or too many of them, closes that socket
 
   const fast = socketTo(link);
   await fast.takeOver();
-  for (let sent = 0; sent < 5000; sent++) fast.send(MOVE);
+  for (let sent = 0; sent < (isWorker ? 501 : 5000); sent++) fast.send(MOVE);
   assert.equal(await fast.closed, CLOSE.flooded);
 
   const other = agentSocket(desk.url);
@@ -119,6 +123,21 @@ testOnBoth("a wait runs out unless somebody is at work, and the viewer gets the 
   assert.ok(summary.deadline - now > 30_000);
   busy.solve();
   assert.equal((await busy.verdict).decision, "allow");
+});
+
+test("a pointer that only moves adds no time, and a press does", async (t) => {
+  const working = t.mock.fn(() => 60_000);
+  const context = handlerContext({ working, decline: t.mock.fn() });
+  const viewer = socketTo((await (await deskFor(t)).open(context, 5000)).url);
+  await viewer.takeOver();
+  // The gate is told of work at most once a second.
+  await until(() => working.mock.callCount() === 1).then(() => sleep(1100));
+  for (const message of [MOVE, { type: "decline" }]) viewer.send(message);
+  await until(() => context.decline.mock.callCount() === 1);
+  assert.equal(working.mock.callCount(), 1);
+  viewer.send({ ...MOVE, input: { ...MOVE.input, phase: "down" } });
+  await until(() => working.mock.callCount() === 2);
+  context.end("closed");
 });
 
 testOnBoth("sockets with a wrong link, and idle connections, don't keep the right link out", async (t) => {

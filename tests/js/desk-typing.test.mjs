@@ -110,6 +110,25 @@ describe("a typed answer", { concurrency: 2, timeout: 240_000 }, () => {
     await assertSent(`ada ${ANSWER} Pear`);
   });
 
+  test("when the page itself is reloaded, the person is not thanked, and goes on in the new one", async (t) => {
+    const { phone, raw, keys, site, enterBox, boxHolds, assertSent } = await atForm(t);
+    await phone.page.evaluate(() => {
+      window.titles = [];
+      new MutationObserver(() => titles.push(title.textContent)).observe(title, { childList: true });
+    });
+    await keys.type("kw");
+    await boxHolds("kw");
+    await raw.reload();
+    await until(async () => (await raw.inputValue("#email")) === "ada");
+    await enterBox();
+    await keys.type(ANSWER);
+    await boxHolds(ANSWER);
+    const praise = (await phone.page.evaluate(() => titles)).filter((text) => /Verified|Sent|Thank/.test(text));
+    assert.deepEqual([praise, site.log], [[], []]);
+    await keys.press("Enter");
+    await assertSent(`ada ${ANSWER}`);
+  });
+
   testOnBoth("a lost connection and a reload send nothing, and lose nothing", async (t) => {
     const link = await closing(t, slowLink());
     const view = await deskFor(t, { publicUrl: link.url });

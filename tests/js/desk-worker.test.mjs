@@ -3,14 +3,12 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { describe, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { fileURLToPath } from "node:url";
 import { connectDesk } from "captcha-gate/desk";
 import { filesIn } from "../../scripts/build/fresh.mjs";
 import { agentSocket, CLOSE, closing, SECRET, socketTo, tokenOf, waitingAgent } from "../support/desk.mjs";
 import { until } from "../support/sources.mjs";
-import { openWorkerDesk, startDeskWorker } from "../support/worker-desk.mjs";
+import { openWorkerDesk, startDeskWorker, WATCHED } from "../support/worker-desk.mjs";
 
-const WATCHED = fileURLToPath(new URL("../support/watched-desk-worker.mjs", import.meta.url));
 const LIST_SECRET = "the-operators-test-secret";
 /** workerd lets an object hibernate after 10 idle seconds. */
 const IDLE_MS = 12_000;

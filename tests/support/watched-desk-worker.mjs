@@ -33,6 +33,7 @@ export default {
   async fetch(request, env) {
     const { pathname, searchParams } = new URL(request.url);
     if (pathname !== "/watch") return worker.fetch(request, env);
+    if (searchParams.has("stopClock")) performance.now = () => 0;
     skewMs = Number(searchParams.get("skewMs") ?? skewMs);
     for (const name of searchParams.getAll("ring")) await env.DESK.getByName(name).fetch("https://desk.invalid/ring");
     return Response.json(Object.fromEntries([...objects.values()].map(({ name, ...counts }) => [name, counts])));

@@ -8,6 +8,8 @@ import { root } from "../../scripts/shell.mjs";
 import { buildWorker } from "./workerd.mjs";
 
 const EXAMPLE = join(root, "examples/desk-worker");
+/** An `entry` that lets a test watch the desk's objects, and change their clock. */
+export const WATCHED = join(root, "tests/support/watched-desk-worker.mjs");
 const wrangler = JSON.parse(readFileSync(join(EXAMPLE, "wrangler.json"), "utf8"));
 
 /** Runs it with the example's own settings and with `variables`. `restart()` closes every socket, as a deploy does. */
