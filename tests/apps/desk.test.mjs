@@ -52,8 +52,8 @@ describe("real applications at the desk", { concurrency: 2, timeout: 400_000 }, 
   for (const [form, question, first, second] of [
     [DJANGO_SIGN_UP, "img.captcha", "the form's button", "Done"],
     [NEW_PROJECT, "label[for=captcha]", "Enter", "the form's button"],
-    [WIKI_ACCOUNT, "label[for$=aptchaWord]", "Done", "the form's button"],
-    [WIKI_EDIT, "label[for$=aptchaWord]", "Enter", "Done"],
+    [WIKI_ACCOUNT, ".mw-htmlform-field-HTMLInfoField:has(label a) .mw-input", "Done", "the form's button"],
+    [WIKI_EDIT, ".simplecaptcha-field label", "Enter", "Done"],
   ]) {
     test(`${form.application}: ${form.what}, wrong with ${first}, a reload, and right with ${second}`, async (t) => {
       const scene = await atForm(t, form, question);

@@ -121,6 +121,15 @@ fn a_person_at_work_is_not_cut_off_and_has_the_tab_to_themselves() {
 }
 
 #[test]
+fn work_that_never_stops_extends_the_wait_by_half_an_hour_and_no_more() {
+    let (mut world, call) = sending(altcha(1));
+    for time in (100_000..1_920_000).step_by(30_000) {
+        world.at(time).reply(Reply::Working);
+    }
+    world.end(call).blocked(120_000 + 1_800_000, WaitTimeout);
+}
+
+#[test]
 fn help_with_a_captcha_that_the_gate_cannot_see_ends_on_done_or_a_new_page() {
     let asking = || {
         let mut world = staffed(json!({}));
