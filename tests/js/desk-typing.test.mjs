@@ -110,6 +110,15 @@ describe("a typed answer", { concurrency: 2, timeout: 240_000 }, () => {
     await assertSent(`ada ${ANSWER} Pear`);
   });
 
+  test("Done waits for the keys that a slow page has not had yet", async (t) => {
+    const slow = `<script>onkeydown = () => { const it = new XMLHttpRequest(); it.open("GET", "/slow", false); it.send() }</script>`;
+    const { phone, keys, site, assertSent } = await atForm(t, { more: slow });
+    site.app.get("/slow", (_, response) => setTimeout(() => response.end(), 1900));
+    await keys.type(ANSWER);
+    await phone.button("Done").tap();
+    await assertSent(`ada ${ANSWER}`);
+  });
+
   test("when the page itself is reloaded, the person is not thanked, and goes on in the new one", async (t) => {
     const { phone, raw, keys, site, enterBox, boxHolds, assertSent } = await atForm(t);
     await phone.page.evaluate(() => {

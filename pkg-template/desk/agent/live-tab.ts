@@ -89,8 +89,9 @@ export class LiveTab {
     else this.#turn?.input.relay(input);
   }
 
+  /** However long a slow page takes over it, since half an answer must not be sent. */
   async inputSettled(): Promise<void> {
-    await patiently(() => this.#turn?.input.settled());
+    await this.#turn?.input.settled();
   }
 
   async close(): Promise<void> {
