@@ -23,6 +23,7 @@ export async function startDeskWorker(variables, entry = join(EXAMPLE, wrangler.
     { path: (file) => resolve(folder, file) },
     entry,
     `compatibilityDate = "${wrangler.compatibility_date}",
+     compatibilityFlags = ${JSON.stringify(wrangler.compatibility_flags)},
      durableObjectNamespaces = [(className = "${class_name}", uniqueKey = "desk", enableSql = true)],
      durableObjectStorage = (localDisk = "storage"),
      bindings = [(name = "${name}", durableObjectNamespace = "${class_name}"), ${bindings}]`,
