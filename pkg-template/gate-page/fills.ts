@@ -16,7 +16,7 @@ interface Fill {
 
 /** A script that edits one page for hours must not fill the memory. */
 const MAX_FILLS = 500;
-const PUT_BACK_TIMEOUT_MS = 5000;
+const PUT_BACK_TIMEOUT_MS = 15_000;
 
 const FIELD_TYPES =
   /^(text|textarea|select|checkbox|radio|file|password|email|tel|url|number|search|range|color|date.*|time|month|week)$/;

@@ -7,10 +7,23 @@ import { type Approach, type Driver, isHandle, type Presence } from "./driver.js
 import { PUPPETEER_METHODS } from "./methods.js";
 
 /** A locator can only be waited for, so "is it there now" is a short wait. */
-const GLANCE_MS = 1000;
+const GLANCE_MS = 3000;
 
 const copying = (locator: object) => invoke<object>(locator, "map", (element: unknown) => element);
 const timed = (locator: object, timeout: number) => invoke<object>(locator, "setTimeout", timeout);
+
+/** Runs in the page. Selects a field's text, or sets the value of one that takes no typing, such as a date's. */
+function selectOrSet(element: HTMLInputElement, text: string): boolean {
+  element.focus();
+  if (/^(color|range|date.*|time|month|week)$/.test(element.type)) {
+    Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, "value")?.set?.call(element, text);
+    for (const type of ["input", "change"]) element.dispatchEvent(new Event(type, { bubbles: true }));
+    return false;
+  }
+  if (element.isContentEditable) getSelection()?.selectAllChildren(element);
+  else element.select();
+  return element.matches(":focus") || element.ownerDocument.activeElement === element;
+}
 
 /** A locator's action, begun and then stopped at the point where it has found its element. */
 class PausedAction {
@@ -108,7 +121,14 @@ export const puppeteer: Driver = {
   },
 
   frameOf: async (handle) => field(handle, "frame") as object,
-  setText: (handle, text, timeout) => invoke(timed(invoke(handle, "asLocator"), timeout), "fill", text),
+
+  // A locator's `fill` waits for frames that a tab in the background never draws, and takes round trips for each key.
+  async setText(handle, text) {
+    const isSelected = await invoke<Promise<boolean>>(handle, "evaluate", selectOrSet, text);
+    const keyboard = field(invoke(field(handle, "frame"), "page"), "keyboard");
+    if (isSelected) await (text ? invoke(keyboard, "sendCharacter", text) : invoke(keyboard, "press", "Delete"));
+  },
+
   setOptions: (handle, options) => invoke(handle, "select", ...[options].flat()),
   setFiles: (handle, files) => invoke(handle, "uploadFile", ...[files].flat()),
 

@@ -80,7 +80,9 @@ impl Obstacle {
         let Situation { status, .. } = *situation;
         match self {
             Self::Nothing(_) | Self::Order(_) | Self::NewSession { .. } | Self::Person { .. } => self,
-            Self::PageLoad { until } if situation.episode.is_none() && !situation.actions.waits_for_page(call) => {
+            Self::PageLoad { until }
+                if situation.episode.is_none() && !situation.actions.waits_for_page(call, &situation.view()) =>
+            {
                 let until = call.patience(situation.page).map_or(until, |own| own.min(until));
                 if situation.cx.now < until { Self::PageLoad { until } } else { Self::Nothing(Basis::Unverified) }
             }

@@ -178,7 +178,7 @@ const PREVIEW = {
     await blocked(
       agent,
       "captcha_declined",
-      fillAndSend(agent, WIKI_EDIT.fields(), () => agent.click("#wpSave")),
+      fillAndSend(agent, WIKI_EDIT.fields(), () => agent.follow("#wpSave").then(agent.read)),
     );
     await agent.follow("#wpPreview");
     assert.match(await agent.read(), /only a preview/);
@@ -210,7 +210,7 @@ const signedOut = (job) => ({
   async steps(parts) {
     if (parts.agent.isModel) {
       await parts.agent.read();
-      await (await parts.agent.personsTab("about:blank")).context().clearCookies();
+      await parts.agent.clearCookies();
     }
     await job.steps(parts);
   },

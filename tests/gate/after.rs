@@ -238,3 +238,16 @@ fn a_person_who_is_asked_behind_a_queue_is_not_told_that_its_wall_has_cleared() 
     world.at(2_000).show_view(wall_in(2)).end(call);
     assert_eq!(turns(&world), [(500, 30_000, EpisodeEnd::Timeout)]);
 }
+
+#[test]
+fn a_script_waits_briefly_for_a_page_that_has_stalled_and_fully_for_one_that_has_yet_to_come() {
+    let look = || Request { manner: captcha_gate::Manner { is_passive: true, ..Default::default() }, ..after() };
+    let loading = |blank| Reading { blank, ..unread(Readiness::Loading, article(1)) };
+    World::plain().show_view(loading(false)).check(look()).allowed(500);
+    World::plain().show_view(loading(true)).check(look()).allowed(2_000);
+
+    let mut world = World::plain();
+    world.show_view(article(1)).act();
+    let call = world.show_view(loading(true)).request(look());
+    world.at(5_000).show_view(article(2)).end(call).allowed(5_000);
+}

@@ -23,9 +23,9 @@ export async function launchPlaywright(moreArgs = [], options = {}) {
   return chromium.launch({ executablePath: shellPath, args: [...args, ...moreArgs], ...options });
 }
 
-export async function launchPuppeteer(moreArgs = []) {
+export async function launchPuppeteer(moreArgs = [], options = {}) {
   const { launch } = await import("puppeteer-core");
   // Each window would load these pages of the browser's own interface, which cost more than most tests.
   const noOwnPages = "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI";
-  return launch({ executablePath, args: [...args, noOwnPages, ...moreArgs] });
+  return launch({ executablePath, args: [...args, noOwnPages, ...moreArgs], ...options });
 }

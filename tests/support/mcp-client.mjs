@@ -72,19 +72,26 @@ export async function connect(t, flags, { command = GATED, folder = tempFolder()
 }
 
 /** A server with a headless browser of its own. `server.tab(url)` gives the person's view of the tab at `url`. */
-export async function launch(t, flags = [], { browserPath = executablePath, browserArgs = [], ...options } = {}) {
+export async function launch(
+  t,
+  flags = [],
+  { browserPath = executablePath, browserArgs = [], actionMs, ...options } = {},
+) {
   const folder = tempFolder();
   const [profile, config] = [join(folder, "profile"), join(folder, "config.json")];
   const browser = {
     userDataDir: profile,
     launchOptions: { executablePath: browserPath, args: [...debuggable, ...browserArgs] },
   };
-  writeFileSync(config, JSON.stringify({ browser, timeouts: { settle: 50 } }));
+  writeFileSync(config, JSON.stringify({ browser, timeouts: { settle: 50, action: actionMs } }));
   const server = await connect(t, ["--headless", "--no-sandbox", "--config", config, ...flags], { ...options, folder });
   let person;
-  server.tab = async (url) => {
+  server.context = async () => {
     if (!person?.isConnected()) person = await chromium.connectOverCDP(endpointOf(profile));
-    const [context] = person.contexts();
+    return person.contexts()[0];
+  };
+  server.tab = async (url) => {
+    const context = await server.context();
     return context.pages().findLast((page) => page.url() === url || page.url().split(/[?#]/)[0] === url);
   };
   t.after(() => person?.close());

@@ -76,9 +76,13 @@ impl Actions {
         !self.list.iter().any(has_news)
     }
 
-    /// The call's form may be on the page that is loading.
-    pub fn waits_for_page(&self, call: &Call) -> bool {
-        !call.manner.is_impatient && self.of(call).is_some()
+    /// The page that is loading may have the call's form, or one that has come back.
+    pub fn waits_for_page(&self, call: &Call, tab: &TabView) -> bool {
+        let may_be_back = |action: &Action| {
+            let is_watched = matches!(action.stage, Stage::Running { .. } | Stage::Settled { until: Some(_), .. });
+            is_watched && action.view(tab).submission.is_some_and(|sent| sent.is_posted_back)
+        };
+        !call.manner.is_impatient && (self.of(call).is_some() || self.list.iter().any(may_be_back))
     }
 
     pub fn follows_navigation(&self) -> bool {

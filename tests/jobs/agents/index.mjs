@@ -1,5 +1,5 @@
 // The three agents that do whole jobs.
-import { launchPlaywright, launchPuppeteer } from "../../support/browser.mjs";
+import { launchPlaywright, launchPuppeteer, shellPath } from "../../support/browser.mjs";
 import { gatedServers, model, plainServers } from "./model.mjs";
 import { playwrightScript, puppeteerScript } from "./scripts.mjs";
 
@@ -10,7 +10,7 @@ export const AGENTS = {
     return { start: playwrightScript(browser, options), close: () => browser.close() };
   },
   async Puppeteer({ browserArgs, ...options } = {}) {
-    const browser = await launchPuppeteer(browserArgs);
+    const browser = await launchPuppeteer(browserArgs, { executablePath: shellPath });
     return { start: puppeteerScript(browser, options), close: () => browser.close() };
   },
   async MCP({ browserArgs, gate = true } = {}) {

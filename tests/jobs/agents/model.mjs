@@ -21,6 +21,8 @@ class Servers {
       launch(owner, ["--caps", "vision", ...flags], {
         command: this.command,
         browserPath: shellPath,
+        // A real application may take longer than the server's 5 s while other jobs run beside it.
+        actionMs: 20_000,
         browserArgs: this.browserArgs,
       });
     if (flags.length > 0) return start({ after });
@@ -104,6 +106,7 @@ function modelOn(server, { origin, onNotice, signal, after }) {
       viewer.socket.close();
     },
     personsTab: (url) => server.tab(url),
+    clearCookies: async () => (await server.context()).clearCookies(),
   };
   return agent;
 }
