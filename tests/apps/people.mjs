@@ -36,10 +36,19 @@ async function pausing(page, form) {
   return "done";
 }
 
+/** Playwright agrees to leave a page with unsaved changes by itself, and Puppeteer doesn't. */
+const agreeToLeave = (page) => page.once("dialog", (dialog) => dialog.accept().catch(() => {}));
+
 async function reloading(page, form) {
+  agreeToLeave(page);
   await page.reload();
   await form.filledAgain(page);
   return types(right, done)(page, form);
+}
+
+function wandering(page, { wayOut }) {
+  agreeToLeave(page);
+  return clickOn(page, page, wayOut);
 }
 
 /**
@@ -69,7 +78,7 @@ export const PEOPLE = {
   reload: { who: "reloads", turns: [reloading], refused: 0, reloads: true },
   wander: {
     who: "wanders off",
-    turns: [(page, form) => clickOn(page, page, form.wayOut)],
+    turns: [wandering],
     refused: 0,
     blockedBy: "captcha_page_changed",
   },

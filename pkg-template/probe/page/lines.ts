@@ -13,7 +13,9 @@ const STYLES: [LineStyle, string][] = [
 ];
 const MARKED = STYLES.map(([, selector]) => selector).join();
 const INLINE = "a,b,i,u,em,strong,span,small,code,sup,sub,bdi,abbr,mark,time";
-const UNREAD = "script,style,noscript,template,textarea,select,svg,nav,[role=navigation]";
+const roles = (names: string) => names.split(" ").map((name) => `[role=${name}]`);
+/** A page's controls say nothing of an outcome, and its scripts draw them at any time. */
+const UNREAD = `script,style,noscript,template,textarea,select,svg,nav,button,${roles("navigation button toolbar menu tab")}`;
 const INVALID = "[aria-invalid=true],.is-invalid,.invalid,.error,.has-error";
 const MAX_NODES = 4000;
 /** In forms and messages, and again in the rest. */
