@@ -98,7 +98,7 @@ export class Actions {
     const { tab } = this;
     const step = new Step(call, aim, given, tab, this.#presentFills());
     const endAction = this.waits.beginAction();
-    const performed = await step.perform();
+    const performed = await (step.maySend ? tab.lastSend.during(() => step.perform()) : step.perform());
     endAction(step.navigationsSeen);
     async function resend() {
       const repeated = await step.repeat();

@@ -6,9 +6,20 @@ type Resend = () => Promise<boolean>;
 export class LastSend {
   #resend: Resend | undefined;
   #resending: Promise<boolean> | undefined;
+  #stepsUnderWay = 0;
 
+  /** A wait may ask the gate before the step has ended, and hear of its refusal after. */
   get canRepeat(): boolean {
-    return this.#resend !== undefined;
+    return this.#resend !== undefined || this.#stepsUnderWay > 0;
+  }
+
+  async during<T>(step: () => Promise<T>): Promise<T> {
+    this.#stepsUnderWay++;
+    try {
+      return await step();
+    } finally {
+      this.#stepsUnderWay--;
+    }
   }
 
   /** With nothing, the script has been told that its form is stuck, and the rest is up to it. */
