@@ -16,7 +16,9 @@ const BUSY_MS = 8000;
 const only = new RegExp(process.env.BENCH_ONLY ?? "");
 
 const CARD = '<div class="card"><a href="#item">An item</a><span>Its price</span><p>What it is for</p></div>';
-const SHOP = `<input name="query"><button type="button">Sort</button>${CARD.repeat(250)}`;
+const SHOP = `<button type="button" id="sort">Sort</button><form onsubmit="event.preventDefault()">
+  <input id="query" name="query"><input name="from"><input name="to"><button id="send">Send</button></form>
+  ${CARD.repeat(250)}`;
 const FILES = {
   "/picture": ["image/svg+xml", '<svg xmlns="http://www.w3.org/2000/svg"><circle cx="50" cy="50" r="40"/></svg>'],
   "/json": ["application/json", '{"items":[]}'],
@@ -46,13 +48,16 @@ const visit = (path, options) => (page) => page.goto(`${site.url}${path}?${++vis
 
 /** `bounds` are the most that the gate may add. `only` names the one driver that can take the step. */
 const STEPS = [
-  { name: "A navigation", run: visit("/shop"), bounds: { trips: 1, kb: 8 }, rounds: 11 },
+  { name: "A navigation", run: visit("/shop"), bounds: { trips: 1, kb: 8 }, rounds: 7 },
   ...Object.entries({
-    "A click": (page) => page.click("button"),
-    "A fill": (page) => page.locator("input").fill(`${++visits % 10}`),
+    "A click": (page) => page.click("#sort"),
+    "A click that sends a form": (page) => page.click("#send"),
+    "A click at a point": (page) => page.mouse.click(20, 15),
+    "A fill": (page) => page.locator("#query").fill(`${++visits % 10}`),
     "A key press": (page) => page.keyboard.press("a"),
-  }).map(([name, run]) => ({ name, first: visit("/shop"), run, bounds: { trips: 1, kb: 3 }, rounds: 11 })),
-  { name: "30 frames of another site", run: visit("/adverts"), bounds: { trips: 4, kb: 500 }, rounds: 5 },
+    "Typing at the focus": (page) => page.keyboard.type("a"),
+  }).map(([name, run]) => ({ name, first: visit("/shop"), run, bounds: { trips: 1, kb: 3 } })),
+  { name: "30 frames of another site", run: visit("/adverts"), bounds: { trips: 4, kb: 500 } },
   { name: "A stalled page", run: visit("/stalled", { waitUntil: "commit" }), bounds: { ms: 500 }, only: "Playwright" },
   ...Object.entries({
     "A canvas": "/canvas",
@@ -120,16 +125,16 @@ async function added({ first, before, run, rounds = 3 }, pages, relay) {
     for (const [index, page] of pages.entries()) {
       await untilSilent(relay);
       await before?.(page);
-      const [startedAt, bytes] = [performance.now(), relay.bytes()];
+      const [startedAt, bytes, tripsBefore] = [performance.now(), relay.bytes(), relay.trips()];
       await run(page);
-      const ms = performance.now() - startedAt;
+      const [ms, trips] = [performance.now() - startedAt, relay.trips() - tripsBefore];
       await untilSilent(relay);
-      if (round > 0) samples[index].push({ ms, kb: (relay.bytes() - bytes) / 1000 });
+      if (round > 0) samples[index].push({ ms, trips, kb: (relay.bytes() - bytes) / 1000 });
     }
   }
   const [bare, gated] = samples;
   const difference = (key) => median(gated.map((sample, round) => sample[key] - bare[round][key]));
-  return { ms: difference("ms"), kb: difference("kb") };
+  return { ms: difference("ms"), trips: difference("trips"), kb: difference("kb") };
 }
 
 async function measureSteps(endpoint, name, driver) {
@@ -143,13 +148,13 @@ async function measureSteps(endpoint, name, driver) {
   const near = await withPages(endpoint, driver, 0, measureAll);
   const far = await withPages(endpoint, driver, DELAY_MS, measureAll);
   const rows = steps.map(({ name, bounds }, index) => {
-    const trips = (far[index].ms - near[index].ms) / (2 * DELAY_MS);
+    const { trips } = far[index];
     const ms = Math.max(near[index].ms, far[index].ms);
     const kb = Math.max(near[index].kb, far[index].kb);
-    const found = { trips: Math.round(trips), ms, kb };
+    const found = { trips, ms, kb };
     const over = Object.keys(bounds).filter((key) => found[key] > bounds[key]);
     const limit = Object.entries(bounds).map(([key, most]) => `${most} ${key}`);
-    const cells = [near[index].ms.toFixed(0), far[index].ms.toFixed(0), trips.toFixed(1), kb.toFixed(1)];
+    const cells = [near[index].ms.toFixed(0), far[index].ms.toFixed(0), trips, kb.toFixed(2)];
     return [name, ...cells, limit.join(", "), over.length === 0 ? "met" : `OVER in ${over.join(", ")}`];
   });
   printTable(`${name}: what the gate adds, medians`, [

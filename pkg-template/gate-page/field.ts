@@ -1,55 +1,15 @@
 // An element that can be found again after its page has been drawn or loaded anew.
 
+import script from "inline:./field-state.ts";
+import { functionOf } from "../probe/handles.js";
 import type { Point } from "../target.js";
 import { ignore, invoke } from "./call.js";
 import { type Driver, type ElementName, isHandle } from "./driver.js";
+import type { FieldState } from "./field-state.js";
 
 export type Place = ElementName | Point | "focus" | "unknown";
 
-export interface FieldState {
-  /** With `index`, this finds the element in its frame. */
-  selector: string;
-  index: number;
-  /** Its form's place in the document, or -1. */
-  form: number;
-  /** An input's type, or else the tag's name. */
-  type: string;
-  /** Its name, id and `autocomplete`. */
-  words: string;
-  /** A box's state, a list's chosen values, the number of files, or the text. */
-  value: boolean | string[] | number | string;
-  isShown: boolean;
-}
-
-/** Runs in the page, on an element, a point or the focus. It names no inner function, which a bundler would rewrite. */
-function stateOf(given: Element | Point | null): FieldState | undefined {
-  let at =
-    given && ("x" in given && !("tagName" in given) ? document.elementFromPoint(given.x, given.y) : (given as Element));
-  if (!given) for (at = document.activeElement; at?.shadowRoot?.activeElement; ) at = at.shadowRoot.activeElement;
-  at = at?.closest("label")?.control ?? at?.closest("button,a") ?? at;
-  if (!at || at.matches("body,iframe")) return undefined;
-  const field = at as HTMLInputElement & HTMLSelectElement;
-  const type = at.localName === "input" ? field.type : field.isContentEditable ? "textarea" : at.localName;
-  const isBox = type === "checkbox" || type === "radio";
-  let selector = at.localName;
-  for (const name of field.name
-    ? ["name", "type", isBox || /submit|button/.test(type) ? "value" : ""]
-    : ["id", "type"]) {
-    const text = name && at.getAttribute(name);
-    if (text) selector += `[${name}="${CSS.escape(text)}"]`;
-  }
-  const chosen = field.selectedOptions && Array.from(field.selectedOptions, (option) => option.value);
-  return {
-    selector,
-    index: Array.from((at.getRootNode() as Document).querySelectorAll(selector)).indexOf(at),
-    form: Array.from(document.forms).indexOf(field.form as HTMLFormElement),
-    type,
-    words: [field.name, at.id, field.autocomplete].join(" "),
-    // biome-ignore lint/performance/useDomNodeTextContent: an editor's line breaks are only in its rendered text.
-    value: isBox ? field.checked : (chosen ?? field.files?.length ?? field.value ?? field.innerText),
-    isShown: at.getClientRects().length > 0,
-  };
-}
+const stateOf = functionOf(`given=>${script}(given)`);
 
 export interface Found {
   handle: object;

@@ -8,7 +8,8 @@ import { PLAYWRIGHT_METHODS } from "./methods.js";
 
 /** These wait for their element to be visible and enabled. Any other press needs it only to exist. */
 const POINTER_PRESSES = ["click", "dblclick", "tap"];
-const OPERABLE = ':scope:visible:not(:disabled, [aria-disabled="true"])';
+/** Playwright sends a bare `:not` as a tree of its parts, and one inside `:nth-child` as the short text that it is. */
+const OPERABLE = ":scope:visible:nth-child(n of :not(:disabled,[aria-disabled=true]))";
 /** These read files first, and by then the script's line is no longer on the stack. */
 const READS_FILES = ["setInputFiles", "setFiles", "drop"];
 const CLASS_NAMES: Record<string, string> = { handle: "elementHandle", chooser: "fileChooser" };
@@ -16,11 +17,17 @@ const FORCED_POLL_MS = 100;
 
 /** `_wrapApiCall` makes one step of all that `work` does, and puts the step's name in front of its error. */
 function asStep<T>(call: Call, work: () => Promise<T>, options?: { internal: true }): Promise<T> {
+  const name = `${CLASS_NAMES[call.kind] ?? call.kind}.${call.name}`;
   const named = (step: { apiName: string }) => {
-    step.apiName = `${CLASS_NAMES[call.kind] ?? call.kind}.${call.name}`;
+    step.apiName = name;
     return work();
   };
-  return call.site.enter(() => invoke<Promise<T>>(call.page, "_wrapApiCall", named, options));
+  const result = call.site.enter(() => invoke<Promise<T>>(call.page, "_wrapApiCall", named, options));
+  return result.catch((error) => {
+    // Playwright 1.48 has taken its name for the step by then.
+    if (error instanceof Error) reword(error, error.message.replace(/^page\._wrapApiCall/, name));
+    throw error;
+  });
 }
 
 /** A page's methods take the first match, where a locator insists on one. */

@@ -94,7 +94,10 @@ export class Step {
 
   async #run(): Promise<unknown> {
     try {
-      return await this.#action.run();
+      const result = await this.#action.run();
+      // `remember` waits for this answer, which can share a round trip with the check that comes first.
+      if (this.given && !this.#filled.name) void this.#pin(this.#filled);
+      return result;
     } finally {
       this.navigationsSeen = this.tab.navigations.count;
     }

@@ -34,6 +34,14 @@ export async function relayTo(endpoint, { delayMs = 0, answers = {}, onCommand, 
   const wsUrl = http.url.replace("http", "ws");
   const server = new WebSocketServer({ server: http.server });
   let bytes = 0;
+  /** The longest chain of commands, each sent after an answer to the one before, that has reached either end. */
+  const chain = { browser: 0, client: 0 };
+  function pass(to, length, send) {
+    later(() => {
+      chain[to] = Math.max(chain[to], length);
+      send();
+    });
+  }
 
   server.on("connection", (client) => {
     const upstream = new WebSocket(endpoint);
@@ -45,7 +53,7 @@ export async function relayTo(endpoint, { delayMs = 0, answers = {}, onCommand, 
       const command = JSON.parse(data);
       onCommand?.(command);
       if (answers[command.method]) reply(client, command, answers[command.method]);
-      else later(() => upstream.send(String(data)));
+      else pass("browser", chain.client + 1, () => upstream.send(String(data)));
     });
     upstream.on("message", (data) => {
       const { method, params } = JSON.parse(data);
@@ -54,7 +62,7 @@ export async function relayTo(endpoint, { delayMs = 0, answers = {}, onCommand, 
       }
       if (method === "Target.detachedFromTarget") client.pageSessions.delete(params.sessionId);
       bytes += data.length;
-      if (!client.muted) later(() => client.send(String(data)));
+      if (!client.muted) pass("client", chain.browser, () => client.send(String(data)));
     });
     for (const [one, other] of [
       [client, upstream],
@@ -70,6 +78,8 @@ export async function relayTo(endpoint, { delayMs = 0, answers = {}, onCommand, 
     clients: server.clients,
     /** What has passed so far, both ways. */
     bytes: () => bytes,
+    /** The round trips so far. Those that overlap count as one. */
+    trips: () => chain.client,
     /** Sends an event with no session id to every connection. */
     broadcast(method, params) {
       for (const client of server.clients) client.send(JSON.stringify({ method, params }));

@@ -137,7 +137,7 @@ export class Trail {
       this.#presses.splice(Math.max(idle, 0), 1);
     }
     if (note.trigger !== "script") this.#alerts = [];
-    if (details.lines) this.#noteLines(details.form.place, details.lines);
+    if (details.lines !== undefined) this.#noteLines(details.form.place, details.lines.match(/\S+/g) ?? []);
   }
 
   /** What an earlier send brought, such as "No results", must count as news after a later one too. */

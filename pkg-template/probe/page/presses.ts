@@ -36,7 +36,8 @@ export type PressNote = {
     /** The start of each text that is filled in, with its field's key. */
     texts: [number, string][];
     answers: Answer[];
-    lines?: string[];
+    /** The keys of the page's lines, with spaces between. A list would be twice as long to send. */
+    lines?: string;
   };
 };
 
@@ -88,7 +89,7 @@ export function watchPresses(scope: Scope, plan: Plan, notes: Notes, look: () =>
       // An answer box is most often at the end.
       texts: texts.slice(-MAX_TEXTS),
       answers,
-      lines: trigger === "script" && last && at - last.at < SCRIPT_REST_MS ? undefined : keysOf(page),
+      lines: trigger === "script" && last && at - last.at < SCRIPT_REST_MS ? undefined : keysOf(page).join(" "),
     };
     knownTokens = [...knownTokens.slice(-MAX_TEXTS), ...answers.map(({ text, mark }) => text + mark)];
     scope.note({ type: "press", at, trigger, details, ...more });
