@@ -6,7 +6,8 @@ import { isCdpAddress, socketUrl } from "../common/cdp-address.js";
 import { anInterval, checkArgument, checkOptions, type OptionRule } from "../common/options.js";
 import { field, hasMethod, numberOf, parseJson, textOf } from "../common/values.js";
 import type { Source, SourceSink } from "../contracts.js";
-import { CdpSolves, openSession } from "../sources/cdp-events.js";
+import { openSession } from "../probe/driver-session.js";
+import { CdpSolves } from "../sources/cdp-events.js";
 import { type Connection, stayConnected } from "../sources/reconnect.js";
 import { type Emitter, followTabs, listen, type Tabs } from "../sources/tabs.js";
 

@@ -3,7 +3,8 @@
 import { onAbort } from "../common/abort.js";
 import { field, numberOf, textOf } from "../common/values.js";
 import type { Source } from "../contracts.js";
-import { CdpSolves, openSession } from "../sources/cdp-events.js";
+import { openSession } from "../probe/driver-session.js";
+import { CdpSolves } from "../sources/cdp-events.js";
 import { checkTabs, followTabs, listen, type Tabs } from "../sources/tabs.js";
 
 /** Browserless's own examples wait this long for its solver. */

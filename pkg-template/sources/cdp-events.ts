@@ -1,21 +1,6 @@
 // What Browserless and Browser Use share: solver events over CDP, with no task id.
 
 import type { SourceSink } from "../contracts.js";
-import type { Emitter } from "./tabs.js";
-
-export interface CdpSession extends Emitter {
-  send(method: string): Promise<unknown>;
-  detach(): Promise<void>;
-}
-
-type CdpPage =
-  { createCDPSession(): Promise<CdpSession> } | { context(): { newCDPSession(page: unknown): Promise<CdpSession> } };
-
-/** For a page of Puppeteer or Playwright. */
-export function openSession(emitter: Emitter): Promise<CdpSession> {
-  const page = emitter as Emitter & CdpPage;
-  return "createCDPSession" in page ? page.createCDPSession() : page.context().newCDPSession(page);
-}
 
 interface SolveFields {
   scope?: string;

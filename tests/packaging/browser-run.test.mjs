@@ -1,14 +1,20 @@
 // Agents on local workerd, from the packed tarball, with Cloudflare's own drivers and a stand-in for Browser Run.
 import assert from "node:assert/strict";
-import { json } from "node:stream/consumers";
+import { cpSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { json, text } from "node:stream/consumers";
 import { after, before, describe, test } from "node:test";
 import { openDesk } from "captcha-gate/desk";
+import { root } from "../../scripts/shell.mjs";
 import { formSite } from "../jobs/site.mjs";
 import { altcha, picture } from "../jobs/widgets/index.mjs";
+import { launchPlaywright } from "../support/browser.mjs";
 import { browserRun } from "../support/browser-run.mjs";
 import { closing, SECRET, socketTo } from "../support/desk.mjs";
+import { openPhone } from "../support/phone.mjs";
 import { serve } from "../support/server.mjs";
 import { until } from "../support/sources.mjs";
+import { openWorkerDesk } from "../support/worker-desk.mjs";
 import { buildWorker } from "../support/workerd.mjs";
 import { tarballProject } from "./project.mjs";
 
@@ -22,7 +28,7 @@ before(async () => {
   const start = await buildWorker(
     project,
     "edge-agent.mjs",
-    `compatibilityDate = "2026-10-01", compatibilityFlags = ["nodejs_compat"],
+    `compatibilityDate = "2026-07-01", compatibilityFlags = ["nodejs_compat"],
      bindings = [(name = "BROWSER", service = "browser")]`,
     { outside: { browser: cloudflare.url } },
   );
@@ -126,3 +132,55 @@ for (const driver of ["Playwright", "Puppeteer"]) {
     });
   });
 }
+
+test("the example's agent meets a captcha, a person passes it on a phone at the Worker desk, and the site accepts the form", async (t) => {
+  const notices = [];
+  const widget = altcha();
+  // The person finds the box by this colour in the viewer's picture.
+  const box = { name: "box", rgb: [255, 0, 255] };
+  const style = `altcha-widget input[type=checkbox] { outline: 6px solid rgb(${box.rgb}) !important; outline-offset: -6px !important }`;
+  const [site, desk, browser, pager] = await Promise.all(
+    [
+      formSite({ ...widget, html: () => `<style>${style}</style>${widget.html()}` }),
+      openWorkerDesk(),
+      launchPlaywright(),
+      serve(async (request, response) => response.end(String(notices.push(await text(request))))),
+    ].map((opening) => closing(t, opening)),
+  );
+  cpSync(join(root, "examples/agent-worker"), project.path("agent"), { recursive: true });
+  const wrangler = JSON.parse(readFileSync(project.path("agent/wrangler.json"), "utf8"));
+  writeFileSync(
+    project.path("agent/trigger.mjs"),
+    `import agent from "./${wrangler.main}";
+    export default { fetch: (_, env) => agent.scheduled({}, env).then(() => new Response("done"), (e) => new Response(e.stack)) };`,
+  );
+  const variables = {
+    FORM_URL: site.url,
+    DESK_URL: desk.local,
+    CAPTCHA_GATE_DESK_SECRET: desk.secret,
+    NOTIFY_URL: pager.url,
+  };
+  const start = await buildWorker(
+    { path: (file) => project.path("agent", file) },
+    "trigger.mjs",
+    `compatibilityDate = "${wrangler.compatibility_date}", compatibilityFlags = ${JSON.stringify(wrangler.compatibility_flags)},
+     bindings = [
+       (name = "${wrangler.browser.binding}", service = "browser"),
+       (name = "${wrangler.services[0].binding}", service = "desk"),
+       ${Object.entries(variables).map(([name, value]) => `(name = "${name}", text = "${value}")`)}
+     ]`,
+    { outside: { browser: cloudflare.url, desk: desk.local } },
+  );
+  const agent = await start();
+  t.after(() => agent.kill());
+
+  let result;
+  const ended = fetch(agent.url).then(async (response) => (result = await response.text()));
+  await until(() => notices[0] ?? result);
+  assert.deepEqual([result, site.log], [undefined, []]);
+  const phone = await openPhone(browser);
+  await phone.takeOver(/http:[\w/.:]+\/view#[\w-]+/.exec(notices[0])[0]);
+  await phone.tapOn(box);
+  assert.deepEqual([await ended, site.log], ["done", ["contact email=ada@example.com"]]);
+  await phone.sees("The captcha has cleared");
+});
