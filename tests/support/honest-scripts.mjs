@@ -16,8 +16,13 @@ const SHARED = {
     await note(page.goto(url + pick(roll, ["/next", "/moved", "/missing", "/framed"])));
     await note(page.title());
   },
+  async "goto a blank page with no script"({ page, note, url }) {
+    await note(page.goto(`${url}/blank`));
+    await note(page.title());
+    await page.goto(url);
+  },
   async "goto something that is no page of the site"({ page, note, roll, url }) {
-    await note(page.goto(url + pick(roll, ["/blank", "/data", "/empty"])));
+    await note(page.goto(url + pick(roll, ["/data", "/empty"])));
     await note(page.evaluate(() => document.body.textContent));
     await page.goto(url);
   },
