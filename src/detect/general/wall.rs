@@ -168,7 +168,8 @@ fn unknown_captcha<'a>(hits: &Hits<'a>) -> Option<Case<'a>> {
     let mut case = Case { provider: drawn_by.map(|script| script.sign.provider), ..Case::default() };
     if !is_own_page {
         // A form's address may only name its page, such as a wiki's article on captchas.
-        let form = hits.cue(&[CaptchaForm]).filter(|_| hits.facts.links <= FEW_LINKS || is_worded);
+        let is_said = hits.has(&[AsksForProof, BlamesAutomation, WallTitle]);
+        let form = hits.cue(&[CaptchaForm]).filter(|_| hits.facts.links <= FEW_LINKS || is_said);
         case.add(CONTAINER, form.or(frame.filter(|_| drawn_by.is_none())));
     }
     if is_worded || drawn_by.is_some() && !has_invisible && !is_own_page {
