@@ -1,5 +1,7 @@
 //! Sites' own captchas. One is a puzzle, a place to answer it, and something that says what it is for.
 
+use std::cell::OnceCell;
+
 use super::prompt_words::{Puzzle, Words};
 use crate::detect::facts::{AnswerBy, Mark, Picture, Prompt, Shown};
 use crate::detect::table::prompts::*;
@@ -36,10 +38,15 @@ struct Candidate<'a> {
     words: Words,
     /// Its own name is a captcha's.
     is_named: bool,
+    purpose: OnceCell<Purpose>,
 }
 
 impl Candidate<'_> {
     fn purpose(&self) -> Purpose {
+        *self.purpose.get_or_init(|| self.read_purpose())
+    }
+
+    fn read_purpose(&self) -> Purpose {
         let words = &self.words;
         if words.introduces(HUMAN_OR_ROBOT) || words.introduces(AGAINST_PROGRAMS) {
             Purpose::Explained
@@ -83,10 +90,10 @@ impl Candidate<'_> {
 
     /// `picture` is the prompt's, unless the field beside it has the better claim.
     fn typed_puzzle(&self, picture: Option<&Picture>, in_settings: bool) -> Option<Puzzle> {
-        let (words, purpose) = (&self.words, self.purpose());
         if self.has_other_use() {
             return None;
         }
+        let (words, purpose) = (&self.words, self.purpose());
         let is_other_code = words.introduces(OTHER_CODES) || words.is_called(OTHER_CODE_NAMES);
         let least = if is_other_code { Purpose::Named } else { Purpose::Check };
         let is_hinted = words.introduces(PEOPLE_OR_PROGRAMS) || words.is_in(PEOPLE_OR_PROGRAMS);
@@ -177,6 +184,7 @@ pub fn find<'a>(marks: impl Iterator<Item = &'a Mark>, has_answer_name: impl Fn(
             prompt,
             is_named: is_listed || words.is_called(CAPTCHA_NAMES) || words.is_called(KNOWN_BOXES),
             words,
+            purpose: OnceCell::new(),
         });
     }
 

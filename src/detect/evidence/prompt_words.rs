@@ -4,7 +4,7 @@ use crate::detect::facts::Prompt;
 use crate::detect::table::prompts::{
     CAPTCHA, CAPTCHA_NAMES, DECORATIONS, KNOWN_BOXES, PLAIN_WORDS, SUCCESS, SUM_WORDS, TASKS,
 };
-use crate::detect::table::scan::has_phrase;
+use crate::detect::table::scan::has_any;
 use crate::detect::table::wording::fold;
 
 const QUESTION_MARKS: [char; 3] = ['?', '？', '؟'];
@@ -49,15 +49,15 @@ pub struct Words {
     is_vouched_for: bool,
 }
 
-fn has_any(text: &str, list: &str) -> bool {
-    list.split('|').any(|phrase| has_phrase(text, phrase))
-}
-
 /// Vendors' widgets have rules of their own, and forms speak of them beside any field. A department is no visitor.
 fn folded(text: &str) -> String {
+    let text = fold(text);
+    if !has_any(&text, "captcha|human") {
+        return text;
+    }
     [" recaptcha", "-recaptcha", "_recaptcha", "grecaptcha", " hcaptcha", " h-captcha", "human resource"]
         .iter()
-        .fold(fold(text), |text, vendor| text.replace(vendor, " "))
+        .fold(text, |text, vendor| text.replace(vendor, " "))
 }
 
 /// Whether it names a captcha, and all its other letters spell words such as "enter" and "code".
@@ -103,7 +103,7 @@ impl Words {
 
     /// Its own text says so, or the heading of its group.
     pub fn introduces(&self, phrases: &str) -> bool {
-        self.says(phrases) || has_any(&self.heading, phrases)
+        self.says(phrases) || self.heading != " " && has_any(&self.heading, phrases)
     }
 
     pub fn is_called(&self, names: &str) -> bool {

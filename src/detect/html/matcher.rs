@@ -10,7 +10,8 @@ const BUCKETS: usize = 1024;
 const MAX_CLASSES: usize = 128;
 
 struct Entry<'a> {
-    sign: Sign<'a>,
+    /// None for a selector of handles.
+    sign: Option<Sign<'a>>,
     selector: Selector<'a>,
     /// How many more elements it may mark, if it matters only on a short page.
     allowance: Option<usize>,
@@ -23,7 +24,6 @@ pub struct Matcher<'a> {
     entries: Vec<Entry<'a>>,
     buckets: Vec<Option<u32>>,
     search_boxes: Vec<Selector<'a>>,
-    handles: Vec<Selector<'a>>,
 }
 
 /// What the table makes of an element.
@@ -53,15 +53,15 @@ fn key<'a>(selector: &Selector<'a>) -> &'a str {
 
 impl<'a> Matcher<'a> {
     pub fn new(signs: &[Sign<'a>]) -> Self {
-        let [search_boxes, handles] =
-            [SEARCH_BOXES, HANDLES].map(|list| list.split('|').filter_map(Selector::parse).collect());
-        let mut matcher = Self { entries: Vec::new(), buckets: vec![None; BUCKETS], search_boxes, handles };
-        for &sign in signs.iter().filter(|sign| sign.place == Place::Element) {
+        let search_boxes = SEARCH_BOXES.split('|').filter_map(Selector::parse).collect();
+        let mut matcher = Self { entries: Vec::new(), buckets: vec![None; BUCKETS], search_boxes };
+        let elements = signs.iter().filter(|sign| sign.place == Place::Element).map(|&sign| (Some(sign), sign.pattern));
+        for (sign, pattern) in elements.chain(HANDLES.split('|').map(|pattern| (None, pattern))) {
             // A few token selectors have a combinator. Only a live page has tokens to read.
-            let Some(selector) = Selector::parse(sign.pattern) else { continue };
+            let Some(selector) = Selector::parse(pattern) else { continue };
             let Some(head) = matcher.buckets.get_mut(bucket(key(&selector).as_bytes())) else { continue };
             let next = head.replace(matcher.entries.len() as u32);
-            let allowance = (!sign.matters_on_content()).then_some(MAX_ALIKE);
+            let allowance = sign.is_some_and(|sign| !sign.matters_on_content()).then_some(MAX_ALIKE);
             matcher.entries.push(Entry { sign, selector, allowance, next });
         }
         matcher
@@ -81,20 +81,24 @@ impl<'a> Matcher<'a> {
             is_token: false,
             is_vendors: tag.name == b"iframe",
             is_search_box: tag.name == b"input" && is_any(&self.search_boxes),
-            is_handle: (in_form || is_short) && is_any(&self.handles),
+            is_handle: false,
         };
         let mut try_word = |word: &[u8]| {
             let mut at = self.buckets.get(bucket(word)).copied().flatten();
             while let Some(entry) = at.and_then(|index| self.entries.get_mut(index as usize)) {
                 at = entry.next;
+                let Some(sign) = entry.sign else {
+                    role.is_handle |= (in_form || is_short) && matches(&entry.selector, tag);
+                    continue;
+                };
                 let can_matter = entry.allowance.is_none_or(|left| is_short && left > 0)
-                    && (in_layer || entry.sign.meaning != Meaning::Overlay);
+                    && (in_layer || sign.meaning != Meaning::Overlay);
                 if can_matter && matches(&entry.selector, tag) {
-                    role.is_token |= entry.sign.meaning == Meaning::Token;
-                    role.is_vendors |= entry.sign.is_widget();
-                    if !matched.iter().any(|pattern| pattern == entry.sign.pattern) {
+                    role.is_token |= sign.meaning == Meaning::Token;
+                    role.is_vendors |= sign.is_widget();
+                    if !matched.iter().any(|pattern| pattern == sign.pattern) {
                         entry.allowance = entry.allowance.map(|left| left - 1);
-                        matched.push(entry.sign.pattern.into());
+                        matched.push(sign.pattern.into());
                     }
                 }
             }

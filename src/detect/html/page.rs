@@ -23,7 +23,7 @@ const MAX_UNCLOSED: usize = 64;
 enum Reading {
     Text,
     Title,
-    Script { code_limit: usize },
+    Script { limit: usize, code_limit: usize },
     Nothing,
 }
 
@@ -41,7 +41,7 @@ pub struct Page<'a> {
     reading: Reading,
     title: Vec<u8>,
     text: Vec<u8>,
-    /// All inline scripts, to search for the vendors that they name. Each ends with a zero byte, here and below.
+    /// The start of every inline script, to search for the vendors that they name. Each ends with a zero byte, here and below.
     scripts: Vec<u8>,
     /// The start of each script that runs, to search for a wall's machinery.
     code: Vec<u8>,
@@ -131,10 +131,8 @@ impl<'a> Page<'a> {
             b"script" => {
                 // Data may hold an article about walls.
                 let is_data = tag.is_one_of("type", &["application/json", "application/ld+json"]);
-                (
-                    Reading::Script { code_limit: self.code.len() + if is_data { 0 } else { MAX_SCRIPT } },
-                    State::ScriptData,
-                )
+                let code_limit = self.code.len() + if is_data { 0 } else { MAX_SCRIPT };
+                (Reading::Script { limit: self.scripts.len() + MAX_SCRIPT, code_limit }, State::ScriptData)
             }
             b"title" | b"textarea" => (Reading::Nothing, State::RcData),
             b"style" | b"iframe" | b"noframes" | b"noembed" | b"xmp" => (Reading::Nothing, State::RawText),
@@ -159,8 +157,8 @@ impl<'a> Page<'a> {
 
     pub fn text(&mut self, text: &[u8]) {
         match self.reading {
-            Reading::Script { code_limit } => {
-                self.scripts.extend_from_slice(text);
+            Reading::Script { limit, code_limit } => {
+                push_up_to(&mut self.scripts, limit, text);
                 if self.is_short() {
                     push_up_to(&mut self.code, code_limit, text);
                 }

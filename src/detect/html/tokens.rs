@@ -6,6 +6,7 @@ use html5gum::{Emitter, Error, Reader, State, Tokenizer};
 
 use super::page::Page;
 use super::tag::Tag;
+use crate::detect::table::scan::any_is;
 
 pub fn feed(html: &[u8], page: &mut Page) {
     let tokens = Tokens { page, tag: Tag::default(), is_end: false, raw_text_tag: Vec::new() };
@@ -16,15 +17,28 @@ pub fn feed(html: &[u8], page: &mut Page) {
 struct Bytes<'a>(&'a [u8]);
 
 impl<'a> Bytes<'a> {
-    /// The bytes before the next stop, or that stop alone. Bit `n` of `low_stops` is set if byte `n` is one.
+    /// The bytes before the next stop, or that stop alone. Bit `n` of `low_stops` is set if byte `n` is one. It is zero
+    /// if a stop is too high for that.
     #[inline(never)]
-    fn chunk(&mut self, low_stops: u64, high_stops: &[u8]) -> Option<&'a [u8]> {
-        let stop = if high_stops.is_empty() {
-            self.0.iter().position(|&byte| byte < 64 && low_stops >> byte & 1 == 1)
-        } else {
-            self.0.iter().position(|byte| high_stops.contains(byte))
+    fn chunk(&mut self, low_stops: u64, stops: &[u8]) -> Option<&'a [u8]> {
+        let mut rest = self.0;
+        // Text, scripts and attributes' values have few stops and long runs.
+        if let [a, b, .., c, d] | [a @ b, c, d] = stops
+            && stops.len() <= 4
+        {
+            let has_stop = |eight| any_is(eight, *a) | any_is(eight, *b) | any_is(eight, *c) | any_is(eight, *d) != 0;
+            while let Some((eight, more)) = rest.split_first_chunk()
+                && !has_stop(u64::from_le_bytes(*eight))
+            {
+                rest = more;
+            }
+        }
+        let stop = match low_stops {
+            0 => rest.iter().position(|byte| stops.contains(byte)),
+            _ => rest.iter().position(|&byte| byte < 64 && low_stops >> byte & 1 == 1),
         };
-        let (chunk, rest) = self.0.split_at_checked(stop.unwrap_or(self.0.len()).max(1))?;
+        let length = self.0.len() - rest.len() + stop.unwrap_or(rest.len());
+        let (chunk, rest) = self.0.split_at_checked(length.max(1))?;
         self.0 = rest;
         Some(chunk)
     }
@@ -54,7 +68,7 @@ impl Reader for Bytes<'_> {
             low_stops |= 1 << (stop % 64);
             has_high |= stop >= 64;
         }
-        Ok(self.chunk(low_stops, if has_high { stops } else { &[] }))
+        Ok(self.chunk(if has_high { 0 } else { low_stops }, stops))
     }
 }
 

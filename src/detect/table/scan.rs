@@ -1,30 +1,72 @@
 //! Searches text for the table's patterns.
 
+const ONES: u64 = 0x0101_0101_0101_0101;
+
+/// Zero unless one of these eight bytes is `byte`.
+#[inline(always)]
+pub fn any_is(eight: u64, byte: u8) -> u64 {
+    let unlike = eight ^ (ONES * u64::from(byte));
+    unlike.wrapping_sub(ONES) & !unlike & (ONES << 7)
+}
+
+/// What follows the first `part` in `text`. The standard search takes longer to prepare than most of ours take to run.
+fn after<'a>(mut text: &'a [u8], part: &[u8]) -> Option<&'a [u8]> {
+    let (Some(&first), Some(&last)) = (part.first(), part.last()) else { return Some(text) };
+    loop {
+        // Eight places are passed at once if none has both the first byte and the last.
+        while let (Some((starts, rest)), Some(ends)) =
+            (text.split_first_chunk(), text.get(part.len() - 1..)?.first_chunk())
+            && any_is(u64::from_le_bytes(*starts), first) & any_is(u64::from_le_bytes(*ends), last) == 0
+        {
+            text = rest;
+        }
+        for _ in 0..8 {
+            let (&byte, rest) = text.split_first()?;
+            if byte == first && text.starts_with(part) {
+                return text.get(part.len()..);
+            }
+            text = rest;
+        }
+    }
+}
+
 /// Whether the parts of `pattern` between its stars come in this order in `text`.
 pub fn contains(text: &str, pattern: &str) -> bool {
-    pattern.split('*').try_fold(text, |rest, part| rest.get(rest.find(part)? + part.len()..)).is_some()
+    has_parts(text.as_bytes(), pattern.as_bytes())
+}
+
+fn has_parts(text: &[u8], pattern: &[u8]) -> bool {
+    pattern.split(|&byte| byte == b'*').try_fold(text, after).is_some()
 }
 
 /// The most bytes that a `~` skips.
 const MAX_GAP: usize = 32;
 
 /// Whether `text` starts with `phrase`, where each `~` skips a few words within a sentence.
-fn starts_with_phrase(text: &[u8], phrase: &str) -> bool {
-    let Some((first, more)) = phrase.split_once('~') else { return text.starts_with(phrase.as_bytes()) };
-    let Some(rest) = text.strip_prefix(first.as_bytes()) else { return false };
+fn starts_with_phrase(text: &[u8], phrase: &[u8]) -> bool {
+    let mut parts = phrase.splitn(2, |&byte| byte == b'~');
+    let Some(rest) = parts.next().and_then(|first| text.strip_prefix(first)) else { return false };
+    let Some(more) = parts.next() else { return true };
     let gaps = (0..=MAX_GAP).map_while(|gap| rest.get(gap..));
     gaps.take_while(|after| !matches!(after, [b'.' | b'!' | b'?', b' ', ..]))
         .any(|after| starts_with_phrase(after, more))
 }
 
 /// As `contains`, and a built-in phrase may have `~` in place of `*`.
-pub fn has_phrase(text: &str, phrase: &str) -> bool {
+fn has_phrase(text: &[u8], phrase: &[u8]) -> bool {
+    let start = phrase.split(|byte| matches!(byte, b'*' | b'~')).next().unwrap_or_default();
+    if after(text, start).is_none() {
+        return false;
+    }
     // Each gap multiplies the work, and a user's phrase may have any number of them.
-    let has_gaps = matches!(phrase.bytes().filter(|&byte| byte == b'~').count(), 1 | 2);
-    let bytes = text.as_bytes();
-    let mut starts = (0..bytes.len()).filter(|&at| bytes.get(at) == phrase.as_bytes().first());
-    contains(text, phrase)
-        || has_gaps && starts.any(|at| starts_with_phrase(bytes.get(at..).unwrap_or_default(), phrase))
+    let has_gaps = matches!(phrase.iter().filter(|&&byte| byte == b'~').count(), 1 | 2);
+    let mut rests = (0..text.len()).filter_map(|at| text.get(at..)).filter(|rest| rest.first() == phrase.first());
+    has_parts(text, phrase) || has_gaps && rests.any(|rest| starts_with_phrase(rest, phrase))
+}
+
+/// The phrases are separated by `|`.
+pub fn has_any(text: &str, phrases: &str) -> bool {
+    phrases.as_bytes().split(|&byte| byte == b'|').any(|phrase| has_phrase(text.as_bytes(), phrase))
 }
 
 const SLOT_BITS: u32 = 15;
@@ -60,7 +102,7 @@ impl<'a> Haystack<'a> {
     }
 
     pub fn has_phrase(&self, phrase: &str) -> bool {
-        self.may_contain(phrase) && has_phrase(self.text, phrase)
+        self.may_contain(phrase) && has_phrase(self.text.as_bytes(), phrase.as_bytes())
     }
 
     fn may_contain(&self, pattern: &str) -> bool {
@@ -72,5 +114,22 @@ impl<'a> Haystack<'a> {
             }
         }
         true
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::after;
+
+    #[test]
+    fn a_part_is_found_wherever_the_standard_search_finds_it() {
+        let text = "a`ab\u{1}\0aab ab`c écaptch captcha`b, a much longer run with no such bytes in it: abc";
+        for from in (0..text.len()).filter(|&at| text.is_char_boundary(at)) {
+            for part in ["", "a", "ab", "abc", "captcha", "é", "\0a", "abd", text] {
+                let rest = &text[from..];
+                let expected = rest.find(part).map(|at| &rest.as_bytes()[at + part.len()..]);
+                assert_eq!(after(rest.as_bytes(), part.as_bytes()), expected, "{part:?} from {from}");
+            }
+        }
     }
 }

@@ -245,11 +245,11 @@ pub const CHECKING_TITLES: &str = "\
 /// Lower case, one kind of apostrophe, and single spaces, also at both ends.
 pub fn fold(text: &str) -> String {
     let mut folded = String::from(" ");
-    for letter in text.chars().take(CONTENT_TEXT as usize).flat_map(char::to_lowercase) {
+    let mut push = |letter| {
         let letter = match letter {
             // Turkish has two letters I, and Greek two sigmas, that capitals don't tell apart.
             'ı' => 'i',
-            '\u{307}' => continue,
+            '\u{307}' => return,
             'ς' => 'σ',
             '’' | '‘' | '`' | '´' => '\'',
             '\0'..=' ' | '\u{a0}' => ' ',
@@ -257,6 +257,12 @@ pub fn fold(text: &str) -> String {
         };
         if letter != ' ' || !folded.ends_with(' ') {
             folded.push(letter);
+        }
+    };
+    for letter in text.chars().take(CONTENT_TEXT as usize) {
+        match letter.is_ascii() {
+            true => push(letter.to_ascii_lowercase()),
+            false => letter.to_lowercase().for_each(&mut push),
         }
     }
     if !folded.ends_with(' ') {
