@@ -29,22 +29,21 @@ impl From<DecodeError> for String {
     }
 }
 
-pub fn deserialize<'de, T: Deserialize<'de>>(from: impl Deserializer<'de>) -> Result<T, DecodeError> {
-    serde_path_to_error::deserialize(from).map_err(|error| describe(error.path(), &error.inner().to_string()))
-}
-
-/// Serde's own message quotes the value, which may be a secret. Only what it says was expected is kept.
-fn describe(path: &serde_path_to_error::Path, message: &str) -> DecodeError {
-    let path = if path.iter().len() == 0 { String::new() } else { path.to_string() };
-    let (path, problem) = match (message.rsplit_once(", expected "), message.split_once("missing field `")) {
-        (Some((_, expected)), _) => (path, ["must be ", &in_plain_words(expected)].concat()),
-        (_, Some((_, field))) => (
-            [path.as_str(), if path.is_empty() { "" } else { "." }, field.trim_end_matches('`')].concat(),
-            "is missing".into(),
-        ),
-        _ => (path, "has the wrong type".into()),
-    };
-    DecodeError(if path.is_empty() { format!("it {problem}") } else { format!("\"{path}\" {problem}") })
+impl DecodeError {
+    /// Serde's own message quotes the value, which may be a secret. Only what it says was expected is kept. `locate`
+    /// gives the path of the value at fault, which may be an object that lacks the given field.
+    pub fn new(message: &str, locate: &dyn Fn(Option<&str>) -> String) -> Self {
+        let (path, problem) = match (message.rsplit_once(", expected "), message.split_once("missing field `")) {
+            (Some((_, expected)), _) => (locate(None), ["must be ", &in_plain_words(expected)].concat()),
+            (_, Some((_, field))) => {
+                let field = field.trim_end_matches('`');
+                let object = locate(Some(field));
+                ([object.as_str(), if object.is_empty() { "" } else { "." }, field].concat(), "is missing".into())
+            }
+            _ => (locate(None), "has the wrong type".into()),
+        };
+        Self(if path.is_empty() { format!("it {problem}") } else { format!("\"{path}\" {problem}") })
+    }
 }
 
 fn in_plain_words(expected: &str) -> String {

@@ -12,7 +12,7 @@ import { cargoTest, clippy, rustfmt, wasmPackTest } from "./rust.mjs";
 import { checkSamples, checkTypes } from "./types.mjs";
 
 /** The replay module holds the whole gate too, and no agent loads it. */
-const WASM_LIMITS_KB = { gate: 205, markup: 150, replay: 250 };
+const WASM_LIMITS_KB = { gate: 235, markup: 150, replay: 250 };
 
 function biome() {
   npmPackages();

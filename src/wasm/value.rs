@@ -1,9 +1,10 @@
 //! JavaScript's values, read through guard.js and written with serde-wasm-bindgen.
 
-use crate::data::{Data, DecodeError, deserialize};
+use crate::data::{Data, DecodeError};
 use crate::text::scrub;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde_wasm_bindgen::from_value;
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen(module = "/src/wasm/guard.js")]
@@ -14,12 +15,31 @@ extern "C" {
     fn items(list: &JsValue, limit: usize) -> Option<Vec<JsValue>>;
 }
 
+#[wasm_bindgen(module = "/src/wasm/read-log.js")]
+extern "C" {
+    type ReadLog;
+    #[wasm_bindgen(constructor)]
+    fn new() -> ReadLog;
+    #[wasm_bindgen(method)]
+    fn watch(this: &ReadLog, value: &JsValue) -> JsValue;
+    #[wasm_bindgen(method, js_name = pathOfFault)]
+    fn path_of_fault(this: &ReadLog, missing_field: Option<&str>) -> String;
+}
+
+/// Reads the copy once more, to see where that stops. Keeping the path in every reading would add 25 KB to the module.
+fn explain(error: &serde_wasm_bindgen::Error, copy: &JsValue, read: fn(JsValue)) -> DecodeError {
+    let log = ReadLog::new();
+    read(log.watch(copy));
+    DecodeError::new(&error.to_string(), &|missing_field| log.path_of_fault(missing_field))
+}
+
 pub struct Js(pub JsValue);
 
 impl Js {
-    fn copy(&self, is_flat: bool) -> Result<serde_wasm_bindgen::Deserializer, DecodeError> {
-        let copy = guarded_copy(&self.0, is_flat);
-        copy.map(Into::into).map_err(|problem| DecodeError(problem.as_string().unwrap_or_default()))
+    fn read<T: DeserializeOwned>(&self, is_flat: bool) -> Result<T, DecodeError> {
+        let copy =
+            guarded_copy(&self.0, is_flat).map_err(|problem| DecodeError(problem.as_string().unwrap_or_default()))?;
+        from_value(copy.clone()).map_err(|error| explain(&error, &copy, |watched| _ = from_value::<T>(watched)))
     }
 
     /// What a thrown value says, for the operator.
@@ -32,11 +52,11 @@ impl Js {
 
 impl Data for Js {
     fn decode<T: DeserializeOwned>(&self) -> Result<T, DecodeError> {
-        deserialize(self.copy(false)?)
+        self.read(false)
     }
 
     fn fields<T: DeserializeOwned>(&self) -> Result<T, DecodeError> {
-        deserialize(self.copy(true)?)
+        self.read(true)
     }
 
     fn get(&self, key: &str) -> Self {
@@ -58,7 +78,8 @@ pub fn to_js(data: &impl Serialize) -> Result<JsValue, JsValue> {
 }
 
 fn out_of_range(cause: serde_wasm_bindgen::Error) -> JsValue {
-    js_sys::RangeError::new(&["captcha-gate: ", &Js(cause.into()).cause()].concat()).into()
+    let problem = Js(cause.into()).get("message").fields::<String>().unwrap_or_default();
+    js_sys::RangeError::new(&["captcha-gate: ", &problem].concat()).into()
 }
 
 pub fn misuse(cause: impl ToString) -> JsValue {

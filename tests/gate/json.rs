@@ -1,7 +1,7 @@
 //! JSON as the host's values, and builders for events and page reports.
 
 use captcha_gate::Ms;
-use captcha_gate::data::{Data, DecodeError, deserialize};
+use captcha_gate::data::{Data, DecodeError};
 use serde::de::DeserializeOwned;
 use serde_json::{Value as J, json};
 
@@ -25,7 +25,10 @@ fn copy(value: &J) -> J {
 
 impl Data for Json<'_> {
     fn decode<T: DeserializeOwned>(&self) -> Result<T, DecodeError> {
-        deserialize(copy(self.0))
+        serde_path_to_error::deserialize(copy(self.0)).map_err(|error| {
+            let path = if error.path().iter().len() == 0 { String::new() } else { error.path().to_string() };
+            DecodeError::new(&error.inner().to_string(), &|_| path.clone())
+        })
     }
 
     fn fields<T: DeserializeOwned>(&self) -> Result<T, DecodeError> {

@@ -53,6 +53,7 @@ test("an error in data names the field, and never quotes its value", () => {
   for (const [fields, words] of [
     [{ url: ["secret"] }, '"url" must be a string'],
     [{ probe: "secret, expected" }, '"probe" must be a whole number within its range'],
+    [{ url: { secret: [1] } }, '"url" must be a string'],
     [{ marks: {} }, '"marks" must be a list'],
     [{ marks: [{}, { path: [0.5] }] }, '"marks[1].path[0]" must be a whole number within its range'],
     [{ marks: Array(100).fill({ path: Array(10_000).fill(1) }) }, "it is too large"],
