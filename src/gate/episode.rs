@@ -4,6 +4,7 @@ use super::call::Due;
 use super::handoff::{Handoff, HelpRequest};
 use super::outbox::Outbox;
 use crate::address::host;
+use crate::detect::WidgetState;
 use crate::formats::state as stored;
 use crate::model::{CallKind, EpisodeEnd, Ms, Stop};
 use crate::page::{Concern, PageMemory, PageStatus, Role, WidgetId};
@@ -208,7 +209,9 @@ impl Episode {
             (_, PageStatus::Queue(_)) => self.seen_at.is_some() || self.handoff.is_asked(),
             (Subject::Wall, PageStatus::Widget(_)) => {
                 let own = page.foremost_widget(&self.own_widgets());
-                self.has_moved(page) || !own.is_some_and(|widget| widget.role == Role::Targeted && widget.in_view)
+                let is_typed = |id| page.widget(id).is_some_and(|widget| widget.state == WidgetState::Typed);
+                let own = own.as_ref().filter(|widget| widget.role == Role::Targeted);
+                self.has_moved(page) || !own.is_some_and(|widget| widget.in_view || is_typed(&widget.id))
             }
             _ => false,
         }

@@ -23,7 +23,7 @@ use crate::formats::state as stored;
 use crate::formats::trace::Entry;
 use crate::formats::verification::Checkpoint;
 use crate::model::{Basis, CallKind, EpisodeEnd, HoldCause, Ms, Policy, Provider, Ruling};
-use crate::page::{Concern, PageMemory, PageStatus, Progress, Reading, ReviewTiming, Role};
+use crate::page::{Concern, PageMemory, PageStatus, Progress, Reading, ReviewTiming, Role, Typing};
 use crate::storing::Storable;
 use crate::text::scrub;
 
@@ -210,6 +210,7 @@ impl Tracker {
     /// Ends an episode that is no longer about what the page shows or the calls ask.
     fn end_past_episode(&mut self, calls: &Calls, cx: &mut Context) {
         let Some(episode) = &self.episode else { return };
+        let typing = episode.handoff().typing();
         if episode.is_passed(&self.status, &self.page) && !episode.is_wall_abandoned(&self.status, &self.page) {
             cx.ledger.release(cx.tab_key(), &Provider::UNNAMED, episode.seen_at().unwrap_or(0));
             // A solver that began after the wall went is at work on the form.
@@ -219,8 +220,11 @@ impl Tracker {
         } else if self.situation(calls, cx).is_episode_left() {
             self.end_episode(EpisodeEnd::Left, None, cx);
         }
-        if self.episode.is_none() {
-            self.find_widget_in_the_way(calls, cx);
+        match (&self.episode, typing) {
+            // Typed answers were judged by a rule that has ended with the episode.
+            (None, Typing::NeedsDone) => self.review(false, calls, cx),
+            (None, _) => self.find_widget_in_the_way(calls, cx),
+            _ => {}
         }
     }
 
@@ -317,6 +321,8 @@ impl Tracker {
             EpisodeEnd::Cleared if !self.has_seen_captcha() => {
                 cx.ledger.close_episode(cx.tab_key(), cx.other_waiting_tab)
             }
+            // A solver that began later is at work on the new page.
+            EpisodeEnd::Left => cx.ledger.close_begun_by(cx.tab_key(), None, self.page.changed_by()),
             _ => cx.ledger.close_episode(cx.tab_key(), None),
         }
         self.episode.take().is_some_and(|episode| episode.end(why, cx.now, cx.outbox))

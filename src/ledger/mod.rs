@@ -191,7 +191,14 @@ impl Ledger {
     /// Ends every wait of the tab, and leaves untold outcomes to be told. Records that name no tab pass to
     /// `other_tab` instead, if another tab still has a captcha that they may be about.
     pub fn close_episode(&mut self, tab: Option<TabKey>, other_tab: Option<TabKey>) {
-        let is_open = |record: &&mut Record| record.is_for(tab) && (record.current || !record.released);
+        self.close_begun_by(tab, other_tab, Ms::MAX);
+    }
+
+    /// The same, but a task that began after `time` and still runs goes on.
+    pub fn close_begun_by(&mut self, tab: Option<TabKey>, other_tab: Option<TabKey>, time: Ms) {
+        let is_new = |record: &Record| record.ended.is_none() && record.latest().at > time;
+        let is_open =
+            |record: &&mut Record| record.is_for(tab) && !is_new(record) && (record.current || !record.released);
         for record in self.records.recent_mut(tab).filter(is_open) {
             if record.tab.is_none() && other_tab.is_some() {
                 record.tab = other_tab;

@@ -94,6 +94,11 @@ impl PageMemory {
         self.read_at
     }
 
+    /// What the latest reading shows was so by this time.
+    pub fn changed_by(&self) -> Ms {
+        self.gone_since.map_or(self.read_at, |since| since.min(self.read_at))
+    }
+
     pub fn address(&self) -> Option<&str> {
         self.reading.as_ref()?.address.as_deref()
     }
@@ -350,7 +355,7 @@ impl PageMemory {
     fn gone_captchas(&self, unsolved_now: &[Unsolved], watched: bool) -> Vec<GoneCaptcha> {
         let remains = |old: &&Unsolved| unsolved_now.iter().any(|new| new.wall || new.provider.may_be(&old.provider));
         let gone = self.unsolved.iter().filter(|old| !remains(old)).map(|old| {
-            let noticed = if watched || self.is_done(&old.provider) { self.read_at } else { old.seen_at };
+            let noticed = if watched || self.is_done(&old.provider) { self.changed_by() } else { old.seen_at };
             GoneCaptcha {
                 // A wall may embed any provider's widget.
                 provider: if old.wall { Provider::UNNAMED } else { old.provider.clone() },

@@ -100,6 +100,7 @@ impl Run {
             (Some(outcome), _) => {
                 let submission = submission.filter(|sent| sent.has_left()).map(|sent| sent.id);
                 let error = self.error.get_or_insert(ShownError { since: now, outcome, submission });
+                error.submission = submission.or(error.submission);
                 (error.since + ERROR_STANDS_MS, outcome)
             }
             (None, Some(press)) if press.progress == Progress::Invalid && !self.had_captcha_at_work(view) => {

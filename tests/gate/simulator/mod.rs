@@ -8,7 +8,7 @@ mod scenario;
 mod sightings;
 mod tabs;
 
-use crate::json::{Json, unsolved};
+use crate::json::{Json, With, start, unsolved};
 use crate::traces::replay;
 use crate::world::{World, config};
 use captcha_gate::{Gate, Input};
@@ -38,6 +38,21 @@ pub fn check<S: Strategy>(strategy: S, cases: u32, property: impl Fn(S::Value)) 
 #[test]
 fn the_promises_hold_under_any_fault() {
     check(scenario(), 1_000, |(options, moves)| Referee::new(options).play(&moves).finish());
+}
+
+#[test]
+fn a_solve_that_starts_after_a_captcha_has_gone_is_not_ended_by_its_going() {
+    use captcha_gate::Action::{Act, Navigate};
+    let (call, solve) = (|action| Move::Call(action, None), || Move::Event(start("t", "hcaptcha")));
+    let options = json!({ "handler": crate::json::FUNCTION, "timeoutMs": 7_000, "pollMs": 700 });
+    Referee::new(options.clone())
+        .play(&[(0, Move::Show(7)), (0, call(Act)), (500, Move::Show(9)), (1_000, solve())])
+        .finish();
+    let leaves = [(0, Move::Show(1)), (0, call(Act)), (6_750, call(Navigate)), (7_000, Move::Show(10))];
+    Referee::new(options.with(json!({ "page": null })))
+        .play(&leaves)
+        .play(&[(13_000, solve()), (13_000, call(Act))])
+        .finish();
 }
 
 #[test]

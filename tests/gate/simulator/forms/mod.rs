@@ -153,6 +153,13 @@ fn a_wrong_password_beside_a_new_captcha_is_left_to_the_script() {
 }
 
 #[test]
+fn a_reload_just_after_a_second_refusal_is_no_success() {
+    let design = Design { proof: Proof::Token, in_place: true, sends_itself_ms: Some(0), answers_in_ms: 1, ..PICTURE };
+    let moves = [WRONG, WRONG, Move::Reload].map(|a_move| (50, a_move));
+    judge(&Visit::play(design, Agent::Script, &moves), Agent::Script);
+}
+
+#[test]
 fn a_held_click_survives_a_reload_and_not_a_link() {
     assert_eq!(script(PICTURE, &[Move::Reload, RIGHT, Move::Done]).site.page, Page::Thanks);
     assert_eq!(script(PICTURE, &[Move::FollowLink]).last().reason_code, Some(ReasonCode::PageChanged));

@@ -31,7 +31,7 @@ pub enum Logged {
     FrontChanged,
     Held(u64, HoldCause),
     Answered(u64, Verdict),
-    Asked { tab: usize, episode: String, handler: u32 },
+    Asked { tab: usize, is_named: bool, episode: String, handler: u32 },
     AskEnded { tab: usize, why: Option<EpisodeEnd> },
     Said(usize, Says),
     SolverStarted(Option<usize>),
@@ -109,6 +109,10 @@ impl Browser {
 
     pub fn close(&mut self) {
         self.feed(Input::Close);
+    }
+
+    pub fn tabs(&self, closed: bool) -> Vec<usize> {
+        (0..TABS.len()).filter(|tab| self.pages[*tab].closed == closed).collect()
     }
 
     pub fn waiting_calls(&self) -> Vec<u64> {
@@ -314,7 +318,12 @@ impl Browser {
             Work::Ask { handler, facts } => {
                 let tab = facts.tab.as_ref().map_or(self.front, index_of);
                 running.asked_about = Some(tab);
-                self.note(Logged::Asked { tab, episode: facts.episode_id.clone(), handler: *handler });
+                self.note(Logged::Asked {
+                    tab,
+                    is_named: facts.tab.is_some(),
+                    episode: facts.episode_id.clone(),
+                    handler: *handler,
+                });
             }
             _ => {}
         }

@@ -46,10 +46,10 @@ fn every_trace_replays_to_the_same_verdicts() {
 
 #[test]
 fn a_restored_gate_behaves_as_the_original() {
-    let each_tab = |kind| {
+    let each_tab = |kind, tabs: Vec<usize>| {
         let call =
             move |tab| Call { kind, tab: Some(tab), target: Target::None, by_model: false, max_hold_ms: Some(99) };
-        (0..TABS.len()).map(move |tab| (10, Move::Call(call(tab))))
+        tabs.into_iter().map(move |tab| (10, Move::Call(call(tab))))
     };
     let (cases, compared) = (std::cell::Cell::new(0), std::cell::Cell::new(0));
     check((scenario(), any::<Index>()), 300, |((mut options, mut moves), cut)| {
@@ -58,13 +58,18 @@ fn a_restored_gate_behaves_as_the_original() {
         moves.retain(|(_, step)| !matches!(step, Move::Restart(_)));
         let (before, after) = moves.split_at(cut.index(moves.len() + 1));
         // A solve holds a tab that the snapshot doesn't have, so the gate is shown each one.
-        let mut original = Browser::new(options).play(&each_tab(CallKind::Observe).collect::<Vec<_>>()).play(before);
+        let mut original = Browser::new(options)
+            .play(&each_tab(CallKind::Observe, (0..TABS.len()).collect()).collect::<Vec<_>>())
+            .play(before);
         original = original.play(&vec![(0, Move::CancelOldest); 40]).play(&[(60, Move::Probes(Probes::Take(0)))]);
         cases.set(cases.get() + 1);
-        let Some(restored) = original.clone().with_restored_gate() else { return };
+        let Some(restored) = original.clone().with_restored_gate().filter(|_| !original.tabs(false).is_empty()) else {
+            return;
+        };
         compared.set(compared.get() + 1);
         // A restored tab rests until a call wakes it.
-        let wake = each_tab(CallKind::Act).map(|(_, call)| (0, call));
+        let wake =
+            each_tab(CallKind::Act, [original.tabs(false), original.tabs(true)].concat()).map(|(_, call)| (0, call));
         let after: Vec<_> = wake.chain([(100, Move::Probes(Probes::Take(0)))]).chain(after.iter().cloned()).collect();
         let [original, restored] = [original, restored].map(|mut browser| {
             browser.log.clear();
@@ -135,6 +140,23 @@ fn a_submit_is_not_ruled_on_by_a_reading_that_did_not_look_for_its_target() {
     let browser = Browser::new(json!({ "handler": FUNCTION })).play(&moves).run_out();
     let answered_at = browser.log.iter().find(|(_, entry)| matches!(entry, Logged::Answered(1, _))).unwrap().0;
     assert_eq!(answered_at, 15_250, "it waits until the typing has paused");
+}
+
+#[test]
+fn a_person_who_is_typing_is_not_asked_anew_when_the_wall_around_their_box_goes() {
+    let (starts, state) = (Starts::Manual, WidgetState::Unsolved);
+    let picture =
+        Captcha { starts, proof: Proof::Typed, state, in_view: false, hidden: false, focused: false, mark: 0 };
+    let target = Target::At(0, Relation::Sends);
+    let moves = [
+        (0, Move::Load(0, Content::Wall, vec![picture])),
+        (0, Move::Call(Call { kind: CallKind::Act, tab: None, target, by_model: false, max_hold_ms: None })),
+        (250, Move::Handler(0, Says::Working)),
+        (0, Move::Touch(0, 0, Touch::Solve)),
+        (0, Move::Show(0, Content::Plain)),
+    ];
+    let browser = Browser::new(json!({ "handler": FUNCTION })).play(&moves).run_out();
+    assert_eq!(browser.log.iter().filter(|(_, entry)| matches!(entry, Logged::Asked { .. })).count(), 1);
 }
 
 /// So the referee counts Done until a probe that began after it, and not just until the next one to end.
