@@ -62,12 +62,12 @@ function messageId({ episodeId, restored }: HandlerContext): string {
 function keysOf(secret: WebhookOptions["secret"] | undefined) {
   const keys = [secret].flat().flatMap((each) => decodeSecret(each) ?? []);
   checkArgument(keys.length > 0, "externalResolver", `a webhook needs the option "secret": ${SECRET}`);
-  if (keys.some((key) => key.length < MIN_KEY_BYTES)) {
-    console.warn(
-      `[captcha-gate] externalResolver: a key in "secret" is shorter than ${MIN_KEY_BYTES} bytes, so it may be guessed. ` +
-        "Make one with: openssl rand -base64 32",
-    );
-  }
+  const tooShort = `a key in "secret" is shorter than ${MIN_KEY_BYTES} bytes. Make one with: openssl rand -base64 32`;
+  checkArgument(
+    keys.every((key) => key.length >= MIN_KEY_BYTES),
+    "externalResolver",
+    tooShort,
+  );
   return keys;
 }
 

@@ -29,7 +29,8 @@ function dialogsOf({ client }) {
   const dialogs = new EventEmitter();
   client.setRequestHandler(ElicitRequestSchema, ({ params }, { signal }) => {
     return new Promise((resolve) => {
-      dialogs.emit("dialog", { message: params.message, signal, answer: (action) => resolve({ action, content: {} }) });
+      const answer = (action, readingMs = 1_100) => setTimeout(resolve, readingMs, { action, content: {} });
+      dialogs.emit("dialog", { message: params.message, signal, answer });
     });
   });
   return async () => (await once(dialogs, "dialog"))[0];
@@ -73,6 +74,15 @@ test("a headless server", async (t) => {
     second.answer("decline");
     assert.deepEqual([(await result).isError, site.log], [true, []]);
     assert.match(textOf(await result), /declin|can't|could not/i);
+  });
+
+  await t.test("goes on waiting when the client declines by itself", async (t) => {
+    const { site, widget, url } = await openForm(t, server);
+    const [asked, result] = [nextDialog(), call("click", SEND)];
+    (await asked).answer("decline", 0);
+    await widget.solve(await tab(url));
+    assert.equal((await result).isError, undefined);
+    await site.logged(1);
   });
 
   await t.test("lets the model ask about a check that the gate can't see, which ends on Done", async (t) => {

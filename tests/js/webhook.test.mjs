@@ -64,15 +64,13 @@ test("the end of a wait is reported only on request, signed, retried and under a
   }
 });
 
-test("a key under 24 bytes is warned of, without being quoted", (t) => {
-  const warn = t.mock.method(console, "warn", () => {});
+test("a key under 24 bytes is refused, without being quoted", () => {
   const ofBytes = (length) => `whsec_${Buffer.alloc(length, "k").toString("base64")}`;
   externalResolver("https://hooks.test/", { secret: ofBytes(24) });
-  assert.equal(warn.mock.callCount(), 0);
-  externalResolver("https://hooks.test/", { secret: [ofBytes(32), ofBytes(23)] });
-  const [warning] = warn.mock.calls[0].arguments;
-  assert.match(warning, /24 bytes/);
-  assert.doesNotMatch(warning, /a2tr/);
+  assert.throws(
+    () => externalResolver("https://hooks.test/", { secret: [ofBytes(32), ofBytes(23)] }),
+    ({ message }) => message.includes("24 bytes") && !message.includes("a2tr"),
+  );
 });
 
 test("every secret of a rotation verifies, and no other", async (t) => {
