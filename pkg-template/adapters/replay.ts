@@ -37,10 +37,17 @@ export interface TimelineEntry {
 /** A trace file's text, or several files in any order. Their names go into the warnings. */
 export type Traces = string | readonly { name: string; text: string }[];
 
+function areFiles(files: unknown): boolean {
+  try {
+    return Array.isArray(files) && files.length > 0 && files.every((file) => typeof file?.text === "string");
+  } catch {
+    return false;
+  }
+}
+
 function read(caller: string, traces: Traces, options: ReaderOptions): string[] {
   const files = typeof traces === "string" ? [{ name: undefined, text: traces }] : traces;
-  const isValid = Array.isArray(files) && files.length > 0 && files.every((file) => typeof file?.text === "string");
-  checkArgument(isValid, caller, "it takes a trace file's text, or a list of { name, text }");
+  checkArgument(areFiles(files), caller, "it takes a trace file's text, or a list of { name, text }");
   const reader = new TraceReader(options);
   try {
     for (const { name, text } of [...files].sort((a, b) => firstTimeIn(a.text).localeCompare(firstTimeIn(b.text)))) {

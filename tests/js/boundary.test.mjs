@@ -82,7 +82,7 @@ test("hostile options, snapshots and timelines get a TypeError or are harmless",
     try {
       attempt();
     } catch (error) {
-      if (error !== cycle) assert.match(`${error.name} ${error.message}`, /^TypeError captcha-gate: /);
+      if (error !== cycle) assert.match(`${error.name} ${error.message}`, /^TypeError (captcha-gate|replay): /);
     }
   }
   await assertHealthy();

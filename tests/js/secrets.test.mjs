@@ -2,11 +2,12 @@
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { text } from "node:stream/consumers";
-import { after, test } from "node:test";
+import { after, before, test } from "node:test";
 import { BasicTracerProvider, InMemorySpanExporter, SimpleSpanProcessor } from "@opentelemetry/sdk-trace-base";
 import { createGate, externalResolver, humanHandoff, urlNotifier } from "captcha-gate";
 import { otelSpans } from "captcha-gate/otel";
 import { gatePage, playwrightPage } from "captcha-gate/playwright";
+import { replay } from "captcha-gate/replay";
 import { launchPlaywright } from "../support/browser.mjs";
 import { serve } from "../support/server.mjs";
 import { secretOf } from "../support/webhook.mjs";
@@ -34,6 +35,12 @@ const endpoint = await serve(async (request, response) => {
   response.writeHead(request.url.startsWith("/down") ? 400 : 200).end(request.url);
 });
 after(endpoint.close);
+
+let browser;
+before(async () => {
+  browser = await launchPlaywright();
+});
+after(() => browser.close());
 
 /** A gate's options that keep all that leaves it. `finish` is the last handler in a chain of every kind. */
 function watched(secret, finish) {
@@ -142,8 +149,6 @@ test("a secret anywhere in a real page, or typed into it, stays inside", async (
     response.writeHead(method === "POST" ? 429 : 200, s, headers).end(method === "POST" ? refusal : form);
   });
   t.after(site.close);
-  const browser = await launchPlaywright();
-  t.after(() => browser.close());
   const tab = await browser.newPage();
 
   // In an error's text, a secret can be known only by its looks.
@@ -163,3 +168,54 @@ test("a secret anywhere in a real page, or typed into it, stays inside", async (
   await gate.run(assert.fail).catch((error) => out.errors.push(error.stack));
   assertNoLeak(s);
 });
+
+/** A form that its script sends to an address full of `s`. The site quotes all that it got, and refuses the first answer. */
+function quotingSite(s) {
+  const form = `<h1>Join</h1><form method="post" action="/join/${s}"><input name="${s}" id="name"><textarea name="about"></textarea>
+    <input type="password" name="password"><select name="plan"><option>basic<option>${s}</select>
+    <p><img src="/captcha/${s}.svg" alt="captcha" width="150" height="50"> <input type="text" name="captcha"></p>
+    <p id="news" role="alert"></p><button>Join</button></form>
+    <script>document.forms[0].onsubmit = async (event) => {
+      event.preventDefault();
+      const body = new URLSearchParams(new FormData(event.target));
+      news.textContent = await (await fetch("/api/${s}/join?${s}=" + body, { method: "POST", body })).text();
+      event.target.captcha.value = "";
+    };</script>`;
+  const picture = '<svg xmlns="http://www.w3.org/2000/svg" width="150" height="50"/>';
+  let answers = 0;
+  return serve(async (request, response) => {
+    const [type, page] = request.url.endsWith(".svg") ? ["image/svg+xml", picture] : ["text/html", form];
+    if (request.method === "GET") return response.writeHead(200, { "content-type": type }).end(page);
+    response.end(`${answers++ ? "Thank you" : "The captcha was wrong"}: ${s} ${s.toUpperCase()}`);
+  });
+}
+
+// An ordinary word can't be masked by its looks, so it must never be kept at all.
+for (const s of ["hunter", secretFor(1).secret]) {
+  test(`a form's names and values, the site's answers and its requests' addresses stay inside: ${s}`, async (t) => {
+    const site = await quotingSite(s);
+    t.after(site.close);
+    const tab = await browser.newPage();
+    const { out, open, assertNoLeak } = watched(secretFor(0).secret, async ({ attempt }) => {
+      await tab.locator("[name=captcha]").fill(`${s}${attempt}`);
+    });
+    const gate = open({ page: playwrightPage(tab), graceMs: 50, pollMs: 50, probeTimeoutMs: 60_000 });
+    const page = gatePage(tab, gate);
+    await page.goto(site.url);
+    for (const field of ["#name", "textarea", "[type=password]"]) await page.locator(field).fill(s);
+    await page.locator("select").selectOption(s);
+    await page.getByRole("button").click();
+    await page
+      .getByText(`Nothing like this`)
+      .waitFor({ timeout: 1 })
+      .catch((error) => out.errors.push(error.stack));
+    out.verdicts.push(await gate.check({ caller: "model" }));
+
+    const outcomes = out.trace.filter(({ type }) => type === "form").map(({ data }) => data.outcome);
+    assert.deepEqual(outcomes, ["refused", "sent"]);
+    assert.ok(out.snapshots.some((snapshot) => JSON.stringify(snapshot).includes('"captchaError":"named"')));
+    const { runs, warnings } = replay(out.trace.map((event) => JSON.stringify(event)).join("\n"));
+    assert.deepEqual([runs[0].differsAsRecorded, warnings], [false, []]);
+    assertNoLeak(s);
+  });
+}

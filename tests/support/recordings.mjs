@@ -30,11 +30,12 @@ export const JOBS = {
     await gate.check();
   },
 
-  async person({ open, go, asked }) {
+  async person({ open, go, page, asked }) {
     await go("/wall");
     const gate = open({ policy: "callback", graceMs: 100, pollMs: 200 });
     const held = gate.check();
     await asked;
+    await page.getByRole("button").click();
     await sleep(600);
     await go("/shop");
     await held;
