@@ -10,6 +10,7 @@ import { launchPlaywright } from "../tests/support/browser.mjs";
 import { cdpRelay } from "../tests/support/cdp-relay.mjs";
 import { noSavedPages, savedPages, showOffline } from "../tests/support/saved-pages.mjs";
 import { serve } from "../tests/support/server.mjs";
+import { factsOf } from "../tests/support/sighting.mjs";
 import { median, printTable, timeInTurns } from "./timing.mjs";
 
 const HOLD_MS = 10_000;
@@ -71,7 +72,7 @@ async function measureTime(browser) {
 
   async function measure(html, rounds) {
     await showOffline(page, html);
-    const [bare, , probe] = await timeInTurns([empty, touch, () => adapter.probe()], rounds);
+    const [bare, , probe] = await timeInTurns([empty, touch, () => factsOf(adapter)], rounds);
     return { bare, probe, ratio: probe / bare };
   }
   if (noSavedPages) {

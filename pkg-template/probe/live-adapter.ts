@@ -63,12 +63,12 @@ export function liveAdapter(source: TabSource): LivePageAdapter {
       onAbort(signal, () => --gates === 0 && tracker.end());
     },
 
-    async probe(signal, plan = builtInPlan, request = undefined) {
-      signal?.throwIfAborted();
+    async probe(signal, plan, request) {
+      signal.throwIfAborted();
       lastPlan = plan;
       tracking().probeWith(plan);
       const { tab: id, targets = [], quiet = false } = request ?? {};
-      const tab = request ? await find(id) : await open();
+      const tab = await find(id);
       if (!tab || tab.isClosed()) return { ...emptyFacts(), tab: id ?? tab?.id, closed: true };
       if (targets.length > 0) tracker.visit(tab);
       return { ...(await read(tab, plan, targets, quiet)), tab: tab.id };

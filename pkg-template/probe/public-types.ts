@@ -22,7 +22,6 @@ export interface LocalPage extends DriverPage {
 }
 
 export interface LivePageAdapter extends Required<PageAdapter> {
-  /** With no plan, it collects for the built-in rules. With no request, a closed page is an error. */
-  probe(signal?: AbortSignal, plan?: string, request?: ProbeRequest): Promise<ProbeFacts>;
+  probe(signal: AbortSignal, plan: string, request?: ProbeRequest): Promise<ProbeFacts>;
   restoreTarget(target: ProbeTarget, tab?: string): Promise<void>;
 }

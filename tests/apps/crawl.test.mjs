@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { after, describe, test } from "node:test";
 import { playwrightPage } from "captcha-gate/playwright";
 import { launchPlaywright } from "../support/browser.mjs";
-import { sighting } from "../support/sighting.mjs";
+import { factsOf, sighting } from "../support/sighting.mjs";
 import { startDjango, startIHateMoney, startMediaWiki } from "./servers.mjs";
 
 /** For each application. `CRAWL_PAGES=400` makes a long crawl. */
@@ -88,7 +88,7 @@ describe("no false holds", { concurrency: true }, () => {
       const wrong = [];
       for (const address of queue) {
         await page.goto(address);
-        const { detection } = sighting(await adapter.probe());
+        const { detection } = sighting(await factsOf(adapter));
         const expected = (await page.locator(REAL_CAPTCHAS).first().isVisible()) ? "widget" : "none";
         if (detection.kind !== expected) wrong.push(`${address} is ${expected}, not ${JSON.stringify(detection)}`);
 

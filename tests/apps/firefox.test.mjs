@@ -9,7 +9,7 @@ import { altchaSite, openForm, tickBox } from "../support/altcha.mjs";
 import { offlineWidgets } from "../support/offline-widgets.mjs";
 import { frame, RECAPTCHA, WALL } from "../support/probed-page.mjs";
 import { serve } from "../support/server.mjs";
-import { judge, until } from "../support/sighting.mjs";
+import { factsOf, judge, until } from "../support/sighting.mjs";
 
 /** Every request but loopback's goes to a proxy that answers none. */
 const offline = (port) => ({
@@ -64,7 +64,7 @@ test("a widget in another site's frame is read, under a strict CSP", async (t) =
   await page.goto(
     site.url + site.host("/outer", `<p>Shop${frame(site.otherOrigin + inner, 'width="500" height="300"')}`),
   );
-  await until(async () => judge(await adapter.probe()).widgets[0] === "recaptcha", 500);
+  await until(async () => judge(await factsOf(adapter)).widgets[0] === "recaptcha", 500);
 });
 
 test("a wall can't answer in the probe's place", async (t) => {

@@ -8,7 +8,7 @@ import { LOOK_ALIKES } from "../corpus/look-alikes.mjs";
 import { WALLS } from "../corpus/walls.mjs";
 import { launchPlaywright } from "../support/browser.mjs";
 import { serve } from "../support/server.mjs";
-import { sighting } from "../support/sighting.mjs";
+import { factsOf, sighting } from "../support/sighting.mjs";
 
 const PAGES = [...WALLS, ...LOOK_ALIKES, ...HOME_MADE, ...OTHER_FIELDS].map(
   ([name, expected, body, { status = 200, headers } = {}]) => ({
@@ -49,7 +49,7 @@ for (const [index, { name, expected, html, status, headers }] of PAGES.entries()
     const found = {
       detect: summary(detect({ html, status, headers, url })),
       detectResponse: summary(await detectResponse(await fetch(url))),
-      live: summary(sighting(await adapter.probe()).detection),
+      live: summary(sighting(await factsOf(adapter)).detection),
     };
     const wanted = summary(expected);
     assert.deepEqual(found, { detect: wanted, detectResponse: wanted, live: wanted });
@@ -59,7 +59,7 @@ for (const [index, { name, expected, html, status, headers }] of PAGES.entries()
     const boxes = await page.$$eval("[data-answer]", (all) =>
       all.map((box) => Object.assign(box, { value: "7" }) && "typed"),
     );
-    const { widgets } = sighting(await adapter.probe());
+    const { widgets } = sighting(await factsOf(adapter));
     assert.deepEqual(
       widgets.map(({ state }) => state),
       boxes,

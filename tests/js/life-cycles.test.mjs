@@ -4,7 +4,7 @@ import { after, describe, test } from "node:test";
 import { playwrightPage } from "captcha-gate/playwright";
 import { formSite } from "../jobs/site.mjs";
 import { launchPlaywright } from "../support/browser.mjs";
-import { sighting, until } from "../support/sighting.mjs";
+import { factsOf, sighting, until } from "../support/sighting.mjs";
 import { arkose, geetest, openVendors, recaptcha, turnstile } from "../vendors/index.mjs";
 
 const vendors = await openVendors();
@@ -52,7 +52,7 @@ describe("a widget's life", { concurrency: 4 }, () => {
       t.after(() => Promise.all([page.close(), site.close()]));
       const adapter = playwrightPage(page);
       // A frame's messages are heard from the first reading on.
-      await adapter.probe();
+      await factsOf(adapter);
       await page.goto(site.url);
       for (const step of steps) {
         if (typeof step === "function") {
@@ -61,7 +61,7 @@ describe("a widget's life", { concurrency: 4 }, () => {
         }
         let seen;
         const isSo = async () => {
-          seen = summary(sighting(await adapter.probe()));
+          seen = summary(sighting(await factsOf(adapter)));
           return seen === step;
         };
         await until(isSo, 600).catch(() => assert.equal(seen, step));

@@ -9,7 +9,7 @@ import { build } from "esbuild";
 import { altchaSite, openForm, tickBox } from "../support/altcha.mjs";
 import { launchPlaywright, launchPuppeteer } from "../support/browser.mjs";
 import { offlineWidgets } from "../support/offline-widgets.mjs";
-import { judge, until } from "../support/sighting.mjs";
+import { factsOf, judge, until } from "../support/sighting.mjs";
 
 let site;
 let altcha;
@@ -42,7 +42,7 @@ for (const [driver, launch, adapt, newContext] of DRIVERS) {
       const page = await context.newPage();
       const adapter = adapt(page);
       if (path) await page.goto(site.url + path);
-      const glance = async () => judge(await adapter.probe());
+      const glance = async () => judge(await factsOf(adapter));
       // On a busy machine a frame may miss its deadline.
       const look = async (tries = 200) => {
         const seen = await glance();
@@ -130,7 +130,7 @@ for (const [driver, launch, adapt, newContext] of DRIVERS) {
       await page.evaluate(`location = "${site.host("/wall", WALL)}"`);
       assert.equal((await look()).kind, "challenge");
       await page.close();
-      await assert.rejects(adapter.probe(), /closed/);
+      assert.equal((await factsOf(adapter)).closed, true);
     });
 
     test("it follows the agent from tab to tab, unless given a function", async (t) => {
@@ -139,7 +139,7 @@ for (const [driver, launch, adapt, newContext] of DRIVERS) {
       const second = await context.newPage();
       await second.goto(site.url + site.host("/wall", WALL));
       assert.equal((await look()).kind, "challenge");
-      assert.equal(judge(await pinned.probe()).kind, "none");
+      assert.equal(judge(await factsOf(pinned)).kind, "none");
       await page.bringToFront();
       assert.equal((await look()).kind, "none");
       await second.reload();

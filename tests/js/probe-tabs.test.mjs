@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { createGate, detectResponse } from "captcha-gate";
 import { ARTICLE, DRIVERS, frame, probedPage, RECAPTCHA, WALL } from "../support/probed-page.mjs";
-import { sighting, until } from "../support/sighting.mjs";
+import { factsOf, sighting, until } from "../support/sighting.mjs";
 
 for (const driver of Object.keys(DRIVERS)) {
   describe(driver, () => {
@@ -80,7 +80,7 @@ for (const driver of Object.keys(DRIVERS)) {
       const adapter = suite.adapt(await browser.newPage());
       const tab = adapter.tabOf();
       await browser.close();
-      assert.equal((await adapter.probe(undefined, undefined, { tab, targets: [] })).closed, true);
+      assert.equal((await factsOf(adapter, { tab, targets: [] })).closed, true);
     });
 
     test("a page is loading from the click until a slow script in its head has run", async () => {
@@ -261,7 +261,7 @@ for (const driver of Object.keys(DRIVERS)) {
       t.after(() => context.close());
       const page = await context.newPage();
       await page.goto(suite.host("<p>Slow down", { status: 429 }));
-      assert.equal((await suite.adapt(page).probe()).response.status, 429);
+      assert.equal((await factsOf(suite.adapt(page))).response.status, 429);
     });
 
     test("a wall's response no longer counts once its scripts have replaced it", async () => {

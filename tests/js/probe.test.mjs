@@ -5,7 +5,7 @@ import { createGate } from "captcha-gate";
 import { playwrightPage } from "captcha-gate/playwright";
 import { launchPlaywright } from "../support/browser.mjs";
 import { isWall, noSavedPages, savedPages, showOffline } from "../support/saved-pages.mjs";
-import { judge } from "../support/sighting.mjs";
+import { factsOf, judge } from "../support/sighting.mjs";
 
 let browser;
 let page;
@@ -95,23 +95,23 @@ const CASES = [
 
 for (const [name, html, kind, widgets] of CASES) {
   test(name, async () => {
-    const seen = judge(await (await show(html)).probe());
+    const seen = judge(await factsOf(await show(html)));
     assert.deepEqual({ kind: seen.kind, widgets: seen.widgets }, { kind, widgets });
   });
 }
 
 test("an empty page is no wall, and no evidence that one has gone", async () => {
-  const { kind, unsettled } = judge(await (await show('<div id="root"></div>')).probe());
+  const { kind, unsettled } = judge(await factsOf(await show('<div id="root"></div>')));
   assert.deepEqual([kind, unsettled], ["none", true]);
-  assert.equal(judge(await (await show("<p>Welcome")).probe()).unsettled, false);
+  assert.equal(judge(await factsOf(await show("<p>Welcome"))).unsettled, false);
   await page.route("https://down.test/", (route) => route.abort());
   const failed = page.waitForEvent("load");
   await page.goto("https://down.test/").catch(() => failed);
-  assert.equal(judge(await playwrightPage(page).probe()).unsettled, true);
+  assert.equal(judge(await factsOf(playwrightPage(page))).unsettled, true);
 });
 
 test("a page with more marks than the limit is not taken as fully read", async () => {
-  const report = await (await show(form(field("").repeat(300) + anchor("normal")))).probe();
+  const report = await factsOf(await show(form(field("").repeat(300) + anchor("normal"))));
   const { widgets, unsettled } = judge(report);
   assert.deepEqual([report.marks.length, widgets, unsettled], [256, ["recaptcha"], true]);
 });
@@ -130,7 +130,7 @@ test("the probe reports no token and changes nothing", async () => {
   const adapter = await show(form(recaptcha(TOKEN) + turnstile(TOKEN)));
   const state = () => page.evaluate(() => [document.documentElement.outerHTML, Object.getOwnPropertyNames(window)]);
   const before = await state();
-  assert.doesNotMatch(JSON.stringify(await adapter.probe()), /tokenTOKEN/);
+  assert.doesNotMatch(JSON.stringify(await factsOf(adapter)), /tokenTOKEN/);
   assert.deepEqual(await state(), before);
 });
 
@@ -150,16 +150,16 @@ test("a token expires while the widget still holds it, and a new one counts", as
 });
 
 test("minConfidence works in both directions on a live page", async () => {
-  const container = await (await show(`<input><div class="g-recaptcha" style="${BOX}"></div>`)).probe();
+  const container = await factsOf(await show(`<input><div class="g-recaptcha" style="${BOX}"></div>`));
   assert.deepEqual([judge(container).kind, judge(container, { minConfidence: 0.5 }).kind], ["none", "widget"]);
-  const lone = await (await show(`<input>${anchor("normal")}`)).probe();
+  const lone = await factsOf(await show(`<input>${anchor("normal")}`));
   assert.deepEqual([judge(lone).widgets, judge(lone, { minConfidence: 0.8 }).widgets], [["recaptcha"], []]);
 });
 
 test("a site's search box does not turn its wall into a form, whatever it is named", async () => {
   for (const named of ['name="search_query"', 'name="wd"', 'id="keywords"']) {
     const wall = `<form><input ${named}></form><p>Sorry to interrupt.<form action="/captcha">${recaptcha("")}</form>`;
-    assert.equal(judge(await (await show(wall)).probe()).kind, "challenge", named);
+    assert.equal(judge(await factsOf(await show(wall))).kind, "challenge", named);
   }
 });
 
@@ -169,7 +169,7 @@ test("saved walls are walls when rendered", { skip: noSavedPages }, async () => 
   for (const { file, input } of savedPages().filter(({ kind }) => isWall(kind))) {
     // A page that refreshes at once would be read as the browser's error page.
     await showOffline(offline, input.html.replace(/(http-equiv="refresh" content=")\d+/i, "$1600"));
-    if (!isWall(judge(await playwrightPage(offline).probe()).kind)) missed.push(file);
+    if (!isWall(judge(await factsOf(playwrightPage(offline))).kind)) missed.push(file);
   }
   // Two of them draw their captcha only by script.
   assert.ok(missed.length <= 2, missed.join(", "));

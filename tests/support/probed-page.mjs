@@ -4,7 +4,7 @@ import { playwrightPage } from "captcha-gate/playwright";
 import { puppeteerPage } from "captcha-gate/puppeteer";
 import { openSite } from "../jobs/site.mjs";
 import { launchPlaywright, launchPuppeteer } from "./browser.mjs";
-import { sighting, until } from "./sighting.mjs";
+import { factsOf, sighting, until } from "./sighting.mjs";
 
 export const DRIVERS = {
   Playwright: { launch: launchPlaywright, adapt: playwrightPage, newContext: (browser) => browser.newContext() },
@@ -38,7 +38,7 @@ export function probedPage(driver) {
     /** The same address at another origin. */
     abroad: (url) => url.replace("127.0.0.1", "localhost"),
     show: (body, response) => suite.page.goto(suite.host(body, response)),
-    facts: (request) => suite.adapter.probe(undefined, undefined, { targets: [], ...request }),
+    facts: (request) => factsOf(suite.adapter, { targets: [], ...request }),
     glance: async (request) => sighting(await suite.facts(request)),
 
     /** Reads until the whole page has answered, since a frame may miss its deadline on a busy machine. */

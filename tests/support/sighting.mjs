@@ -1,8 +1,22 @@
 import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
+import { createGate } from "captcha-gate";
 import { initSync, judgeFacts } from "../../build/wasm/replay.js";
 
 let isStarted = false;
+let builtInPlan;
+
+/** The plan that a gate with no rules of its own gives its page adapter. */
+export function plan() {
+  const open = (given) => {
+    builtInPlan = given;
+  };
+  if (!builtInPlan) createGate({ page: { open, probe() {} } }).close();
+  return builtInPlan;
+}
+
+/** Reads the page as a gate would. */
+export const factsOf = (adapter, request) => adapter.probe(new AbortController().signal, plan(), request);
 
 /** All that the core makes of a probe's facts: `Sighting` in src/detect/live/sighting.rs. */
 export function sighting(facts, { minConfidence } = {}) {
