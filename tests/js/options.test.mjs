@@ -1,5 +1,6 @@
 // A wrong option is named, with what it takes, and its value is never quoted.
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { createGate } from "captcha-gate";
 import { replay, simulate } from "captcha-gate/replay";
@@ -65,6 +66,26 @@ test("an error in data names the field, and never quotes its value", () => {
   assert.throws(() => createGate({ restore: { ...restore, state: { ...restore.state, now: null } } }), {
     message: /"state.now" is missing$/,
   });
+});
+
+test("a wrong value anywhere in a snapshot is named by its path", () => {
+  const restore = JSON.parse(readFileSync(new URL("../fixtures/snapshot-v3.json", import.meta.url), "utf8"));
+  function damageEach(parent, path) {
+    for (const [key, value] of Object.entries(parent)) {
+      const inner = Array.isArray(parent) ? `${path}[${key}]` : `${path}.${key}`;
+      if (typeof value === "object" && value !== null) damageEach(value, inner);
+      else {
+        parent[key] = typeof value === "boolean" ? "secret" : Symbol("secret");
+        assert.throws(
+          () => createGate({ restore }),
+          ({ message }) => message.includes(`damaged: "${inner}" `) && !message.includes("secret"),
+          inner,
+        );
+        parent[key] = value;
+      }
+    }
+  }
+  damageEach(restore.state, "state");
 });
 
 test("a resolution with an unknown field is the handler's error", async () => {
