@@ -94,7 +94,7 @@ export class GatedTab {
   explain(error: unknown): void {
     const news = this.#news;
     if (!isTimeout(error) || news?.visit !== this.navigations.visit) return;
-    reword(error, `${error.message.trimEnd()}\n\ncaptcha-gate: ${news.message}`);
+    reword(error, `${error.message.trimEnd()}\n\n${news.message}`);
   }
 
   async #ask(

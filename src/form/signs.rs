@@ -24,6 +24,8 @@ pub struct Signs {
 pub enum CaptchaError {
     /// It stands by the captcha, or marks its box.
     Marked,
+    /// It names a code or an answer, which beside a captcha is the captcha's.
+    Hinted,
     Named,
 }
 
@@ -75,7 +77,7 @@ fn meaning(line: &Line, has_one_time_code: bool) -> Meaning {
     } else if says(OTHER_SUBJECTS) || line.place == LinePlace::Field {
         Meaning::OtherError
     } else if says(CAPTCHA_OR_OTHER) {
-        Meaning::CaptchaError(CaptchaError::Named)
+        Meaning::CaptchaError(CaptchaError::Hinted)
     } else if is_by_captcha {
         Meaning::CaptchaError(CaptchaError::Marked)
     } else {
@@ -137,7 +139,9 @@ mod tests {
     fn an_error_is_the_captchas_if_it_names_it_or_stands_by_it() {
         for text in ["Invalid CAPTCHA", "Wrong code.", "That answer was incorrect", "验证码错误", "Неверный код"]
         {
-            assert_eq!(read(&[line(text, Plain, Page)]), (Some(CaptchaError::Named), false), "{text}");
+            let is_named = ["Invalid CAPTCHA", "验证码错误"].contains(&text);
+            let error = if is_named { CaptchaError::Named } else { CaptchaError::Hinted };
+            assert_eq!(read(&[line(text, Plain, Page)]), (Some(error), false), "{text}");
         }
         let created = "Your account was not created: the captcha is missing";
         assert_eq!(read(&[line(created, Error, Form)]), (Some(CaptchaError::Named), false));

@@ -63,6 +63,7 @@ pub enum Outcome {
     Invalid,
     Unsent,
     Refused { is_named: bool },
+    RefusedWithoutForm,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -93,6 +94,8 @@ pub struct Hold {
     pub changes_told: u8,
     pub is_edited: bool,
     pub last_press: i64,
+    #[serde(default)]
+    pub had_answer: bool,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]

@@ -71,6 +71,7 @@ pub struct Signs {
 #[serde(rename_all = "snake_case")]
 pub enum CaptchaError {
     Marked,
+    Hinted,
     Named,
 }
 

@@ -33,6 +33,8 @@ pub enum FormNews {
     Refused,
     /// The same, in its last attempt.
     Rejected,
+    /// The same, on a page that doesn't have the form.
+    RefusedWithoutForm,
     Reloaded,
     FieldChanged,
 }
@@ -42,7 +44,7 @@ impl FormNews {
         match self {
             Self::Sent | Self::SentWithoutCaptcha => Some(FormOutcome::Sent),
             Self::Invalid | Self::InvalidWithoutCaptcha | Self::Unsent | Self::NeverSent => Some(FormOutcome::Unsent),
-            Self::Refused | Self::Rejected => Some(FormOutcome::Refused),
+            Self::Refused | Self::Rejected | Self::RefusedWithoutForm => Some(FormOutcome::Refused),
             Self::Reloaded | Self::FieldChanged => None,
         }
     }

@@ -54,7 +54,7 @@ stored_as!(struct Submission => form::Submission {
 });
 stored_as!(enum Progress => form::Progress { Invalid, Pressed, Unclear, InFlight, Answered });
 stored_as!(struct Signs => form::Signs { captcha_error, other_outcome, news });
-stored_as!(enum CaptchaError => form::CaptchaError { Marked, Named });
+stored_as!(enum CaptchaError => form::CaptchaError { Marked, Hinted, Named });
 stored_as!(enum News => form::News { Nothing, InForm, More });
 
 stored_as!(struct RefusedRequest => reading::RefusedRequest { provider, serial });

@@ -59,6 +59,7 @@ function joinSite(site, options) {
     site.note(isWhole ? (isRight ? JOINED : REJECTED) : `damaged ${JSON.stringify(request.body)}`);
     sent = request.body;
     if (isRight && !comesBack) response.send(html("Welcome"));
+    else if (options.errorPage) response.send(html("Members", options.errorPage));
     else if (redirects) response.redirect(303, "/join");
     else response.send(page());
   });
@@ -118,7 +119,54 @@ const REFUSED = [
   }),
 ];
 
+/** A page that judges its picture's answer itself, as some React components do, and only then sends. */
+const judgedInPage = (says) => ({
+  name: `the page itself refuses a wrong answer after the person's ${says}, and the second is right`,
+  asks: 2,
+  log: [JOINED],
+  async steps({ site, agent, person }) {
+    const widget = picture();
+    site.app.use(widget.routes);
+    site.app.post("/join", (_, response) => response.send(html("Welcome")) && site.note(JOINED));
+    const judge = `<script>send.onclick = (event) => {
+      const box = document.querySelector("#check input");
+      if (box.value !== "nope") return;
+      event.preventDefault();
+      box.value = "";
+      note.textContent = "Captcha does not match";
+    }</script>`;
+    const form = `<form method="post" action="/join"><p><input id="email" name="email" type="email"></p>
+      <div id="check">${widget.html()}</div><button id="send">Send</button><p id="note"></p></form>`;
+    site.page("/", "Members", form + judge);
+    person.whenAsked(...[() => "nope", () => widget.answer].map((answer) => types(answer, says)));
+    await agent.goto("/");
+    await fillAndSend(agent, { "#email": EMAIL }, () => agent.click("#send"));
+    await sees(agent, /Welcome/);
+  },
+});
+
 const LIMITS = [
+  judgedInPage("Enter"),
+  job("the page that refuses the answer has no form", ["wrong"], {
+    form: { errorPage: "<p>Invalid captcha. Go back and try again.</p>" },
+    end: givesUp,
+  }),
+  {
+    name: "a required field beside the picture is empty, and the form is known to be unsent",
+    asks: 1,
+    log: [],
+    only: "script",
+    async steps({ site, agent, person }) {
+      const widget = picture();
+      site.app.use(widget.routes);
+      const form = `<form method="post"><p><input name="city" required></p>${widget.html()}<button id="send">Send</button></form>`;
+      site.page("/", "Members", form);
+      person.whenAsked(types(() => widget.answer, "done"));
+      await agent.goto("/");
+      await agent.click("#send");
+      await assert.rejects(agent.page().waitForURL("**/welcome", { timeout: 300 }), /The form was not sent/);
+    },
+  },
   job("three wrong answers are the last", ["wrong", "wrong", "wrong"], { form: { notes: WRONG_CODE }, end: givesUp }),
   job("with maxAnswers 1, one wrong answer is the last", ["wrong"], {
     form: { notes: WRONG_CODE },

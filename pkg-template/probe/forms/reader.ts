@@ -7,6 +7,8 @@ import { placeIn } from "../merge.js";
 import type { DocumentFacts } from "../page/collect.js";
 
 const MAX_VALUES = 4096;
+/** In characters. */
+const SHORT_PAGE = 1500;
 
 const pathOf = (url = "") => url.replace(/[?#].*/s, "");
 
@@ -39,14 +41,16 @@ export class FormReader<Frame extends object> {
   /** With `sent`, it also reads what the frame of a form that was sent says now. A page with no captcha costs nothing. */
   async read(
     facts: DocumentFacts,
-    sent?: { frame: Frame; lines: string[] | null },
+    sent?: { frame: Frame; lines: string[] | null; hadCaptcha: boolean },
   ): Promise<{ forms?: FormFacts[]; lines: PageLine[] }> {
     const asked = this.#framesToAsk(facts);
     const top = this.frames.access.top();
+    // Some sites answer a wrong captcha with a page that says only that.
+    const mayRefuse = facts.hasCaptcha || (sent?.hadCaptcha === true && facts.textLength < SHORT_PAGE);
+    if (mayRefuse && asked.length === 0) asked.push(top);
     const answers = await Promise.all(
       asked.map(async (frame) => {
-        const known =
-          facts.hasCaptcha && frame === (sent && asked.includes(sent.frame) ? sent.frame : top) ? sent : undefined;
+        const known = mayRefuse && frame === (sent && asked.includes(sent.frame) ? sent.frame : top) ? sent : undefined;
         const call = known
           ? this.frames.access.call(frame, "forms", known.lines)
           : this.frames.access.call(frame, "forms");

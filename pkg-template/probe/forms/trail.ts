@@ -89,10 +89,12 @@ export class Trail {
   }
 
   /** The form whose answer the page may be showing. */
-  get awaited(): { frame: TabFrame; lines: string[] | null } | undefined {
+  get awaited(): { frame: TabFrame; lines: string[] | null; hadCaptcha: boolean } | undefined {
     const isAwaited = (press: Press) => this.#isFresh(press) && (press.note.trigger === "press" || press.requests[0]);
     const press = this.#presses.findLast(isAwaited);
-    return press && { frame: press.frame, lines: this.#known?.lines ?? null };
+    return (
+      press && { frame: press.frame, lines: this.#known?.lines ?? null, hadCaptcha: press.note.details.hadCaptcha }
+    );
   }
 
   async facts(lines: PageLine[]): Promise<TrailFacts> {

@@ -154,7 +154,9 @@ export function watchPresses(scope: Scope, plan: Plan, notes: Notes, look: () =>
   on("submit", (form, { submitter }: SubmitEvent) => (submitter ? hearButton(submitter) : hear(form, form, "press")));
   on("formdata", (form) => hear(form, form, "script", { isRead: true }));
   on("invalid", (field) => {
-    const isCaptchas = () => isInWidget(field) || look().found.some(([element]) => element === field);
+    // A widget may hold its form back with a box of its own, until it has done its work.
+    const isCaptchas = () =>
+      isInWidget(field) || (matches(field, "[type=checkbox]") && look().found.some(([element]) => element === field));
     if (last?.isOpen && !isCaptchas()) hear(field, formOf(field), "script", { invalid: true });
   });
   // Input to a frame is heard only there, and no probe runs in a vendor's.
@@ -178,7 +180,7 @@ export function watchPresses(scope: Scope, plan: Plan, notes: Notes, look: () =>
     /** `known` are the lines from before the form was sent. With none given, no line is asked for. */
     forms(known?: string[] | null): { forms: FormFacts[]; lines: PageLine[] } {
       const { found } = look();
-      const [form] = known === undefined || !found[0] ? [] : formsOf(page, found, plan).sort(byFields);
+      const [form] = known === undefined ? [] : formsOf(page, found, plan).sort(byFields);
       const lines = form ? newsIn(page, form, known ?? null, bornAt, notes) : [];
       return { forms: describeForms(page, found, plan, notes), lines };
     },

@@ -22,12 +22,14 @@ impl Default for Attempts {
 impl Attempts {
     /// Counts an attempt that has failed, and says whether another may follow.
     pub fn fail(&mut self, outcome: Outcome, had_captcha: bool, has_password: bool, max_answers: i64) -> bool {
-        let is_refused = matches!(outcome, Outcome::Refused { .. });
+        let is_refused = matches!(outcome, Outcome::Refused { .. } | Outcome::RefusedWithoutForm);
         // The send that only brought the captcha out was no answer to it.
         let was_answer = had_captcha || self.was_sent || !is_refused;
         // A wrong password that is sent again and again locks its account.
         let risks_password = has_password && outcome == Outcome::Refused { is_named: false };
-        let is_last = (was_answer && self.number >= max_answers) || (risks_password && self.has_resent_password);
+        let is_last = (was_answer && self.number >= max_answers)
+            || (risks_password && self.has_resent_password)
+            || outcome == Outcome::RefusedWithoutForm;
         self.number = self.number.saturating_add((was_answer && !is_last).into());
         self.was_sent |= is_refused;
         self.has_resent_password |= risks_password;

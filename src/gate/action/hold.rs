@@ -1,6 +1,7 @@
 //! An action that has been checked and has not run: what happens to its form meanwhile.
 
 use super::view::{FormView, Place};
+use crate::detect::WidgetState;
 use crate::form::Form;
 use crate::formats::action as stored;
 use crate::model::Ms;
@@ -37,6 +38,8 @@ pub struct Hold {
     pub is_edited: bool,
     /// The latest press on the form that sent nothing so far.
     pub last_press: i64,
+    /// Somebody has answered the captcha in this attempt.
+    pub had_answer: bool,
 }
 
 /// What a reading shows of a held action's form.
@@ -50,6 +53,7 @@ pub enum Finding {
 impl Hold {
     /// `form` has the agent's values.
     pub fn follow(&mut self, form: &Form, place: &mut Place, view: &FormView) -> Finding {
+        self.had_answer |= view.widgets().any(|widget| widget.solved || widget.state == WidgetState::Typed);
         if self.was_sent(view) {
             return Finding::Sent;
         }
@@ -87,6 +91,8 @@ impl Hold {
     fn was_sent(&self, view: &FormView) -> bool {
         let was_submitted = view.widgets().any(|widget| widget.sent);
         match view.submission {
+            // A page may judge the answer itself, with no request.
+            Some(press) if self.had_answer && press.signs.captcha_error.is_some() => true,
             // A script may take the form, and send it in a way that can't be seen.
             Some(press) => press.may_have_left() || was_submitted || (view.form.is_none() && view.status.is_known()),
             // Without a trail, nothing says whether it was the agent who submitted it before.
@@ -111,6 +117,6 @@ impl Hold {
 }
 
 stored_as!(struct Hold => stored::Hold {
-    pause_ms, ready_at, missing_until, damage, has_changed_field, changes_told, is_edited, last_press
+    pause_ms, ready_at, missing_until, damage, has_changed_field, changes_told, is_edited, last_press, had_answer
 });
 stored_as!(enum Damage => stored::Damage { Reloaded, Incomplete });

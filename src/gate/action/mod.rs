@@ -188,7 +188,7 @@ impl Action {
                 return (had_captcha && outcome != Outcome::Unknown).then_some(Change::Ended(end));
             }
             Outcome::Unsent => AttemptEnd::Unsent,
-            Outcome::Refused { .. } => AttemptEnd::Refused,
+            Outcome::Refused { .. } | Outcome::RefusedWithoutForm => AttemptEnd::Refused,
         };
         let goes_on = self.attempts.fail(outcome, had_captcha, self.form.has_password(), max_answers);
         self.stage = if goes_on { Stage::Failed(outcome) } else { Stage::GivenUp(outcome) };
@@ -238,6 +238,7 @@ impl Action {
             Stage::Settled { outcome: Outcome::Invalid, .. } => FormNews::InvalidWithoutCaptcha,
             Stage::Failed(outcome) if is_refused(outcome) => FormNews::Refused,
             Stage::Failed(_) => FormNews::Unsent,
+            Stage::GivenUp(Outcome::RefusedWithoutForm) => FormNews::RefusedWithoutForm,
             Stage::GivenUp(outcome) if is_refused(outcome) => FormNews::Rejected,
             Stage::GivenUp(_) => FormNews::NeverSent,
             _ => return None,

@@ -34,6 +34,8 @@ pub enum Outcome {
         /// An error names the captcha.
         is_named: bool,
     },
+    /// The site's answer says that the captcha was wrong, and has no form to try again in.
+    RefusedWithoutForm,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -185,16 +187,21 @@ impl Run {
     }
 }
 
-/// The same form is there with a captcha, and the page shows that the captcha is why. Any other outcome wins.
+/// The page shows that the form failed because of its captcha. Any other outcome wins.
 pub fn refusal(view: &FormView, had_captcha: bool) -> Option<Outcome> {
-    let (sent, form) = (view.submission?, view.form?);
+    let sent = view.submission?;
     let is_decided = view.status.is_known() && !view.status.is_covered() && sent.progress != Progress::InFlight;
     let is_pending = sent.is_busy && !sent.has_left();
-    if !is_decided || is_pending || form.widgets.is_empty() || sent.signs.other_outcome {
+    if !is_decided || is_pending || sent.signs.other_outcome {
         return None;
     }
+    let Some(form) = view.form.filter(|form| !form.widgets.is_empty()) else {
+        let is_answer = had_captcha && sent.has_left() && !view.is_same_document && !view.has_departed;
+        let is_named = sent.signs.captcha_error == Some(CaptchaError::Named);
+        return (is_answer && is_named && view.form.is_none()).then_some(Outcome::RefusedWithoutForm);
+    };
     if let Some(error) = sent.signs.captcha_error {
-        return Some(Outcome::Refused { is_named: error == CaptchaError::Named });
+        return Some(Outcome::Refused { is_named: error > CaptchaError::Marked });
     }
     let is_kept = sent.form.has_kept_text_in(form) && !sent.form.has_gained_value_in(form);
     let has_gained_captcha = !had_captcha && sent.has_left() && sent.signs.news != News::More;
@@ -206,4 +213,4 @@ pub fn refusal(view: &FormView, had_captcha: bool) -> Option<Outcome> {
 
 stored_as!(struct Run => stored::Run { since, had_captcha, may_start_captcha, had_puzzle, token_at, answered_at, error });
 stored_as!(struct ShownError => stored::ShownError { since, outcome, submission });
-stored_as!(enum Outcome => stored::Outcome { Unknown, Sent, Invalid, Unsent, Refused { is_named } });
+stored_as!(enum Outcome => stored::Outcome { Unknown, Sent, Invalid, Unsent, Refused { is_named }, RefusedWithoutForm });
