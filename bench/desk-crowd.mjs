@@ -11,6 +11,19 @@ export const TOUCH_GAP_MS = 500;
 const TOUCH = { type: "input", input: { kind: "pointer", phase: "down", x: 1, y: 1 } };
 const HOUR_MS = 3_600_000;
 const AT_ONCE = 50;
+const MAX_TRIES = 60;
+
+/** Opens a socket until `greet` gets an answer on it. As a restarted desk is stormed, it may drop some. */
+export async function openAnswered(open, greet) {
+  for (let tries = 0; tries < MAX_TRIES; tries++) {
+    const peer = open();
+    greet?.(peer);
+    const answered = new Promise((resolve) => peer.socket.once("message", () => resolve(true)));
+    if (await Promise.race([answered, peer.closed.then(() => false)])) return peer;
+    await sleep(500);
+  }
+  throw new Error("the desk did not come back");
+}
 
 /** Real handlers on a real connection with its default patience, and no gate or browser behind them. */
 export class Waiting {
@@ -49,8 +62,9 @@ export class PersonAtWork {
   times = [];
   link;
   #desk;
+  #viewer;
   #room = randomBytes(1).toString("hex");
-  #registration = { key: randomUUID(), timeLeftMs: HOUR_MS };
+  #registration = { key: randomUUID(), site: "shop.test", waitedMs: 0, timeLeftMs: HOUR_MS };
 
   constructor(deskUrl) {
     this.#desk = deskUrl;
@@ -58,10 +72,14 @@ export class PersonAtWork {
 
   /** After a restart, it fails unless the link is the same, and still this browser's. */
   async connect() {
-    const agent = agentSocket(this.#desk, { room: this.#room });
-    const link = await agent.register(this.#registration);
-    const viewer = socketTo(link);
-    await viewer.opened;
+    const agent = await openAnswered(
+      () => agentSocket(this.#desk, { room: this.#room }),
+      ({ socket, send }) => socket.once("open", () => send({ type: "register", registration: this.#registration })),
+    );
+    while (!agent.latest("registered")) await once(agent.socket, "message");
+    const link = agent.latest("registered").url;
+    const viewer = await openAnswered(() => socketTo(link));
+    while (!viewer.latest("state")) await once(viewer.socket, "message");
     if (this.link && !(link === this.link && viewer.latest("state").taken)) throw new Error("a viewer was lost");
     await viewer.takeOver();
     while (!agent.latest("watch")) await once(agent.socket, "message");
@@ -70,7 +88,12 @@ export class PersonAtWork {
     agent.socket.removeAllListeners("message").on("message", (data) => {
       if (JSON.parse(data).type === "input") agent.socket.send(PICTURE);
     });
+    this.#viewer = viewer;
     void this.#work(viewer);
+  }
+
+  leave() {
+    this.#viewer.socket.close();
   }
 
   async #work({ socket, send }) {

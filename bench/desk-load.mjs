@@ -8,7 +8,7 @@ import { SECRET, socketTo, tokenOf } from "../tests/support/desk.mjs";
 import { startDeskCommand } from "../tests/support/desk-command.mjs";
 import { openPhone } from "../tests/support/phone.mjs";
 import { openWorkerDesk } from "../tests/support/worker-desk.mjs";
-import { PersonAtWork, PICTURE, TOUCH_GAP_MS, Waiting } from "./desk-crowd.mjs";
+import { openAnswered, PersonAtWork, PICTURE, TOUCH_GAP_MS, Waiting } from "./desk-crowd.mjs";
 import { addPad, handOff, instrument, openContactSite, residentMb, touchToPicture } from "./desk-parts.mjs";
 import { median, printTable } from "./timing.mjs";
 
@@ -47,17 +47,16 @@ async function timed(work) {
   return performance.now() - started;
 }
 
-/** Opens a list, and resolves to how many of `links` it lacks, once that is none or time is up. */
-async function missingFrom({ url }, links) {
+/** Opens a list, and resolves to how many of `links` it lacks, once all but the `failed()` are there or time is up. */
+async function missingFrom({ url }, links, failed = () => 0) {
   const missing = new Set([...links].map(tokenOf));
-  const list = socketTo(url);
-  list.socket.on("message", () => {
-    for (const { token, status } of list.messages.pop().changed ?? []) {
+  const list = await openAnswered(() => socketTo(url));
+  for (const giveUpAt = performance.now() + GIVE_UP_MS; performance.now() < giveUpAt; await sleep(10)) {
+    for (const { token, status } of list.messages.splice(0).flatMap(({ changed = [] }) => changed)) {
       if (status === "waiting" || status === "taken") missing.delete(token);
     }
-  });
-  const giveUpAt = performance.now() + GIVE_UP_MS;
-  while (missing.size > 0 && performance.now() < giveUpAt) await sleep(10);
+    if (missing.size <= failed()) break;
+  }
   list.socket.close();
   return missing.size;
 }
@@ -130,11 +129,13 @@ async function measureRestarts(hosts) {
     for (let round = 0; round < RESTARTS; round++) {
       const ms = await timed(async () => {
         await desk.restart();
-        const [missing] = await Promise.all([missingFrom(desk, links), ...people.map((person) => person.connect())]);
+        const listed = missingFrom(desk, links, () => waiting.failures);
+        const [missing] = await Promise.all([listed, ...people.map((person) => person.connect())]);
         lost.push(missing);
       });
       seconds.push((ms / 1000).toFixed(1));
     }
+    for (const person of people) person.leave();
     rows.push([name, seconds.join(", "), lost.join(", "), waiting.failures, waiting.notices - SESSIONS]);
     if (lost.some(Boolean) || waiting.failures > 0 || waiting.notices !== SESSIONS) process.exitCode = 1;
   }

@@ -1,9 +1,13 @@
 // `captcha-gate desk` as a process of its own, and agents that dial out to it.
 import assert from "node:assert/strict";
+import { connect as connectTo } from "node:net";
+import { pipeline } from "node:stream";
 import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { connectDesk } from "captcha-gate/desk";
-import { CLOSE, SECRET, socketTo, waitingAgent } from "../support/desk.mjs";
+import { CLOSE, closing, SECRET, socketTo, waitingAgent } from "../support/desk.mjs";
 import { startDeskCommand } from "../support/desk-command.mjs";
+import { serve } from "../support/server.mjs";
 import { until } from "../support/sources.mjs";
 
 const ENV = { CAPTCHA_GATE_DESK_SECRET: `${SECRET}\n`, CAPTCHA_GATE_DESK_LIST_SECRET: "the-operators-test-secret" };
@@ -78,6 +82,28 @@ test("a desk that dies during a wait, or is dead before one, fails the handler, 
     agent.solve();
     assert.equal((await agent.verdict).decision, "allow");
   }
+});
+
+test("an agent keeps its place in the queue of a restarted desk that is slow to answer", async (t) => {
+  const desk = await start(t, ["--port", "0"]);
+  const dialled = [];
+  const queue = await closing(t, serve());
+  queue.server.on("upgrade", ({ url, headers }, socket) => {
+    dialled.push(socket.on("error", () => {}));
+    const head = Object.entries(headers).map(([name, value]) => `${name}: ${value}\r\n`);
+    // The first two are the check of the secret, and the handoff.
+    sleep(dialled.length > 2 ? 6000 : 0).then(() => {
+      const upstream = connectTo(desk.port, "127.0.0.1");
+      upstream.write(`GET ${url} HTTP/1.1\r\n${head.join("")}\r\n`);
+      pipeline(socket, upstream, socket, () => {});
+    });
+  });
+  await waitingAgent(t, await connect(t, queue.url)).link();
+  const list = socketTo(desk.listUrl);
+  dialled[1].destroy();
+  for (const status of ["agent-offline", "waiting"]) await until(() => list.rows()[0]?.status === status);
+  assert.equal(dialled.length, 3);
+  await desk.stop("SIGKILL");
 });
 
 test("with a public URL, it still says where it listens", async (t) => {

@@ -6,7 +6,7 @@ import { isRecord, parseJson } from "../../common/values.js";
 import { type AgentMessage, CLOSE, type MessageToAgent, type Registration } from "../protocol.js";
 import { roomFor } from "../rooms.js";
 import { Line } from "./line.js";
-import { type DeskAddress, DeskRefusal, type DeskSocket, type Dial } from "./socket.js";
+import { type DeskAddress, DeskRefusal, type DeskSocket, type Dial, HANDSHAKE_MS } from "./socket.js";
 
 export interface ConnectionSettings extends DeskAddress {
   dial: Dial;
@@ -21,7 +21,7 @@ export interface ConnectionListener {
   failed(error: unknown): void;
 }
 
-const REGISTER_MS = 5000;
+const MAX_PATIENCE_MS = 60_000;
 
 export class Connection {
   readonly #settings: ConnectionSettings;
@@ -35,13 +35,13 @@ export class Connection {
     this.#listener = listener;
   }
 
-  /** Resolves once the listener has had `registered`. */
-  async open(): Promise<void> {
+  /** Resolves once the listener has had `registered`. `patienceMs` is for each of the desk's two answers. */
+  async open(patienceMs = HANDSHAKE_MS): Promise<void> {
     const { group, key } = this.#listener.registration();
     this.#room ??= roomFor(group ?? key);
-    const socket = await this.#settings.dial(this.#settings, this.#room);
+    const socket = await this.#settings.dial(this.#settings, this.#room, patienceMs);
     if (this.#closing.signal.aborted) return new Line(socket, () => {}).close();
-    await this.#register(socket);
+    await this.#register(socket, patienceMs);
   }
 
   /** Dropped while there is no connection. */
@@ -55,10 +55,10 @@ export class Connection {
     await this.#line?.close();
   }
 
-  #register(socket: DeskSocket): Promise<void> {
+  #register(socket: DeskSocket, patienceMs: number): Promise<void> {
     return new Promise((resolve, reject) => {
       let registered = false;
-      const timer = setTimeout(() => line.drop(), REGISTER_MS);
+      const timer = setTimeout(() => line.drop(), patienceMs);
       const line = new Line(socket, (text) => {
         const message = parseJson(text);
         if (!isRecord(message)) return;
@@ -84,12 +84,15 @@ export class Connection {
     const { signal } = this.#closing;
     if (signal.aborted) return;
     this.#listener.disconnected();
-    const deadline = performance.now() + this.#settings.reconnectTimeoutMs;
+    const { reconnectTimeoutMs } = this.#settings;
+    const deadline = performance.now() + reconnectTimeoutMs;
+    // After a restart every agent dials at once. One that left the queue to dial again would add to the desk's work.
+    const patienceMs = Math.min(Math.max(reconnectTimeoutMs, HANDSHAKE_MS), MAX_PATIENCE_MS);
     for (let retry = 0; ; retry++) {
       await sleep(backoffMs(retry, 200, 2000), signal);
       if (signal.aborted) return;
       try {
-        return await this.open();
+        return await this.open(patienceMs);
       } catch (error) {
         if (signal.aborted) return;
         if (error instanceof DeskRefusal || performance.now() >= deadline) return this.#listener.failed(error);

@@ -16,12 +16,12 @@ interface Upgraded {
 }
 
 export function dialThrough(service: Service): Dial {
-  return async (address, room) => {
+  return async (address, room, patienceMs = HANDSHAKE_MS) => {
     const request = requestTo(address, room);
     const headers = { ...request.headers, upgrade: "websocket", "sec-websocket-protocol": PROTOCOL };
     // An abort after the handshake would close the socket.
     const late = new AbortController();
-    const timer = setTimeout(() => late.abort(), HANDSHAKE_MS);
+    const timer = setTimeout(() => late.abort(), patienceMs);
     let response: Upgraded;
     try {
       // A redirect would take the secret along.

@@ -17,7 +17,7 @@ export interface DeskSocket {
   terminate?(): void;
 }
 
-export type Dial = (address: DeskAddress, room: string) => Promise<DeskSocket>;
+export type Dial = (address: DeskAddress, room: string, patienceMs?: number) => Promise<DeskSocket>;
 
 export const HANDSHAKE_MS = 5000;
 
