@@ -17,20 +17,21 @@ const CLICK_WIDGET = ["browser_click", { selector: "altcha-widget label" }];
 /** The same gate, with each of its verdicts printed. */
 function narrated(gate) {
   let lastTold;
+  async function narrate(ask) {
+    const held = gate.holding;
+    if (held) say("gate", "holds the call: a solve is under way", "yellow");
+    const verdict = await spinWhile(ask());
+    const { decision, heldMs, message } = verdict;
+    if (decision !== "allow") say("gate", held ? `blocks it after ${seconds(heldMs)}` : "blocks it", "red");
+    else say("gate", held ? `resumes it after ${seconds(heldMs)}` : "allows it", "green");
+    if (message && message === lastTold) quote("The model is told the same again.");
+    else if (message) quote("The model is told:", message);
+    lastTold = message;
+    return verdict;
+  }
   return {
-    async check(options) {
-      const held = gate.holding;
-      if (held) say("gate", "holds the call: a solve is under way", "yellow");
-      const verdict = await spinWhile(gate.check(options));
-      const { decision, heldMs, message } = verdict;
-      if (decision !== "allow") say("gate", held ? `blocks it after ${seconds(heldMs)}` : "blocks it", "red");
-      else say("gate", held ? `resumes it after ${seconds(heldMs)}` : "allows it", "green");
-      if (message && message === lastTold) quote("The model is told the same again.");
-      else if (message) quote("The model is told:", message);
-      lastTold = message;
-      return verdict;
-    },
-    checkAfter: (options) => gate.checkAfter(options),
+    check: (options) => narrate(() => gate.check(options)),
+    checkAfter: (options) => (gate.holding ? narrate(() => gate.checkAfter(options)) : gate.checkAfter(options)),
   };
 }
 

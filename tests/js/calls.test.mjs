@@ -40,7 +40,8 @@ test("the adapter gets each call's tab, and its target in one form", async () =>
   await gate.check({ target: locator });
   await gate.run(() => {}, { target: { key: "Enter" }, tab: tabs[1] });
   await gate.checkAfter({ tab: {} });
-  assert.deepEqual(log.requests, [
+  const requests = log.requests.map(({ tab, targets }) => ({ tab, targets }));
+  assert.deepEqual(requests, [
     { tab: "a", targets: [{ element: "#send" }] },
     { tab: "b", targets: [{ element: locator }] },
     { tab: "b", targets: [{ focused: true, key: "Enter", gesture: undefined }] },
