@@ -62,7 +62,7 @@ export const LOOK_ALIKES = [
   ["a search for the word", NONE, '<title>Search results</title><form method="post" action="/index.php?search=captcha"><input name="search" value="captcha"><button>Search</button></form><p>Nothing matched.'],
   ["a search for a refusal's words", NONE, "<p>No results for too many requests"],
   ["a form of a project that is named captcha", NONE, `<h1>History of Captcha</h1>${'<a href="/a">Bills</a>'.repeat(12)}<form action="/captcha/erase"><button>Erase</button></form>`],
-  ["the same, between a site's header and footer", NONE, inSite('<h1>History of Captcha</h1><form action="/captcha/erase"><button>Erase</button></form>')],
+  ["the same, with its links in a menu", NONE, `<nav>${'<a href="/a">Bills</a>'.repeat(12)}</nav><h1>History of Captcha</h1><form action="/captcha/erase"><button>Erase</button></form>`],
   ["a preview of a block message", NONE, inSite("<h1>Block message</h1><p>Preview: Your IP address has been blocked.</p><button>Save</button>")],
   ["a wiki's page with a block message", NONE, inSite('<a href="/?action=edit">Edit</a><p>Your IP address has been blocked. Block ID: $1')],
   ["a block message that an administrator reads", NONE, inSite('<p>Your request was blocked.</p><a href="/logout">Sign out</a>')],

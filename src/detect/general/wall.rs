@@ -166,16 +166,16 @@ fn unknown_captcha<'a>(hits: &Hits<'a>) -> Option<Case<'a>> {
     let frame = hits.showing(CaptchaFrame).filter(|_| !has_invisible);
 
     let mut case = Case { provider: drawn_by.map(|script| script.sign.provider), ..Case::default() };
+    // An address may only name its page, such as a wiki's article on captchas.
+    let trusts_addresses = hits.facts.links <= FEW_LINKS || hits.has(&[AsksForProof, BlamesAutomation, WallTitle]);
     if !is_own_page {
-        // A form's address may only name its page, such as a wiki's article on captchas.
-        let is_said = hits.has(&[AsksForProof, BlamesAutomation, WallTitle]);
-        let form = hits.cue(&[CaptchaForm]).filter(|_| hits.facts.links <= FEW_LINKS || is_said);
+        let form = hits.cue(&[CaptchaForm]).filter(|_| trusts_addresses);
         case.add(CONTAINER, form.or(frame.filter(|_| drawn_by.is_none())));
     }
     if is_worded || drawn_by.is_some() && !has_invisible && !is_own_page {
         case.add(KEYWORD, hits.showing(CaptchaBox).or(frame).or(drawn_by.filter(|_| is_worded && !is_own_page)));
     }
-    if case.score == 0 && is_worded && !is_own_page && !has_vendors_script(hits) {
+    if case.score == 0 && is_worded && trusts_addresses && !is_own_page && !has_vendors_script(hits) {
         case.add(KEYWORD, hits.cue(&[CheckScript]));
     }
     (case.score > 0).then_some(case)
