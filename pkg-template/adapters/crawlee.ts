@@ -58,7 +58,7 @@ function withRests(handlers: GateOptions["handler"], siteOf: (page: unknown) => 
 export function gateCrawler<Options extends object | undefined>(
   options: Options,
   gateOptions: CrawlerGateOptions = {},
-): NoInfer<Options> {
+): Options {
   checkArgument(isRecord(options), "gateCrawler", "the first argument must be the crawler's options");
   checkArgument(field(options, "browserPool") === undefined, "gateCrawler", "it takes the options, not the crawler");
   checkArgument(isRecord(gateOptions), "gateCrawler", "the second argument must be the gate's options");

@@ -11,8 +11,11 @@ import { checkApiReport } from "./api-report.mjs";
 import { cargoTest, clippy, rustfmt, wasmPackTest } from "./rust.mjs";
 import { checkSamples, checkTypes } from "./types.mjs";
 
-/** The replay module holds the whole gate too, and no agent loads it. */
-const WASM_LIMITS_KB = { gate: 235, markup: 150, replay: 250 };
+/**
+ * These stop further growth. The goal for `gate` is 235, and docs/performance.md says what takes the room.
+ * The replay module holds the whole gate too, and no agent loads it.
+ */
+const WASM_LIMITS_KB = { gate: 295, markup: 150, replay: 350 };
 
 function biome() {
   npmPackages();

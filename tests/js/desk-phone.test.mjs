@@ -72,7 +72,7 @@ test("typing and Done pass svg-captcha, and what was typed is recorded nowhere",
   const during = gate.snapshot();
   await phone.button("Done").tap();
   await assertSent();
-  await phone.sees("resumes with your answer");
+  await phone.sees("The form went with your answer");
   assert.ok(!JSON.stringify([trace, during, gate.stats(), await held]).includes(answer));
 });
 

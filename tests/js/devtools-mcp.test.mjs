@@ -39,7 +39,9 @@ test("of its real list, only the tools that can change a page act", async () => 
   const acting =
     "click drag emulate evaluate_script fill fill_form hover press_key resize_page set_logpoints type_text upload_file";
   assert.deepEqual(names.act.sort(), acting.split(" "));
-  for (const name of ["navigate_page", "new_page", "handle_dialog"]) assert.ok(names.navigate.includes(name), name);
+  assert.ok(names.navigate.includes("navigate_page"));
+  // These leave the tab's page as it is, so they must not end a wait for a person there.
+  for (const name of ["new_page", "handle_dialog"]) assert.ok(names.observe.includes(name), name);
   for (const name of ["take_snapshot", "take_screenshot", "list_pages"]) assert.ok(names.observe.includes(name), name);
 });
 
