@@ -34,10 +34,13 @@ const MAX_LABEL = 60;
 
 const SUBMIT_BUTTONS = "button:not([type=button i],[type=reset i]),input:is([type=submit i],[type=image i])";
 
+/** A component's button shows the text of its host. */
+const hostOf = (control: Element) =>
+  (select(control, "slot")[0] && (call(control, "getRootNode") as ShadowRoot).host) || control;
+
 /** Gives a function for where the first of some words stands in the element's label. Nothing if that is too long. */
 function readLabel(control: Element): ((words: string[]) => number) | undefined {
-  // A component's button shows the text of its host.
-  const element = (select(control, "slot")[0] && (call(control, "getRootNode") as ShadowRoot).host) || control;
+  const element = hostOf(control);
   const names = ["aria-label", "title", "alt"].map((name) => call(element, "getAttribute", name) ?? "");
   const own = matches(element, "input") ? (element as HTMLInputElement).value : (get(element, "textContent") ?? "");
   if (own.trim().length > MAX_LABEL) return undefined;
@@ -58,7 +61,7 @@ function labelOf(element: Element, plan: Plan): Label | undefined {
   const auxiliary = first(plan.auxiliaryLabels);
   if (sending < auxiliary) return "sends";
   if (auxiliary < sending || matches(element, OPENS_OR_TOGGLES)) return "auxiliary";
-  return matches(element, SUBMITS) ? "sends" : undefined;
+  return matches(hostOf(element), SUBMITS) ? "sends" : undefined;
 }
 
 /** How well a button's label suits one that commits its form. */
