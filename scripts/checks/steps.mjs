@@ -61,6 +61,7 @@ export const steps = {
     about: "the tarball in each runtime, and an install from git",
     run: nodeTests("tests/packaging", node20, node24, deno, bun, wrangler),
   },
+  jobs: { about: "whole jobs on our own sites", run: nodeTests("tests/jobs"), byNameOnly: true },
   apps: {
     about: "whole jobs on real applications, and the probe in Firefox",
     run: nodeTests("tests/apps", applications, firefox),

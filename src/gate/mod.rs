@@ -348,7 +348,7 @@ impl Gate {
     }
 
     fn on_probed_page(&mut self, job: Job, mut reading: Option<Reading>, mut error: Option<String>) {
-        let Some((mut index, probe)) = self.tabs.finish_probe(job) else { return };
+        let Some((mut index, mut probe)) = self.tabs.finish_probe(job) else { return };
         match reading.as_ref().map(|reading| (self.tabs.route(index, &probe, reading, self.now), reading)) {
             Some((Route::To(tab), reading)) => index = self.recognise(tab, reading),
             Some((Route::WrongTab, _)) => {
@@ -356,6 +356,10 @@ impl Gate {
                 error = Some("the report is about another tab".into());
             }
             Some((Route::Superseded, _)) => return,
+            Some((Route::Earlier(tab), reading)) => {
+                index = self.recognise(tab, reading);
+                probe.outdated = true;
+            }
             None => {}
         }
         if let Some((tab, mut cx)) = self.lend(index) {

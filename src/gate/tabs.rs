@@ -17,6 +17,8 @@ pub enum Route {
     WrongTab,
     /// The tab that it names is being read already.
     Superseded,
+    /// The same, and this is that tab's first reading, which shows what was there before the next.
+    Earlier(TabIndex),
 }
 
 /// Never empty, and in the order of use: the agent's tab is the last.
@@ -97,10 +99,9 @@ impl Tabs {
 
     /// A tab with no id has turned out to be one that a call has named meanwhile.
     fn hand_over(&mut self, nameless: TabIndex, named: TabIndex, now: Ms) -> Route {
-        if let Ok([nameless, named]) = self.0.get_disjoint_mut([nameless, named]) {
-            nameless.give_way_to(named, now);
-        }
-        Route::Superseded
+        let Ok([nameless, tab]) = self.0.get_disjoint_mut([nameless, named]) else { return Route::Superseded };
+        nameless.give_way_to(tab, now);
+        if tab.tracker().page().was_read() { Route::Superseded } else { Route::Earlier(named) }
     }
 
     /// Ids may differ from one process to the next, so a new tab takes over a restored one that showed its page. Gives

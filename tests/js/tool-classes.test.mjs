@@ -27,7 +27,11 @@ async function callTool(name, input = {}, { verdicts = [], ...options } = {}) {
   return { checks, order, error };
 }
 
-const classOf = async (name, input) => (await callTool(name, input, { released: true })).checks[0].action;
+/** A tool that switches tabs leaves its page as it is, so only the check after it tells it from one that looks. */
+async function classOf(name, input) {
+  const { checks, order } = await callTool(name, input);
+  return checks[0].action === "observe" && order.includes("after") ? "navigate" : checks[0].action;
+}
 const targetsOf = async (...call) => (await callTool(...call)).checks.map(({ target }) => target);
 
 async function assertClasses(expected, namespace = "") {

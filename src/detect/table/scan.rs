@@ -126,7 +126,7 @@ mod tests {
         let text = "a`ab\u{1}\0aab ab`c écaptch captcha`b, a much longer run with no such bytes in it: abc";
         for from in (0..text.len()).filter(|&at| text.is_char_boundary(at)) {
             for part in ["", "a", "ab", "abc", "captcha", "é", "\0a", "abd", text] {
-                let rest = &text[from..];
+                let rest = text.split_at(from).1;
                 let expected = rest.find(part).map(|at| &rest.as_bytes()[at + part.len()..]);
                 assert_eq!(after(rest.as_bytes(), part.as_bytes()), expected, "{part:?} from {from}");
             }

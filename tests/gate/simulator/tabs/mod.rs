@@ -180,3 +180,26 @@ fn a_reading_that_began_before_done_is_no_answer_to_it() {
     });
     assert_eq!((asks, verdict), (1, Some(None)), "the person was asked again for what they had done");
 }
+
+#[test]
+fn a_widget_that_was_seen_before_its_tab_had_a_name_is_not_cleared_by_hiding() {
+    let captcha = Captcha {
+        starts: Starts::Manual,
+        proof: Proof::Token,
+        state: WidgetState::Unsolved,
+        in_view: false,
+        hidden: false,
+        focused: false,
+        mark: 0,
+    };
+    let moves = [
+        (0, Move::Load(0, Content::Plain, vec![captcha])),
+        (0, Move::Probes(Probes::Take(400))),
+        (0, act(None, false)),
+        (250, Move::Touch(0, 0, Touch::Hide)),
+        (0, act(Some(0), false)),
+        (0, act(None, false)),
+    ];
+    let browser = Browser::new(json!({ "handler": FUNCTION })).play(&moves).run_out();
+    Referee::judge(&browser.log, &browser.gate.config().settings);
+}
