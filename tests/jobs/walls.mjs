@@ -163,9 +163,10 @@ const NOT_CLEARING = [
       let isDown = false;
       site.app.use((request, _, next) => (isDown ? request.socket.destroy() : next()));
       hoursBehind(site, { widget: altcha() });
-      person.whenAsked((page) => {
+      person.whenAsked(async (page) => {
         isDown = true;
-        return assert.rejects(page.reload());
+        // Puppeteer's reload may resolve on the headless shell's error page.
+        assert(!(await page.reload().catch(() => null))?.ok(), "the site still answered");
       });
       await blocked(agent, ["captcha_wait_timeout", "captcha_page_unknown"], agent.goto("/hours"));
       assert.doesNotMatch(agent.told, /is gone|has cleared|was cleared/i);
