@@ -177,6 +177,20 @@ export function readGateSettings(flags: Flags): GateSettings {
   };
 }
 
+const FLAGS_OF: Record<keyof GateSettings, RegExp> = {
+  timeoutMs: /^timeout-ms$/,
+  liveSessionUrl: /^live-session-url$/,
+  trace: /^trace$/,
+  desk: /desk|^live-session-url$/,
+  control: /^control$/,
+  notify: /^notify-/,
+};
+
+export function settingsNamedBy(flags: Flags): (keyof GateSettings)[] {
+  const names = Object.keys(FLAGS_OF) as (keyof GateSettings)[];
+  return names.filter((name) => Object.keys(flags).some((flag) => FLAGS_OF[name].test(flag)));
+}
+
 /** Each is `Name: value`. */
 export function headersOf(lines: readonly string[]): Record<string, string> {
   const pairs = lines.map((line) => /^([^:]*):?(.*)$/s.exec(line)?.slice(1, 3) ?? []);

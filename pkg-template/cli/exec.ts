@@ -9,6 +9,7 @@ import {
   readEndpoint,
   readGateSettings,
   readLaunch,
+  settingsNamedBy,
   splitCommand,
   takeFlags,
 } from "../attached/settings.js";
@@ -40,7 +41,7 @@ The tool's output and exit code pass through, and the gate's messages go to stan
   ${STILL_WAITING}  Still waiting, after ${DEFAULT_MAX_HOLD_MS} ms or --max-hold-ms. Run the same command again
   ${BLOCKED}  Blocked. The message says why
 
-A session keeps the flags for the desk, notices, time and trace until a command gives others. The flags that
+A session keeps each setting for the desk, notices, time and trace until a command changes it. The flags that
 launch Chromium count only if the command has {cdp}, which stands for that browser's address.
 
 ${describeFlags(FLAGS)}`;
@@ -76,13 +77,13 @@ export async function run(args: string[]): Promise<number> {
   }
   if (!argv?.length) throw new Error("give the command after --, as in: captcha-gate exec -- agent-browser snapshot");
   const { flags, others } = takeFlags(own, FLAGS);
-  if (others.length > 0) throw new Error(`unknown option "${others[0]}". The tool's own go after --.`);
-  const { "max-hold-ms": _, ...lasting } = takeFlags(own, GATE_FLAGS).flags;
+  if (others.length > 0)
+    throw new Error(`unknown option "${others[0]}". --help lists ours, and the tool's own go after --.`);
   const settings = {
     isHelp: flags["request-help"] === true,
     maxHoldMs: milliseconds(flags, "max-hold-ms") ?? DEFAULT_MAX_HOLD_MS,
     gate: readGateSettings(flags),
-    setsGate: Object.keys(lasting).length > 0,
+    sets: settingsNamedBy(flags),
     endpoint: readEndpoint(flags),
     launch: readLaunch(flags),
   };

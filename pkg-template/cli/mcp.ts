@@ -129,6 +129,9 @@ export async function run(args: string[]): Promise<number> {
     return 0;
   }
   const { flags, others } = takeFlags(own, OWN_FLAGS);
+  if (!command && /^[^-]/.test(others[0] ?? "")) {
+    throw new Error(`give the server's command after --, as in: captcha-gate mcp -- ${others.join(" ")}`);
+  }
   const maxHoldMs = milliseconds(flags, "max-hold-ms") ?? DEFAULT_MAX_HOLD_MS;
   const settings = { ...readGateSettings(flags), maxHoldMs, usesDialogs: !flags["no-elicitation"] };
   const attached = new AttachedBrowser();

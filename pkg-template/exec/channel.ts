@@ -19,8 +19,8 @@ export interface Request extends Command {
   env: NodeJS.ProcessEnv;
   maxHoldMs: number;
   gate: GateSettings;
-  /** The command line has a flag for `gate`. Without one, the session keeps what it has. */
-  setsGate: boolean;
+  /** The parts of `gate` that the command line has a flag for. The session keeps what it has for the others. */
+  sets: (keyof GateSettings)[];
   endpoint?: Endpoint;
   launch: LaunchSettings;
 }

@@ -1,10 +1,11 @@
 // One browser session of a CLI, in its keeper: the gate, and what it tells each command.
 
+import { isDeepStrictEqual } from "node:util";
 import { AttachedBrowser } from "../attached/browser.js";
 import { BrowserGate, type Gated, type Wait } from "../attached/browser-gate.js";
 import { ELSEWHERE } from "../attached/driver.js";
 import { OwnBrowser } from "../attached/own-browser.js";
-import { CDP_PLACEHOLDER } from "../attached/settings.js";
+import { CDP_PLACEHOLDER, type GateSettings } from "../attached/settings.js";
 import type { Verdict } from "../generated/Verdict.js";
 import { AgentBrowserSession } from "./agent-browser-session.js";
 import type { Ran, Request, Run } from "./channel.js";
@@ -56,7 +57,7 @@ export class Session {
   readonly notices = new Notices();
   readonly #browser: AttachedBrowser;
   #cli: CliSession | undefined;
-  #gate: { settings: string; opening: Promise<BrowserGate> } | undefined;
+  #gate: { settings: GateSettings; opening: Promise<BrowserGate> } | undefined;
   #own: Promise<OwnBrowser> | undefined;
   #hasEndpoint = false;
   #hasEnded = false;
@@ -135,7 +136,12 @@ export class Session {
   ): Promise<Gated<Ran>> {
     if (!step.call) return { result: await caller.run(step) };
     const [name, input = {}] = step.call;
-    const gated = await gate.call({ ...wait, name, input, run: wait.driver.run, hasFailed: ({ code }) => code !== 0 });
+    const { run } = wait.driver;
+    // Closing the session is how an agent withdraws from a wait that nobody answers.
+    const gated: Gated<Ran> =
+      name === END[0] && gate.isHolding
+        ? { result: await run() }
+        : await gate.call({ ...wait, name, input, run, hasFailed: ({ code }) => code !== 0 });
     (await this.#own)?.throwIfFailed();
     this.#hasEnded = name === END[0] && gated.result?.code === 0;
     return gated;
@@ -158,18 +164,19 @@ export class Session {
     return this.#cli ?? OTHER_CLI;
   }
 
-  async #gateFor({ gate: given, setsGate }: Request, caller: Caller): Promise<BrowserGate> {
-    const settings = JSON.stringify(given);
+  async #gateFor({ gate: given, sets }: Request, caller: Caller): Promise<BrowserGate> {
     const before = this.#gate;
     const open = await before?.opening.catch(() => undefined);
-    if (open && (!setsGate || before?.settings === settings)) return open;
+    const changes = Object.fromEntries(sets.map((name) => [name, given[name]]));
+    const settings = open && before ? { ...before.settings, ...changes } : given;
+    if (open && isDeepStrictEqual(before?.settings, settings)) return open;
     if (open?.isHolding) {
       caller.say(FLAGS_IGNORED);
       return open;
     }
     if (this.#gate === before) {
-      const audience = this.notices.audienceFor(given);
-      const opening = Promise.resolve(open?.close()).then(() => BrowserGate.open(given, this.#browser, audience));
+      const audience = this.notices.audienceFor(settings);
+      const opening = Promise.resolve(open?.close()).then(() => BrowserGate.open(settings, this.#browser, audience));
       this.#gate = { settings, opening };
     }
     return (this.#gate as { opening: Promise<BrowserGate> }).opening;

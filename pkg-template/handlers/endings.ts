@@ -15,7 +15,7 @@ const ENDINGS: Record<EpisodeEnd, string> = {
   declined: "the request was declined",
   loop: "the captcha keeps coming back, so the site may not admit an automated browser",
   tab_closed: "the tab was closed",
-  left: "the agent left the page",
+  left: "the tab has left the page",
 };
 
 /** Why a wait ended, as a clause for a person. */

@@ -72,6 +72,7 @@ export function neededNotice(context: HandlerContext, { timeLeftMs, message, lin
     Page: url ?? "unknown",
     Provider: provider ?? "unknown",
     Run: run,
+    Attempt: context.attempt > 1 ? `${context.attempt} of ${context.maxAttempts}` : undefined,
     "Live view": liveUrl,
     "Time left": clock(timeLeftMs),
   };

@@ -61,7 +61,13 @@ impl Obstacle {
             situation.solver_hold(status),
             status.changing_until().map(|until| (HoldCause::PageLoad, until)),
             status.busy_until().map(|until| (HoldCause::Widget, until)),
-            episode.handoff().hold().filter(|(_, until)| clearance.is_err() && cx.now < *until),
+            episode.handoff().hold().filter(|(_, until)| clearance.is_err() && cx.now < *until).map(
+                |(cause, until)| {
+                    // A person who has said Done at a wall has left its answer to the agent.
+                    let has_left_it = status.is_covered() && situation.page.has_unsent_answer();
+                    (if has_left_it && cause == HoldCause::Person { HoldCause::Handler } else { cause }, until)
+                },
+            ),
         ];
         // The strongest cause is told, and the earliest deadline is kept.
         match (holds.into_iter().flatten().reduce(|one, other| (one.0.min(other.0), one.1.min(other.1))), clearance) {

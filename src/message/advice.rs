@@ -114,7 +114,7 @@ pub fn cause_of(reason: ReasonCode) -> &'static str {
         ReasonCode::Queue => "Your turn has not come in the time allowed. Nobody can shorten the wait.",
         ReasonCode::NoHandler => "Nobody can be asked, because the operator has set up no handler.",
         ReasonCode::AlreadyAnswered => "The captcha has already been answered, and this action could have undone that.",
-        ReasonCode::AlreadySent => "The form was sent during the wait, and this action would have sent it again.",
+        ReasonCode::AlreadySent => "The form was sent during the wait.",
         ReasonCode::AnswerRejected => {
             "The site refused the form because of its captcha, and it will not be sent again."
         }

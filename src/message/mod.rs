@@ -74,7 +74,8 @@ pub fn write(report: &Report) -> String {
     }
     sentences.extend(outcomes::sentences(report.findings, report.more, report.rules));
     sentences.extend(report.form.and_then(form::what_happened).map(String::from));
-    if !is_new_session {
+    // The check after a skipped action tells of the page, once that has settled.
+    if !is_new_session && stop != Some(Stop::block(ReasonCode::AlreadySent)) {
         sentences.extend(about_page(report));
     }
     if !is_leaving || is_new_session {

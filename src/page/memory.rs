@@ -17,6 +17,8 @@ const BLANK_LOAD_MS: Ms = 30_000;
 const BLANK_DRAW_MS: Ms = 2_000;
 /// A page that shows content and is still loading after this long has stalled.
 const STALL_MS: Ms = 400;
+/// A person who has completed a wall's widget gets this long to press the wall's button, before it is left to the agent.
+const WALL_BUTTON_MS: Ms = 5_000;
 
 #[derive(Clone, Debug, PartialEq)]
 struct Unsolved {
@@ -272,7 +274,11 @@ impl PageMemory {
             status = self.judge(timing, rules, settings);
         }
         let Some(reading) = self.current_reading() else { return (status, Vec::new()) };
+        let shows_token = reading.widgets.iter().any(|widget| widget.solved && !widget.hidden);
         let stay_away_ms = match reading.readiness {
+            Readiness::Read if shows_token && timing.confirm_ms > 0 && self.unsolved.iter().any(|old| old.wall) => {
+                WALL_BUTTON_MS.min(settings.grace_ms)
+            }
             Readiness::Read => timing.confirm_ms,
             Readiness::ErrorPage => 0,
             _ => timing.confirm_ms.max(settings.grace_ms),

@@ -211,3 +211,28 @@ fn a_wall_that_reloads_itself_is_no_loop() {
     }
     world.end(call).blocked(120_000, WaitTimeout);
 }
+
+#[test]
+fn done_at_a_wall_releases_the_agent_though_the_person_had_taken_over() {
+    let wall = |widget| Reading { widgets: vec![widget], ..document(1, DetectionKind::Challenge) };
+    let mut world = staffed(json!({}));
+    let waiting = world.show_view(wall(picture(0, false))).request(after());
+    world.at(500).reply(Reply::Working).show_view(wall(picture(5, false))).at(20_000);
+    world.reply(Reply::Done).end(waiting).allowed(20_000).says("Send it");
+    world.act_on(&[Sends]).allowed(20_000);
+}
+
+#[test]
+fn a_person_has_time_to_press_a_walls_button_after_completing_its_widget() {
+    let solved = || {
+        let mut world = staffed(json!({}));
+        let wall = Reading { widgets: vec![altcha(1)], ..document(1, DetectionKind::Challenge) };
+        let call = world.show_view(wall).request(after());
+        world.at(500).show_view(form([with_token(altcha(1))]));
+        (world, call)
+    };
+    let (mut world, call) = solved();
+    world.at(3_500).show_view(article(2)).end(call).allowed(4_000).has(json!({ "pageChanged": true }));
+    let (mut world, call) = solved();
+    world.end(call).allowed(6_000).says("token");
+}

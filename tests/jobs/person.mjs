@@ -38,7 +38,10 @@ export class Person {
   async #help(task, notice, agent) {
     if (!task) return;
     await sleep(REACTION_MS);
-    const word = await task(await agent.personsTab(/Page:\s+(\S+)/.exec(notice)[1]));
+    // The person's own connection to the browser may hear of a navigation later than the gate's.
+    const find = () => agent.personsTab(/Page:\s+(\S+)/.exec(notice)[1]);
+    for (let tries = 0; tries < 100 && !(await find()); tries++) await sleep(100);
+    const word = await task(await find());
     if (word === "done" || word === "decline") await agent.personSays(word, notice);
   }
 }

@@ -90,6 +90,19 @@ test("a session of agent-browser", async (t) => {
   });
 });
 
+test("a session keeps the flags that a command leaves out, and can be closed during a wait", async (t) => {
+  const { exec, bare } = shell();
+  const [notices, site] = [await notifier(t), await formSite(altcha())];
+  const tool = [...AGENT_BROWSER, "--session", "flags"];
+  t.after(() => Promise.all([site.close(), bare([...tool, "close"])]));
+  await exec(notices.flags, [...tool, "open", site.url]);
+  const asked = once(notices, "notice");
+  const help = await exec(["--request-help", "--timeout-ms", "900000", "--max-hold-ms", "300"], tool);
+  assert.equal(help.code, 75);
+  assert.match((await asked)[0], /Time left: 1[45] min/);
+  assert.equal((await exec([], [...tool, "close"])).code, 0);
+});
+
 test("a wrong command is refused by name, and leaves nothing running", async () => {
   const { exec, folder } = shell();
   const cases = [
