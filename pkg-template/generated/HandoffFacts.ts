@@ -13,4 +13,8 @@ widget?: number, captcha: Detection,
 /**
  * The action that sends the captcha's form.
  */
-actionId?: string, attempt: number, maxAttempts: number, timeLeftMs: number, };
+actionId?: string, attempt: number, maxAttempts: number, timeLeftMs: number, 
+/**
+ * Somebody worked on this tab's last wall.
+ */
+followsPerson?: boolean, };

@@ -29,6 +29,8 @@ export interface HandlerContext {
   readonly attempt: number;
   /** The gate's `maxAnswers`. */
   readonly maxAttempts: number;
+  /** @internal Somebody worked on this tab's last wall. */
+  readonly followsPerson?: boolean;
   /** @internal The probe's plan, as JSON. */
   plan(): string;
   readonly liveSessionUrl?: string;

@@ -73,9 +73,10 @@ export function humanHandoff(options: HumanHandoffOptions = {}): Handler {
     }
   }
 
-  /** A captcha that gets passed is a sign of a person, who may be at the browser's window. With a desk, a wall is not. */
+  /** A captcha that gets passed is a sign of a person, who may be at the browser's window. A wall may also clear by itself. */
   function watchForPerson(context: HandlerContext, link: LiveLink | undefined): void {
     const { signal } = context;
+    if (context.followsPerson) quota.reset(context);
     void link?.taken?.then(() => quota.reset(context));
     if (link?.taken && context.captcha.kind !== "widget") return;
     onAbort(signal, () => ["cleared", "answered"].includes(signal.reason) && quota.reset(context));

@@ -92,6 +92,9 @@ pub struct HandoffFacts {
     pub attempt: i64,
     pub max_attempts: i64,
     pub time_left_ms: Ms,
+    /// Somebody worked on this tab's last wall.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub follows_person: Option<bool>,
 }
 
 #[derive(Clone, Debug)]

@@ -132,6 +132,7 @@ impl Situation<'_> {
             attempt: action.map_or(1, |action| action.attempt()),
             max_attempts: self.cx.settings().max_answers,
             time_left_ms: 0,
+            follows_person: None,
         };
         HelpRequest { handlers: self.cx.config.handlers.clone(), facts }
     }

@@ -11,7 +11,7 @@ use super::calls::Calls;
 use super::context::Context;
 use super::decide::decide;
 use super::dismissal::Dismissal;
-use super::episode::Episode;
+use super::episode::{Episode, Subject};
 use super::handoff::Handoff;
 use super::notices::Notices;
 use super::obstacle::Obstacle;
@@ -41,6 +41,8 @@ pub struct Tracker {
     dismissal: Option<Dismissal>,
     actions: Actions,
     notices: Notices,
+    /// The last episode was a wall that got real input.
+    was_last_wall_touched: bool,
     trace: TabTrace,
 }
 
@@ -265,7 +267,8 @@ impl Tracker {
                 }
             }
             (Obstacle::Captcha(Remedy::Ask { until }), _) if self.handoff_hold().is_none() => {
-                let request = situation.help_request(self.episode_number);
+                let mut request = situation.help_request(self.episode_number);
+                request.facts.follows_person = self.was_last_wall_touched.then_some(true);
                 if let Some(episode) = &mut self.episode {
                     self.actions.note_handoff(&self.page);
                     cx.quota.count_handoff(cx.now, cx.settings());
@@ -324,6 +327,9 @@ impl Tracker {
             // A solver that began later is at work on the new page.
             EpisodeEnd::Left => cx.ledger.close_begun_by(cx.tab_key(), None, self.page.changed_by()),
             _ => cx.ledger.close_episode(cx.tab_key(), None),
+        }
+        if let Some(episode) = self.episode.as_ref().filter(|_| self.page.trail().is_some()) {
+            self.was_last_wall_touched = episode.subject() == Subject::Wall && !episode.is_untouched_wall(&self.page);
         }
         self.episode.take().is_some_and(|episode| episode.end(why, cx.now, cx.outbox))
     }
