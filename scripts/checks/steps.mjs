@@ -58,8 +58,13 @@ export const steps = {
   api: { about: "the public surface matches its report", run: onBuiltPackage(checkApiReport) },
   js: { about: "tests/js, on the built package", run: nodeTests("tests/js") },
   packaging: {
-    about: "the tarball in each runtime, and an install from git",
+    about: "the tarball in each runtime",
     run: nodeTests("tests/packaging", node20, node24, deno, bun, wrangler),
+  },
+  install: {
+    about: "an install from git, which builds everything anew",
+    run: nodeTests("tests/install"),
+    byNameOnly: true,
   },
   jobs: { about: "whole jobs on our own sites", run: nodeTests("tests/jobs"), byNameOnly: true },
   apps: {

@@ -4,7 +4,7 @@ import { join, resolve } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { root } from "../../scripts/shell.mjs";
-import { emptyProject, GATED } from "./project.mjs";
+import { emptyProject, GATED } from "../packaging/project.mjs";
 
 /** A repository of the checkout's files as they are now, committed or not. */
 async function repositoryIn(project) {
