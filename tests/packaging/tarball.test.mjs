@@ -41,7 +41,7 @@ test("it installs nothing else", () => {
 });
 
 test("it has both licences, and no source or test", () => {
-  const outside = project.files.filter((file) => !/^(dist|docs)\//.test(file) && !file.endsWith(".md"));
+  const outside = project.files.filter((file) => !/^(dist|docs|examples)\//.test(file) && !file.endsWith(".md"));
   assert.deepEqual(
     outside.filter((file) => !file.startsWith("LICENSE-")),
     ["api-report.txt", "package.json"],
