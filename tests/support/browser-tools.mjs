@@ -24,8 +24,8 @@ export const DEVTOOLS = [
   "--no-usage-statistics",
   "--no-performance-crux",
 ];
-export const launchFlags = (profile) => [
-  ...["--headless", "--executable-path", shellPath, "--user-data-dir", profile],
+export const launchFlags = (profile, browserPath = shellPath) => [
+  ...["--headless", "--executable-path", browserPath, "--user-data-dir", profile],
   ...args.map((arg) => `--browser-arg=${arg}`),
 ];
 

@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { EventEmitter, once } from "node:events";
 import { join } from "node:path";
+import { executablePath } from "../../support/browser.mjs";
 import {
   AGENT_BROWSER,
   bin,
@@ -17,10 +18,10 @@ import {
 import { socketTo } from "../../support/desk.mjs";
 import { connect, endpointOf, tempFolder, textOf } from "../../support/mcp-client.mjs";
 
-async function overMcp(owner, flags, command) {
+async function overMcp(owner, flags, command, browserPath) {
   const folder = tempFolder();
   const profile = join(folder, "profile");
-  const { client } = await connect(owner, [...flags, ...launchFlags(profile), "--", ...command], {
+  const { client } = await connect(owner, [...flags, ...launchFlags(profile, browserPath), "--", ...command], {
     folder,
     env: QUIET,
   });
@@ -46,7 +47,8 @@ const refAfter = (element) => new RegExp(`${element}.*?\\bref=(\\w+)`);
 /** Each starts its tool, and gives the steps in that tool's words. A step gives `{ text, hasFailed }`. */
 export const TOOLS = {
   async "chrome-devtools-mcp"(owner, flags) {
-    const { call, endpoint } = await overMcp(owner, flags, [...DEVTOOLS, "--browser-url", "{cdp}"]);
+    // On the headless shell this server loses a page's dialogs, with or without the gate.
+    const { call, endpoint } = await overMcp(owner, flags, [...DEVTOOLS, "--browser-url", "{cdp}"], executablePath);
     const onPage = (name, input) => call(name, { pageId: 1, ...input });
     return {
       endpoint,
