@@ -178,7 +178,7 @@ const PREVIEW = {
     await blocked(
       agent,
       "captcha_declined",
-      fillAndSend(agent, WIKI_EDIT.fields(), () => agent.follow("#wpSave").then(agent.read)),
+      fillAndSend(agent, WIKI_EDIT.fields(), () => agent.follow("#wpSave").then(() => agent.isModel || agent.read())),
     );
     await agent.follow("#wpPreview");
     assert.match(await agent.read(), /only a preview/);
