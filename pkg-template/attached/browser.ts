@@ -92,7 +92,9 @@ export class AttachedBrowser {
     const read = async (limit: AbortSignal) => this.connection?.page.probe(limit, builtInPlan, { tab, targets: [] });
     const facts = await withTimeout(GLANCE_MS, signal, read).catch(() => undefined);
     // A tool can't answer while the page has a dialog open.
-    return !facts?.dialog && (!facts || facts.loading || facts.marks.length + facts.resources.length > 0);
+    if (!facts || facts.dialog) return !facts;
+    // The probe reports forms only around a captcha.
+    return facts.loading || facts.resources.length > 0 || field(facts, "forms") !== undefined;
   }
 
   /** Whether a person at this machine can see the browser. */
