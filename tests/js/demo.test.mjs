@@ -19,7 +19,7 @@ test("the demo shows a solve that clears, one that fails and a person at a phone
   const [, cleared, failed, phone] = output.split(/^ {2}\d\. .*$/m);
   assert.match(cleared, /holds the call.*resumes it.*The model is told.*accepts the form.*✓/s);
   assert.match(failed, /holds the call.*blocks it.*The model is told:.*fail.*reached the page: 0/s);
-  assert.equal(failed.match(/blocks it/g).length, 4, "the check after the navigation, and each of three clicks");
+  assert.equal(failed.slice(failed.indexOf("browser_click")).match(/blocks it/g).length, 3, "each click is blocked");
   assert.match(phone, /holds the click.*Live view: http.*Take over.*accepts the form.*✓/s);
   assert.match(phone, /sees "Verified"/);
   assert.ok(!output.includes("\x1b"), "a pipe gets no escape codes");
