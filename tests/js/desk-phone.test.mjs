@@ -72,6 +72,8 @@ test("typing and Done pass svg-captcha, and what was typed is recorded nowhere",
   const during = gate.snapshot();
   await phone.button("Done").tap();
   await assertSent();
+  await phone.sees("Checking your answer");
+  assert.equal((await gate.checkAfter()).form, "sent");
   await phone.sees("The form went with your answer");
   assert.ok(!JSON.stringify([trace, during, gate.stats(), await held]).includes(answer));
 });
