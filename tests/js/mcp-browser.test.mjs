@@ -22,6 +22,8 @@ async function signInSite(t) {
 async function quitBrowser(profile) {
   process.kill(Number(readlinkSync(join(profile, "SingletonLock")).split("-").at(-1)), "SIGINT");
   while (readdirSync(profile).includes("SingletonLock")) await sleep(20);
+  // It gives up the lock shortly before it drops its connections.
+  await sleep(1000);
 }
 
 const callOn = async ({ client }, name, input) => textOf(await client.callTool({ name, arguments: input }));
