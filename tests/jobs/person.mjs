@@ -40,8 +40,9 @@ export class Person {
     await sleep(REACTION_MS);
     // The person's own connection to the browser may hear of a navigation later than the gate's.
     const find = () => agent.personsTab(/Page:\s+(\S+)/.exec(notice)[1]);
-    for (let tries = 0; tries < 100 && !(await find()); tries++) await sleep(100);
-    const word = await task(await find());
+    let tab = await find();
+    for (let tries = 0; tries < 100 && !tab; tries++) tab = await sleep(100).then(find);
+    const word = await task(tab);
     if (word === "done" || word === "decline") await agent.personSays(word, notice);
   }
 }
