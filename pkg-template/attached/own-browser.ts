@@ -8,6 +8,8 @@ import { type Chromium, launchChromium } from "./chromium.js";
 import { NoBrowser } from "./driver.js";
 import type { LaunchSettings } from "./settings.js";
 
+const UNAVAILABLE = "HTTP/1.1 503 Service Unavailable\r\nconnection: close\r\ncontent-length: 0\r\n\r\n";
+
 export class OwnBrowser {
   readonly #server: Server = createServer({ noDelay: true }, (socket) => void this.#admit(socket));
   readonly #sockets = new Set<Socket>();
@@ -30,7 +32,7 @@ export class OwnBrowser {
     return `http://127.0.0.1:${(this.#server.address() as AddressInfo).port}`;
   }
 
-  /** Throws why the last launch failed, once. The tool saw only a connection that broke. */
+  /** Throws why the last launch failed, once. The tool saw only a refusal. */
   throwIfFailed(): void {
     const failure = this.#failure;
     this.#failure = undefined;
@@ -80,7 +82,8 @@ export class OwnBrowser {
       pipeline(socket, connect({ port, host: "127.0.0.1", noDelay: true }), socket, () => socket.destroy());
     } catch (error) {
       this.#failure = error as Error;
-      socket.destroy();
+      // Node 20's `fetch` waits for ever on a connection that closes before it has sent its request.
+      socket.once("data", () => socket.end(UNAVAILABLE));
     }
   }
 }
