@@ -7,10 +7,16 @@ export class LastSend {
   #resend: Resend | undefined;
   #resending: Promise<boolean> | undefined;
   #stepsUnderWay = 0;
+  #repeats = 0;
 
   /** A wait may ask the gate before the step has ended, and hear of its refusal after. */
   get canRepeat(): boolean {
     return this.#resend !== undefined || this.#stepsUnderWay > 0;
+  }
+
+  /** Goes up when a repeat ends. */
+  get repeats(): number {
+    return this.#repeats;
   }
 
   async during<T>(step: () => Promise<T>): Promise<T> {
@@ -31,6 +37,7 @@ export class LastSend {
   repeat(): Promise<boolean> {
     this.#resending ??= this.#repeat().finally(() => {
       this.#resending = undefined;
+      this.#repeats++;
     });
     return this.#resending;
   }

@@ -15,14 +15,21 @@ type Work<T> = (signal: AbortSignal) => Promise<T>;
 /** How long a timeout's error waits for one more look at the page, which may explain it. */
 const LAST_LOOK_MS = 250;
 
-/** Gives what `main` gives, unless `helper` fails first. Their signal aborts in either case. */
+/**
+ * Gives what `main` gives, unless `helper` fails. Their signal aborts when either ends. A helper that is sending a form
+ * again doesn't stop for that, and is waited for.
+ */
 export async function alongside<T>(main: Work<T>, helper?: Work<unknown>): Promise<T> {
   const ended = new AbortController();
   const result = main(ended.signal);
+  const helped = helper?.(ended.signal).catch((error) => {
+    if (error !== ended.signal.reason) throw error;
+  });
   try {
-    return await (helper ? Promise.race([result, helper(ended.signal).then(() => result)]) : result);
+    return await (helped ? Promise.race([result, helped.then(() => result)]) : result);
   } finally {
     ended.abort();
+    await helped;
   }
 }
 
@@ -129,9 +136,9 @@ export class Waits {
 
   async #wait(call: Call, method: WaitMethod): Promise<unknown> {
     for (;;) {
-      const result = await this.#watching((ended) => this.#extended(call, method, ended));
-      // If the page is then replaced, the result came from the wall.
-      if (method.until === "event" || !(await this.#isReplaced(call))) return result;
+      const { result, isStale } = await this.#watching((ended) => this.#extended(call, method, ended));
+      // If the page is then replaced, the result came from a wall or a refused form.
+      if (method.until === "event" || !(isStale || (await this.#isReplaced(call)))) return result;
     }
   }
 
@@ -143,8 +150,14 @@ export class Waits {
     return extendedWait(call, method.options, this.tab.driver, this.tab.clock, ended);
   }
 
-  #watching<T>(work: Work<T>): Promise<T> {
-    return alongside(work, (ended) => this.tab.watch(ended));
+  /** `isStale` says that a form was sent again, and replaced the page that gave the result. */
+  async #watching<T>(work: Work<T>): Promise<{ result: T; isStale: boolean }> {
+    const { lastSend, navigations } = this.tab;
+    async function noted(ended: AbortSignal) {
+      return { result: await work(ended), count: navigations.count, repeats: lastSend.repeats };
+    }
+    const { result, count, repeats } = await alongside(noted, (ended) => this.tab.watch(ended));
+    return { result, isStale: repeats !== lastSend.repeats && count !== navigations.count };
   }
 
   async #lastLook(): Promise<void> {
@@ -155,8 +168,8 @@ export class Waits {
   async #waitForNavigation(call: Call, method: WaitMethod): Promise<unknown> {
     this.#navigationWaits++;
     try {
-      const response = await this.#watching((ended) => this.#nextNavigation(call, method, ended));
-      return (await this.#isReplaced(call)) ? await this.#latestResponse(call, response) : response;
+      const { result, isStale } = await this.#watching((ended) => this.#nextNavigation(call, method, ended));
+      return isStale || (await this.#isReplaced(call)) ? await this.#latestResponse(call, result) : result;
     } finally {
       this.#navigationWaits--;
     }

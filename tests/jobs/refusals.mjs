@@ -48,10 +48,12 @@ function joinSite(site, options) {
     const form = `<div id="notes">${sent ? notes : ""}</div><form method="post" action="/join">${boxes.join("")}
       <input type="hidden" id="nonce" name="nonce" value="${nonce}"><div id="check">${check}</div>
       <button id="send">Send</button></form>`;
-    return html("Members", form + (fetchMs === undefined ? "" : inPlace(fetchMs)));
+    const photo = options.loadsSlowly ? `<img src="/photo?${nonce}" alt="">` : "";
+    return html("Members", form + photo + (fetchMs === undefined ? "" : inPlace(fetchMs)));
   }
 
   site.app.use(widget.routes);
+  site.app.get("/photo", (_, response) => setTimeout(() => response.end(), 1000));
   site.app.get("/join", (_, response) => response.send(page()));
   site.app.post("/join", async (request, response) => {
     const isWhole = request.body.nonce === nonce && inputs.every((name) => request.body[name] === INPUTS[name].value);
@@ -67,7 +69,7 @@ function joinSite(site, options) {
   const fields = Object.fromEntries(inputs.map((name) => [`#${name}`, INPUTS[name].value]));
   async function join(agent) {
     await agent.goto("/join");
-    await fillAndSend(agent, fields, () => agent.click("#send"));
+    await fillAndSend(agent, fields, () => (options.loadsSlowly ? agent.follow("#send") : agent.click("#send")));
   }
   return { widget, join };
 }
@@ -108,6 +110,11 @@ const REFUSED = [
   refused("with nothing new but the picture", { inputs: ["email"] }),
   job("the captcha comes only in answer to the first send", ["right"], {
     form: { isLate: true },
+    end: endsOn(/Welcome/),
+    puppeteer: true,
+  }),
+  job("the captcha comes late, on a page that loads while the form is being sent again", ["right"], {
+    form: { isLate: true, loadsSlowly: true },
     end: endsOn(/Welcome/),
     puppeteer: true,
   }),
