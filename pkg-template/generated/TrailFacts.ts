@@ -12,6 +12,10 @@ departures: number,
  */
 touches: number, 
 /**
+ * How many of those were to the present document.
+ */
+documentTouches: number, 
+/**
  * The document has gone on to a download, and not by a link to another address.
  */
 downloaded: boolean, 

@@ -33,6 +33,8 @@ pub struct TrailFacts {
     pub departures: u32,
     /// Rises with real input to the page, or to a frame in it.
     pub touches: u32,
+    /// How many of those were to the present document.
+    pub document_touches: u32,
     /// The document has gone on to a download, and not by a link to another address.
     pub downloaded: bool,
     /// The latest ones, oldest first.

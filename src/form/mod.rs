@@ -134,14 +134,16 @@ pub struct Trail {
     pub departures: u32,
     /// Rises with real input to the page, or to a frame in it.
     pub touches: u32,
+    /// How many of those were to the present document.
+    pub document_touches: u32,
     /// The latest ones, oldest first.
     pub submissions: Vec<Submission>,
 }
 
 impl Trail {
     pub fn new(facts: &TrailFacts) -> Self {
-        let TrailFacts { departures, touches, .. } = *facts;
-        Self { departures, touches, submissions: submission::judge_all(facts) }
+        let TrailFacts { departures, touches, document_touches, .. } = *facts;
+        Self { departures, touches, document_touches, submissions: submission::judge_all(facts) }
     }
 }
 

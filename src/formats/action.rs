@@ -109,6 +109,8 @@ pub enum Damage {
 #[serde(rename_all = "camelCase")]
 pub struct Run {
     pub since: Option<Ms>,
+    #[serde(default)]
+    pub press_due: Option<Ms>,
     pub had_captcha: bool,
     pub may_start_captcha: bool,
     pub had_puzzle: bool,

@@ -31,6 +31,8 @@ pub enum FieldKind {
 pub struct Trail {
     pub departures: u32,
     pub touches: u32,
+    #[serde(default)]
+    pub document_touches: u32,
     pub submissions: Vec<Submission>,
 }
 

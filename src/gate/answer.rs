@@ -71,10 +71,10 @@ impl Answers {
 
 fn compose(news: &News, situation: &Situation) -> Verdict {
     let News { stop, all_clear, .. } = *news;
-    let Situation { cx, status, .. } = *situation;
+    let Situation { status, .. } = *situation;
     let repeats_lead =
         matches!(news.ruling, Ruling::Stop(_) | Ruling::Divert { .. }) || stop.is_some_and(Stop::is_final);
-    let (findings, more) = cx.outcomes().news(news.oldest_call, repeats_lead);
+    let (findings, more) = situation.outcomes.news(news.oldest_call, repeats_lead);
     let is_unseen = |finding: &Finding| situation.presence(status, &finding.provider) == Presence::Blind;
     let blind = all_clear != Some(Basis::Page)
         && !matches!(status, PageStatus::Unchecked | PageStatus::PartlyRead)
@@ -121,11 +121,11 @@ fn compose(news: &News, situation: &Situation) -> Verdict {
         kind: news.kind,
         all_clear: all_clear.is_some(),
         asked: situation.handoff().map_or(Asked::Nobody, who_was_asked),
-        policy: cx.settings().policy,
+        policy: situation.settings().policy,
         retry_after_ms,
         refused_request: news.refused_request.as_ref(),
         form: news.form,
-        rules: &cx.config.rules,
+        rules: &situation.config.rules,
     };
     let provider = news.refused_request.as_ref().or(status.provider());
     let lead = findings.first().map_or_else(|| page_outcome(provider), |lead| lead.outcome.clone());

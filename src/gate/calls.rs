@@ -1,11 +1,10 @@
 //! The calls that wait on one tab.
 
 use super::call::{Call, Due, Fate};
-use super::context::Context;
 use super::outbox::Outbox;
 use super::timer::earlier;
 use crate::formats::trace::HoldEntry;
-use crate::model::{CallKind, HoldCause, Ms, Ruling};
+use crate::model::{CallKind, HoldCause, Ms, Ruling, Stop};
 use crate::page::{PageMemory, Reading};
 
 /// One probe looks for at most this many targets.
@@ -18,6 +17,14 @@ struct Waiting {
     awaits_probe: bool,
     /// It named no tab, and no report has said yet which one it is for.
     seeks_tab: bool,
+}
+
+/// What a call that is held waits in, on and for.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Wait {
+    pub episode: Option<u64>,
+    pub document: Option<u32>,
+    pub task: Option<u32>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -140,26 +147,26 @@ impl Calls {
     pub fn apply(
         &mut self,
         rulings: &[Ruling],
-        episode: Option<u64>,
-        document: Option<u32>,
-        cx: &mut Context,
+        Wait { episode, document, task }: Wait,
+        order: Option<Stop>,
+        now: Ms,
+        outbox: &mut Outbox,
     ) -> Vec<Due> {
         let mut rulings = rulings.iter().copied();
         let mut due = Vec::new();
-        let task = cx.awaited_task();
         for Waiting { mut call, awaits_probe, seeks_tab } in std::mem::take(self).waiting {
             let Some(ruling) = (if awaits_probe { None } else { rulings.next() }) else {
                 self.add(call, awaits_probe, seeks_tab);
                 continue;
             };
-            match call.fate(ruling, cx.now, *cx.pending_stop) {
+            match call.fate(ruling, now, order) {
                 Fate::Allow => due.push(Due { call, stop: None, ruling }),
                 Fate::Stop(stop) => due.push(Due { call, stop: Some(stop), ruling }),
                 Fate::Wait(cause) => {
                     let task = task.filter(|_| HoldCause::is_solver(cause));
-                    call.hold(HoldEntry { call: call.id, cause, episode, task }, cx.now, cx.outbox);
+                    call.hold(HoldEntry { call: call.id, cause, episode, task }, now, outbox);
                     call.note_document(document);
-                    if call.limit().is_some_and(|at| at <= cx.now) {
+                    if call.limit().is_some_and(|at| at <= now) {
                         due.push(call.leave_early(ruling));
                     } else {
                         self.add(call, false, seeks_tab);
@@ -175,7 +182,7 @@ impl Calls {
 mod tests {
     use super::*;
     use crate::gate::samples::*;
-    use crate::model::{Policy, Request, TargetKind};
+    use crate::model::{Request, TargetKind};
 
     #[test]
     fn a_probe_takes_a_bounded_number_of_targets_and_the_next_takes_the_rest_first() {
@@ -192,7 +199,7 @@ mod tests {
         let impatient = Request { max_hold_ms: Some(500), ..Request::default() };
         let mut calls = calls([kind(CallKind::Act), kind(CallKind::Navigate), impatient]);
         let hold = Ruling::Hold { cause: HoldCause::Wall, until: 9_000 };
-        let due = calls.apply(&[hold; 3], None, None, &mut Shared::new(Policy::Wait).at(0));
+        let due = calls.apply(&[hold; 3], Wait::default(), None, 0, &mut outbox());
         assert_eq!((due.len(), due[0].call.id, calls.next_limit()), (1, 2, Some(500)));
         assert_eq!([499, 500].map(|now| calls.take_past_limit(now).len()), [0, 1]);
         assert_eq!((calls.iter().count(), calls.next_limit()), (1, None));

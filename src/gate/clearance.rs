@@ -29,12 +29,12 @@ impl Situation<'_> {
 
     /// Whether the agent may act as far as the page goes, or why not.
     pub fn clearance(&self) -> Result<Basis, ReasonCode> {
-        let Self { cx, status, page, .. } = *self;
+        let Self { now, status, page, .. } = *self;
         let is_changing = status.changing_until().is_some();
         if status.is_in_the_way() || is_changing || (self.is_handed_off() && self.is_scrolled_away()) {
             return Err(ReasonCode::NotCleared);
         }
-        if let Some(gone) = self.handoff().and_then(|handoff| handoff.verified_gone(cx.now, cx.settings())) {
+        if let Some(gone) = self.handoff().and_then(|handoff| handoff.verified_gone(now, self.settings())) {
             return if gone { Ok(Basis::Sight) } else { Err(ReasonCode::NotCleared) };
         }
         match self.clearance_by_evidence() {
@@ -55,7 +55,7 @@ impl Situation<'_> {
 
     /// For a page with no captcha in the way: what the probe and the solver can say.
     fn clearance_by_evidence(&self) -> Result<Basis, ReasonCode> {
-        let Self { cx, status, .. } = *self;
+        let Self { now, status, .. } = *self;
         if let Some(episode) = self.episode.filter(|episode| episode.subject() == Subject::Unseen) {
             let has_gone = status.is_known() && episode.has_moved(self.page);
             return if has_gone { Ok(Basis::Unverified) } else { Err(ReasonCode::NotCleared) };
@@ -63,14 +63,14 @@ impl Situation<'_> {
         if status.is_unknown() {
             return if self.unknown_page_blocks() { Err(ReasonCode::PageUnknown) } else { Ok(Basis::Unverified) };
         }
-        let Some(lead) = cx.outcomes().lead(&|provider| self.presence(status, provider) == Presence::Blind) else {
+        let Some(lead) = self.outcomes.lead(&|provider| self.presence(status, provider) == Presence::Blind) else {
             let is_unchecked = matches!(status, PageStatus::Unchecked | PageStatus::PartlyRead);
             return Ok(if is_unchecked { Basis::Unverified } else { Basis::Page });
         };
         let handoff_ended_at = self.handoff().and_then(Handoff::ending).map(|(_, at)| at);
         let block_from = handoff_ended_at.map_or(lead.final_at, |at| at.max(lead.final_at));
         // A call that waited through the failure is blocked even if the grace is 0.
-        let is_recent = self.calls.oldest_since().unwrap_or(cx.now) < block_from + cx.settings().grace_ms;
+        let is_recent = self.calls.oldest_since().unwrap_or(now) < block_from + self.settings().grace_ms;
         if !lead.success && (self.is_handed_off() || is_recent) {
             Err(ReasonCode::NotCleared)
         } else {
@@ -89,6 +89,6 @@ impl Situation<'_> {
         }
         let lost_at = self.seen_at().and(self.episode.and_then(Episode::unknown_since));
         let since = self.lead().map(|lead| lead.at).max(lost_at);
-        self.is_handed_off() || since.is_some_and(|since| self.cx.now < since + self.cx.settings().timeout_ms)
+        self.is_handed_off() || since.is_some_and(|since| self.now < since + self.settings().timeout_ms)
     }
 }

@@ -1,4 +1,4 @@
-//! What the gate lends to a tab for one input.
+//! What the gate lends to a tab and its tracker for one input. The rules never see it: they read a `Situation`.
 
 use super::io::Config;
 use super::loops::Loops;

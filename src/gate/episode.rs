@@ -175,9 +175,12 @@ impl Episode {
             self.since = page.read_at();
             (self.departures, self.touches, self.was_worked_on) = (page.departures(), touches, false);
         }
-        self.was_worked_on |=
-            std::mem::replace(&mut self.touches, touches).is_some_and(|before| Some(before) < touches);
-        let has_come_back = page.has_replaced(self.document) && std::mem::take(&mut self.was_worked_on);
+        // A quick person may have touched the new document before it is first read.
+        let is_new = page.has_replaced(self.document);
+        let on_new = page.trail().filter(|_| is_new).map_or(0, |trail| trail.document_touches);
+        let on_old = touches.map(|touches| touches.saturating_sub(on_new));
+        self.was_worked_on |= std::mem::replace(&mut self.touches, touches).is_some_and(|before| Some(before) < on_old);
+        let has_come_back = is_new && std::mem::replace(&mut self.was_worked_on, on_new > 0);
         self.has_come_back |= has_come_back;
         // An adapter that hears no input can only tell that there is something to work on.
         self.was_worked_on |= touches.is_none() && page.reading().is_some_and(|reading| !reading.automatic);
@@ -317,6 +320,16 @@ mod tests {
             ..wall(document)
         });
         assert_eq!(walls.map(|wall| observe(&mut episode, wall)), [false, false, true, false]);
+    }
+
+    #[test]
+    fn a_touch_before_a_documents_first_reading_counts_for_that_document() {
+        let mut episode = Episode::new(0);
+        let walls = [(1, 0, 0), (2, 1, 1), (3, 2, 1), (4, 2, 0)].map(|(document, touches, document_touches)| Reading {
+            trail: Some(crate::form::Trail { touches, document_touches, ..Default::default() }),
+            ..wall(document)
+        });
+        assert_eq!(walls.map(|wall| observe(&mut episode, wall)), [false, false, true, true]);
     }
 
     #[test]

@@ -128,7 +128,7 @@ impl Gate {
             _ if self.closed => {}
             Input::Event { event, age_ms, source } => self.on_event(&event, age_ms, source),
             Input::Junk(cause) => self.outbox.count_dropped(self.now, cause, 1),
-            Input::Cancel(call) => self.on_each_tab(&mut |tab, cx| tab.on_cancel(call, cx)),
+            Input::Cancel(call) => self.tabs.iter_mut().for_each(|tab| tab.on_cancel(call, self.now, &mut self.outbox)),
             Input::Tick => self.on_each_tab(&mut Tab::on_tick),
             Input::Page { job: Some(job), reading, error } => self.on_probed_page(job, reading, error),
             Input::Page { job: None, reading, error } => self.on_pushed_page(reading, error),
@@ -395,7 +395,7 @@ impl Gate {
     /// Dismissing one tab closes the solves that name no tab, so all are asked first.
     fn on_dismiss(&mut self) {
         let mut concerned = Vec::new();
-        self.on_each_tab(&mut |tab, cx| concerned.push(tab.tracker().has_something_to_dismiss(cx)));
+        self.on_each_tab(&mut |tab, cx| concerned.push(tab.tracker().has_something_to_dismiss(&cx.holds())));
         let mut concerned = concerned.into_iter();
         self.on_each_tab(&mut |tab, cx| {
             if concerned.next() == Some(true) {
@@ -428,7 +428,7 @@ impl Gate {
     fn on_close(&mut self) {
         self.on_each_tab(&mut |tab, cx| {
             tab.end(EpisodeEnd::Closed, cx);
-            tab.answer_all(&Self::closed_verdict(), cx);
+            tab.answer_all(&Self::closed_verdict(), cx.now, cx.outbox);
         });
         self.ledger = Ledger::default();
         self.sources.cancel_refresh(self.now, &mut self.outbox);

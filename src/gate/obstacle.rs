@@ -37,13 +37,13 @@ pub enum Obstacle {
 impl Obstacle {
     /// What is in the way of an action that needs the whole page, and every widget that any call needs.
     pub fn find(situation: &Situation) -> Self {
-        let Situation { cx, status, .. } = *situation;
-        if let Some(stop) = *cx.pending_stop {
+        let Situation { now, status, .. } = *situation;
+        if let Some(stop) = situation.order {
             return Self::Order(stop);
         }
         // While the session is being replaced, its page and its solver say nothing of use.
         if let Some((HoldCause::NewSession, until)) = situation.handoff().and_then(Handoff::hold) {
-            return if cx.now < until { Self::NewSession { until } } else { give_up(ReasonCode::WaitTimeout) };
+            return if now < until { Self::NewSession { until } } else { give_up(ReasonCode::WaitTimeout) };
         }
         let episode = match (situation.episode, situation.is_dismissed(), status) {
             (Some(episode), false, _) => episode,
@@ -61,13 +61,11 @@ impl Obstacle {
             situation.solver_hold(status),
             status.changing_until().map(|until| (HoldCause::PageLoad, until)),
             status.busy_until().map(|until| (HoldCause::Widget, until)),
-            episode.handoff().hold().filter(|(_, until)| clearance.is_err() && cx.now < *until).map(
-                |(cause, until)| {
-                    // A person who has said Done at a wall has left its answer to the agent.
-                    let has_left_it = status.is_covered() && situation.page.has_unsent_answer();
-                    (if has_left_it && cause == HoldCause::Person { HoldCause::Handler } else { cause }, until)
-                },
-            ),
+            episode.handoff().hold().filter(|(_, until)| clearance.is_err() && now < *until).map(|(cause, until)| {
+                // A person who has said Done at a wall has left its answer to the agent.
+                let has_left_it = status.is_covered() && situation.page.has_unsent_answer();
+                (if has_left_it && cause == HoldCause::Person { HoldCause::Handler } else { cause }, until)
+            }),
         ];
         // The strongest cause is told, and the earliest deadline is kept.
         match (holds.into_iter().flatten().reduce(|one, other| (one.0.min(other.0), one.1.min(other.1))), clearance) {
@@ -90,7 +88,7 @@ impl Obstacle {
                 if situation.episode.is_none() && !situation.actions.waits_for_page(call, &situation.view()) =>
             {
                 let until = call.patience(situation.page).map_or(until, |own| own.min(until));
-                if situation.cx.now < until { Self::PageLoad { until } } else { Self::Nothing(Basis::Unverified) }
+                if situation.now < until { Self::PageLoad { until } } else { Self::Nothing(Basis::Unverified) }
             }
             // An action that the captcha doesn't concern still waits for a solver, whose work it could spoil.
             _ if situation.can_pass(call) => match situation.solver_hold(status) {
@@ -124,18 +122,18 @@ fn give_up(reason: ReasonCode) -> Obstacle {
 
 /// What no waiting would change.
 fn dead_end(situation: &Situation, clearance: Result<Basis, ReasonCode>) -> Option<Obstacle> {
-    let Situation { cx, status, .. } = *situation;
-    let must_abort = cx.settings().policy == Policy::Abort && situation.triggers_policy();
+    let Situation { now, status, .. } = *situation;
+    let must_abort = situation.settings().policy == Policy::Abort && situation.triggers_policy();
     Some(match status {
         PageStatus::Refused(_) => Obstacle::Refusal(ReasonCode::SiteBlocked),
         PageStatus::RateLimited(_) => Obstacle::Refusal(ReasonCode::RateLimited),
         _ if must_abort && status.busy_until().is_none() => {
             Obstacle::Captcha(Remedy::GiveUp(Stop::abort(ReasonCode::PolicyAbort)))
         }
-        PageStatus::Wall(_) if situation.is_handed_off() && policy::is_loop(situation) => give_up(ReasonCode::Loop),
+        PageStatus::Wall(_) if situation.is_handed_off() && situation.is_loop => give_up(ReasonCode::Loop),
         // The browser may load the page again by itself, but there is nothing here for a person to do.
         PageStatus::Unknown(Unread::ErrorPage)
-            if clearance.is_err() && situation.unknown_grace_until() <= Some(cx.now) =>
+            if clearance.is_err() && situation.unknown_grace_until() <= Some(now) =>
         {
             give_up(ReasonCode::PageUnknown)
         }

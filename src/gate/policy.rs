@@ -1,6 +1,6 @@
 //! What the operator's policy does about a captcha that nobody is working on.
 
-use super::episode::{Episode, Subject};
+use super::episode::Episode;
 use super::situation::Situation;
 use crate::address::{host, host_matches};
 use crate::ledger::Claim;
@@ -26,7 +26,7 @@ fn block(reason: ReasonCode) -> Remedy {
 
 /// A captcha is in the way, or may be, and nobody is working on it.
 pub fn remedy(situation: &Situation, episode: &Episode, reason: ReasonCode) -> Remedy {
-    let Situation { cx, status, .. } = *situation;
+    let Situation { now, status, .. } = *situation;
     match episode.handoff().ending() {
         // A refusal is told only while the page shows it.
         Some((Stop { reason: ReasonCode::RateLimited | ReasonCode::SiteBlocked, .. }, _)) => return block(reason),
@@ -35,19 +35,17 @@ pub fn remedy(situation: &Situation, episode: &Episode, reason: ReasonCode) -> R
     }
     // A queue moves, so each call gets its whole time.
     if matches!(status, PageStatus::Queue(_)) {
-        let until = situation.act_deadline().unwrap_or(0).max(cx.now + 1);
+        let until = situation.act_deadline().unwrap_or(0).max(now + 1);
         return Remedy::Wait { cause: HoldCause::Queue, until };
     }
     // A wall that clears by itself may navigate in mid-probe.
-    if let Some(until) =
-        situation.unknown_grace_until().filter(|until| cx.now < *until && situation.is_automatic_wall())
-    {
+    if let Some(until) = situation.unknown_grace_until().filter(|until| now < *until && situation.is_automatic_wall()) {
         return Remedy::Wait { cause: HoldCause::PageLoad, until };
     }
     let lead = situation.lead();
     let unconfirmed = reason == ReasonCode::PageUnknown && lead.as_ref().is_none_or(|lead| lead.success);
     let solver_failed = lead.as_ref().is_some_and(|lead| !lead.success && lead.claim != Claim::Silence);
-    match cx.settings().policy {
+    match situation.settings().policy {
         Policy::Abort if reason != ReasonCode::PageUnknown => {
             return Remedy::GiveUp(Stop::abort(ReasonCode::PolicyAbort));
         }
@@ -75,7 +73,7 @@ pub fn awaited(status: &PageStatus) -> Option<HoldCause> {
 }
 
 fn wait(situation: &Situation, episode: &Episode) -> Option<Remedy> {
-    let now = situation.cx.now;
+    let now = situation.now;
     let Some(cause) = awaited(situation.status) else {
         // A wait that has begun outlasts a failed reading.
         let until = episode.wait_until().filter(|until| now < *until)?;
@@ -90,15 +88,15 @@ fn wait(situation: &Situation, episode: &Episode) -> Option<Remedy> {
 
 /// A handler is asked once the wall and a solver have had their chance, and if the operator's limits allow.
 fn hand_off(situation: &Situation, episode: &Episode, solver_has_tried: bool) -> Remedy {
-    let Situation { cx, status, .. } = *situation;
-    let settings = cx.settings();
+    let Situation { now, status, .. } = *situation;
+    let settings = situation.settings();
     let shown_at = status.widget().map_or(episode.since(), |widget| widget.first_seen.min(episode.since()));
     let grace_until = shown_at + settings.grace_ms.min(settings.timeout_ms / 2);
-    if cx.now < grace_until && !solver_has_tried {
+    if now < grace_until && !solver_has_tried {
         if matches!(status, PageStatus::Wall(_)) && situation.is_automatic_wall() {
             return Remedy::Wait { cause: HoldCause::Wall, until: grace_until };
         }
-        if cx.sources.any_listening() && !situation.calls.asks_for_help() {
+        if situation.hears_solver && !situation.calls.asks_for_help() {
             return Remedy::Wait { cause: HoldCause::SolverStart, until: grace_until };
         }
     }
@@ -107,21 +105,16 @@ fn hand_off(situation: &Situation, episode: &Episode, solver_has_tried: bool) ->
     if !settings.allowed_hosts.as_ref().is_none_or(allows) {
         return block(ReasonCode::HostNotAllowed);
     }
-    if is_loop(situation) {
+    if situation.is_loop {
         return block(ReasonCode::Loop);
     }
-    if !cx.quota.allows_handoff(cx.now, settings) {
+    if !situation.may_hand_off {
         return block(ReasonCode::HandoffLimit);
     }
     match situation.act_deadline() {
         // Looking at a page or leaving it is no reason to trouble anybody.
-        None => Remedy::Wait { cause: HoldCause::SolverStart, until: cx.now + 1 },
-        Some(until) if cx.now < until => Remedy::Ask { until },
+        None => Remedy::Wait { cause: HoldCause::SolverStart, until: now + 1 },
+        Some(until) if now < until => Remedy::Ask { until },
         Some(_) => block(ReasonCode::WaitTimeout),
     }
-}
-
-pub fn is_loop(situation: &Situation) -> bool {
-    let is_wall = situation.episode.is_some_and(|episode| episode.subject() == Subject::Wall);
-    is_wall && situation.cx.loops.is_loop(situation.page.address(), situation.cx.now)
 }

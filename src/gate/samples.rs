@@ -50,7 +50,7 @@ pub fn calls(requests: impl IntoIterator<Item = Request>) -> Calls {
 }
 
 pub fn facts() -> HandoffFacts {
-    Scene::of(Reading::default()).judge(Policy::Wait, 0, |situation| situation.help_request(1).facts)
+    Scene::of(Reading::default()).judge(Policy::Wait, 0, |situation| situation.help_request(1, &outbox()).facts)
 }
 
 /// The parts that all tabs share.
@@ -97,8 +97,17 @@ impl Scene {
     }
 
     pub fn judge<T>(&self, policy: Policy, now: Ms, judge: impl FnOnce(&Situation) -> T) -> T {
+        let Shared { config, ledger, .. } = &Shared::new(policy);
         judge(&Situation {
-            cx: &Shared::new(policy).at(now),
+            now,
+            config,
+            tab: None,
+            holds: ledger.holds(None, now, &config.settings),
+            outcomes: ledger.outcomes(None, now, &config.settings),
+            hears_solver: false,
+            order: None,
+            may_hand_off: true,
+            is_loop: false,
             status: &self.status,
             page: &self.page,
             episode: self.episode.as_ref(),

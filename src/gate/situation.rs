@@ -3,18 +3,31 @@
 use super::action::{Actions, TabView};
 use super::call::Call;
 use super::calls::Calls;
-use super::context::Context;
 use super::dismissal::Dismissal;
 use super::episode::{Episode, Subject};
 use super::handoff::{Handoff, HelpRequest};
-use super::io::HandoffFacts;
+use super::io::{Config, HandoffFacts};
+use super::outbox::Outbox;
 use crate::detect::Detection;
-use crate::ledger::{Finding, TOKEN_DELAY_MS};
-use crate::model::{CallKind, HoldCause, Ms, Policy, Presence, Provider, ReasonCode, Ruling, Stop};
+use crate::ledger::{Finding, Holds, Outcomes, TOKEN_DELAY_MS};
+use crate::model::{CallKind, HoldCause, Ms, Policy, Presence, Provider, ReasonCode, Ruling, Settings, Stop, TabId};
 use crate::page::{Concern, PageMemory, PageStatus, Role};
 
 pub struct Situation<'a> {
-    pub cx: &'a Context<'a>,
+    pub now: Ms,
+    pub config: &'a Config,
+    pub tab: Option<&'a TabId>,
+    /// What solvers are doing on this tab, and what they have reported of it.
+    pub holds: Holds<'a>,
+    pub outcomes: Outcomes<'a>,
+    /// A solver may yet announce a start.
+    pub hears_solver: bool,
+    /// An abort or a new session, which the agent must hear of whatever the page shows.
+    pub order: Option<Stop>,
+    /// The hourly limit allows another handoff.
+    pub may_hand_off: bool,
+    /// The wall keeps coming back after a person has worked on it.
+    pub is_loop: bool,
     pub status: &'a PageStatus,
     pub page: &'a PageMemory,
     pub episode: Option<&'a Episode>,
@@ -28,12 +41,16 @@ pub struct Situation<'a> {
 }
 
 impl Situation<'_> {
+    pub fn settings(&self) -> &Settings {
+        &self.config.settings
+    }
+
     pub fn handoff(&self) -> Option<&Handoff> {
         self.episode.map(Episode::handoff)
     }
 
     pub fn view(&self) -> TabView<'_> {
-        TabView { now: self.cx.now, status: self.status, page: self.page }
+        TabView { now: self.now, status: self.status, page: self.page }
     }
 
     /// The widgets that these calls need done.
@@ -94,11 +111,11 @@ impl Situation<'_> {
     }
 
     pub fn lead(&self) -> Option<Finding> {
-        self.cx.outcomes().lead(&|_| true)
+        self.outcomes.lead(&|_| true)
     }
 
     pub fn presence(&self, status: &PageStatus, provider: &Provider) -> Presence {
-        self.page.presence(status, provider, &self.cx.config.rules, self.seen_at().is_some())
+        self.page.presence(status, provider, &self.config.rules, self.seen_at().is_some())
     }
 
     /// The page's own detection or, where it sees nothing, the provider that the solver names.
@@ -108,14 +125,13 @@ impl Situation<'_> {
         if let Some(widget) = self.status.widget().filter(|widget| widget.role == Role::Targeted) {
             // A page may have the widgets of several providers.
             detection.provider = Some(widget.id.provider.name().into());
-        } else if let (false, Some(provider)) = (detection.detected, self.cx.holds().newest_provider()) {
+        } else if let (false, Some(provider)) = (detection.detected, self.holds.newest_provider()) {
             detection = Detection { provider: named(provider), ..Detection::default() };
         }
         detection
     }
 
-    pub fn help_request(&self, episode: u64) -> HelpRequest {
-        let outbox = &self.cx.outbox;
+    pub fn help_request(&self, episode: u64, outbox: &Outbox) -> HelpRequest {
         let (step_id, step_index) = outbox.step();
         let action = self.actions.current(self.page);
         let facts = HandoffFacts {
@@ -125,16 +141,16 @@ impl Situation<'_> {
             step_index,
             step_id,
             url: self.page.reading().and_then(|reading| reading.url.clone().or(reading.address.clone())),
-            tab: self.cx.tab.clone(),
+            tab: self.tab.cloned(),
             widget: self.page.puzzle().or(self.status.widget().and_then(|widget| widget.id.element)),
             captcha: self.detection(),
             action_id: action.map(|action| outbox.action_id(action.id())),
             attempt: action.map_or(1, |action| action.attempt()),
-            max_attempts: self.cx.settings().max_answers,
+            max_attempts: self.settings().max_answers,
             time_left_ms: 0,
             follows_person: None,
         };
-        HelpRequest { handlers: self.cx.config.handlers.clone(), facts }
+        HelpRequest { handlers: self.config.handlers.clone(), facts }
     }
 
     /// The wall shows nothing to operate, or did when the page could last be read.
@@ -145,24 +161,24 @@ impl Situation<'_> {
     /// Under the policy `wait`, a widget holds only a call that is known to need it.
     pub fn triggers_policy(&self) -> bool {
         match self.status.widget() {
-            Some(widget) if self.cx.settings().policy == Policy::Wait => widget.role == Role::Targeted,
+            Some(widget) if self.settings().policy == Policy::Wait => widget.role == Role::Targeted,
             _ => self.status.is_in_the_way(),
         }
     }
 
     pub fn calls_for_episode(&self) -> bool {
         let has_cause = self.status.is_refusal() || self.triggers_policy();
-        (has_cause || self.episode.is_some() || self.cx.holds().is_active()) && !self.is_dismissed()
+        (has_cause || self.episode.is_some() || self.holds.is_active()) && !self.is_dismissed()
     }
 
     /// The episode is not about what the page now shows or the calls ask, though its captcha never cleared.
     pub fn is_episode_left(&self) -> bool {
-        let Self { cx, status, page, calls, .. } = *self;
+        let Self { status, page, calls, .. } = *self;
         let Some(episode) = self.episode else { return false };
         if episode.is_form_abandoned(status, page) || episode.is_wall_abandoned(status, page) {
             return true;
         }
-        if episode.handoff().hold().is_some_and(|(_, until)| cx.now < until) || cx.holds().is_solving() {
+        if episode.handoff().hold().is_some_and(|(_, until)| self.now < until) || self.holds.is_solving() {
             return false;
         }
         let asks_again = match episode.handoff().ending().map(|(stop, _)| stop) {
@@ -180,7 +196,7 @@ impl Situation<'_> {
         let is_unseen_and_told = episode.subject() == Subject::Unseen && episode.has_blocked();
         let has_moved_on =
             episode.is_left_behind(status, page) || episode.is_about_another_form(&self.concern(calls.ready()), page);
-        asks_again || is_unseen_and_told || (has_moved_on && !cx.outcomes().has_untold())
+        asks_again || is_unseen_and_told || (has_moved_on && !self.outcomes.has_untold())
     }
 
     /// The deadline that this ruling sets for the policy `wait`, which waits for `awaited` on this page.
@@ -189,20 +205,19 @@ impl Situation<'_> {
             Ruling::Hold { cause, .. } => Some(cause) == awaited && self.status.busy_until().is_none(),
             _ => awaited.is_some() && ruling == Ruling::Stop(Stop::block(ReasonCode::WaitTimeout)),
         };
-        if waits && self.cx.settings().policy == Policy::Wait { self.act_deadline() } else { None }
+        if waits && self.settings().policy == Policy::Wait { self.act_deadline() } else { None }
     }
 
     pub fn is_dismissed(&self) -> bool {
-        let applies = |dismissal: &Dismissal| {
-            self.status.is_known() || dismissal.has_subject() || self.cx.holds().is_all_released()
-        };
+        let applies =
+            |dismissal: &Dismissal| self.status.is_known() || dismissal.has_subject() || self.holds.is_all_released();
         let is_solver_at_work = || self.solver_hold(&PageStatus::Unchecked).is_some_and(|(cause, _)| cause.is_work());
         self.dismissal.is_some_and(applies) && !is_solver_at_work()
     }
 
     /// A handler whose time is up has failed, unless the page has cleared or may be about to.
     pub fn has_handler_timed_out(&self) -> bool {
-        let is_out_of_time = self.handoff().is_some_and(|handoff| handoff.is_out_of_time(self.cx.now));
+        let is_out_of_time = self.handoff().is_some_and(|handoff| handoff.is_out_of_time(self.now));
         is_out_of_time && !self.status.is_refusal() && self.is_surely_not_cleared()
     }
 
@@ -212,21 +227,20 @@ impl Situation<'_> {
 
     /// When the grace for a page that can't be read ends.
     pub fn unknown_grace_until(&self) -> Option<Ms> {
-        Some(self.episode?.unknown_since()? + self.cx.settings().grace_ms)
+        Some(self.episode?.unknown_since()? + self.settings().grace_ms)
     }
 
     pub fn solver_hold(&self, status: &PageStatus) -> Option<(HoldCause, Ms)> {
-        let cx = self.cx;
-        if let Some(hold) = cx.holds().strongest(&|provider| self.presence(status, provider)) {
+        if let Some(hold) = self.holds.strongest(&|provider| self.presence(status, provider)) {
             return Some((hold.cause, hold.until));
         }
-        if cx.config.session.has_page || !status.is_in_the_way() {
+        if self.config.session.has_page || !status.is_in_the_way() {
             return None;
         }
         // A pushed report from before a success doesn't contradict it; the next one is on its way.
         let lead = self.lead().filter(|lead| lead.success && self.page.read_at() < lead.at)?;
-        let until = lead.at + TOKEN_DELAY_MS.min(cx.settings().grace_ms);
-        (cx.now < until).then_some((HoldCause::Result, until))
+        let until = lead.at + TOKEN_DELAY_MS.min(self.settings().grace_ms);
+        (self.now < until).then_some((HoldCause::Result, until))
     }
 }
 

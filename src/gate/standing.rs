@@ -40,7 +40,7 @@ pub enum Standing {
 impl Standing {
     pub fn of(call: &Call, situation: &Situation) -> Self {
         let Situation { page, actions, .. } = *situation;
-        match actions.standing(call, situation.cx.now) {
+        match actions.standing(call, situation.now) {
             Some(standing) => standing,
             None if call.has_left_wall(page) => {
                 let is_first = call.manner.can_repeat && !call.manner.is_repeat;

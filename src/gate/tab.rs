@@ -1,7 +1,7 @@
 //! One tab: decides when to read its page and when to rule. Nothing is due while nobody waits.
 
 use super::call::{Call, Due};
-use super::calls::Calls;
+use super::calls::{Calls, Wait};
 use super::context::Context;
 use super::handoff::Handoff;
 use super::io::{Config, Work};
@@ -165,7 +165,7 @@ impl Tab {
             match timer {
                 Timer::ProbeTimeout => {
                     self.prober.cancel_probe(cx.now, cx.outbox);
-                    self.read(None, Some("the probe passed its deadline".into()), cx.now, cx);
+                    self.read(None, Some("the probe passed its deadline".into()), cx.now, cx.now, cx.outbox);
                     self.rule(cx);
                 }
                 Timer::Read => {
@@ -177,7 +177,7 @@ impl Tab {
                         self.rule(cx);
                     }
                 }
-                Timer::Verify => self.tracker.verify(cx),
+                Timer::Verify => self.tracker.verify(cx.settings(), cx.now, cx.outbox),
                 // A probe that has just begun gets the chance to answer at once.
                 Timer::CallLimit if self.prober.running_since() == Some(cx.now) => {
                     self.calls.postpone_limit(cx.now + 1)
@@ -251,8 +251,8 @@ impl Tab {
         self.prober.read_by(now);
     }
 
-    pub fn on_cancel(&mut self, call: u64, cx: &mut Context) {
-        self.calls.cancel(call, cx.now, cx.outbox);
+    pub fn on_cancel(&mut self, call: u64, now: Ms, outbox: &mut Outbox) {
+        self.calls.cancel(call, now, outbox);
     }
 
     /// A start can only lengthen a hold, so it costs no probe until its own deadline.
@@ -284,12 +284,12 @@ impl Tab {
         self.prober.finish(job)
     }
 
-    fn read(&mut self, reading: Option<Reading>, error: Option<String>, taken_at: Ms, cx: &mut Context) {
+    fn read(&mut self, reading: Option<Reading>, error: Option<String>, taken_at: Ms, now: Ms, outbox: &mut Outbox) {
         if reading.is_some() {
             self.life = Life::Open;
         }
         self.calls.note_reading(reading.as_ref(), self.tracker.stopped_on());
-        self.tracker.read(reading, error, taken_at, cx);
+        self.tracker.read(reading, error, taken_at, now, outbox);
     }
 
     pub fn on_pushed_page(&mut self, reading: Option<Reading>, error: Option<String>, cx: &mut Context) {
@@ -297,7 +297,7 @@ impl Tab {
             return self.on_tab_closed(cx);
         }
         cx.outbox.count_dropped(cx.now, DropCause::Malformed, reading.is_none().into());
-        self.tracker.read(reading, error, cx.now, cx);
+        self.tracker.read(reading, error, cx.now, cx.now, cx.outbox);
         self.review(cx);
         self.life = Life::Open;
         self.pushed = true;
@@ -308,7 +308,7 @@ impl Tab {
         if reading.as_ref().is_some_and(|reading| reading.closed) {
             return self.on_tab_closed(cx);
         }
-        self.read(reading, error, probe.started_at, cx);
+        self.read(reading, error, probe.started_at, cx.now, cx.outbox);
         let is_overdue = self.calls.next_deadline().is_some_and(|deadline| cx.now >= deadline);
         if probe.outdated && !is_overdue {
             // A call that leaves before the next ruling must not be told of an older page.
@@ -360,9 +360,9 @@ impl Tab {
         self.prober.cancel_jobs(cx.now, cx.outbox);
     }
 
-    pub fn answer_all(&mut self, verdict: &Verdict, cx: &mut Context) {
+    pub fn answer_all(&mut self, verdict: &Verdict, now: Ms, outbox: &mut Outbox) {
         for call in self.calls.take_all() {
-            call.answer(verdict.clone(), cx.tab.as_ref(), None, cx.now, cx.outbox);
+            call.answer(verdict.clone(), self.id.as_ref(), None, now, outbox);
         }
     }
 
@@ -397,7 +397,7 @@ impl Tab {
         });
         self.held_for = hold.map(|(cause, _)| cause).filter(|cause| *cause != HoldCause::Form);
         match hold.or(self.tracker.outcome_awaited_until().map(|until| (HoldCause::Form, until))) {
-            Some((cause, until)) => self.schedule_next_read(cause, until, cx),
+            Some((cause, until)) => self.schedule_next_read(cause, until, cx.config, cx.now, cx.outbox),
             None => self.prober.end_hold(),
         }
         if self.calls.any_awaits_probe() {
@@ -405,25 +405,27 @@ impl Tab {
         }
     }
 
-    fn schedule_next_read(&mut self, cause: HoldCause, hold_until: Ms, cx: &mut Context) {
+    fn schedule_next_read(&mut self, cause: HoldCause, hold_until: Ms, config: &Config, now: Ms, outbox: &mut Outbox) {
         let is_loading = matches!(self.tracker.status(), PageStatus::Loading { .. });
-        let poll_ms = self.tracker.poll_ms(cx);
+        let poll_ms = self.tracker.poll_ms(&config.settings);
         let (poll_ms, deadline) = match cause {
             HoldCause::Form => (poll_ms.min(OUTCOME_POLL_MS), None),
             _ if is_loading => (poll_ms.min(LOADING_POLL_MS), self.calls.next_deadline()),
             _ => (poll_ms, self.calls.next_deadline()),
         };
-        let poll_at = cx.now + poll_ms;
+        let poll_at = now + poll_ms;
         let until = deadline.map_or(hold_until, |deadline| deadline.min(hold_until));
-        self.prober.hold(until, poll_at + cx.settings().probe_timeout_ms);
-        if cx.config.session.has_page && self.is_active() {
+        self.prober.hold(until, poll_at + config.settings.probe_timeout_ms);
+        if config.session.has_page && self.is_active() {
             self.prober.poll(poll_at);
-            self.prober.watch(Work::Watch { tab: self.id.clone() }, cx.now, cx.outbox);
+            self.prober.watch(Work::Watch { tab: self.id.clone() }, now, outbox);
         }
     }
 
     fn answer(&mut self, ruling: Ruling, rulings: &[Ruling], cx: &mut Context) {
-        let due = self.calls.apply(rulings, self.tracker.open_episode(), self.tracker.page().document(), cx);
+        let (episode, document) = (self.tracker.open_episode(), self.tracker.page().document());
+        let wait = Wait { episode, document, task: cx.awaited_task() };
+        let due = self.calls.apply(rulings, wait, *cx.pending_stop, cx.now, cx.outbox);
         if self.tracker.is_at_wall() {
             self.calls.note_wall(self.tracker.page());
         }

@@ -31,14 +31,14 @@ fn host_of(situation: &Situation) -> Option<String> {
 
 impl TabTrace {
     pub fn page(&mut self, situation: &Situation) -> Option<Entry> {
-        let Situation { cx, status, .. } = *situation;
+        let Situation { status, .. } = *situation;
         let is_blind = |provider| situation.presence(status, provider) == Presence::Blind;
         let entry = PageEntry {
-            tab: cx.tab.clone(),
+            tab: situation.tab.cloned(),
             state: status.state(),
             kind: kind_of(status),
             provider: status.provider().filter(|provider| provider.is_named()).map(|provider| provider.id().into()),
-            blind: status.is_known() && cx.holds().newest_provider().is_some_and(is_blind),
+            blind: status.is_known() && situation.holds.newest_provider().is_some_and(is_blind),
             host: host_of(situation),
         };
         (self.page.replace(entry.clone()).as_ref() != Some(&entry)).then_some(Entry::Page(entry))
@@ -53,7 +53,7 @@ impl TabTrace {
         }
         let entry = EpisodeEntry {
             episode: number,
-            tab: situation.cx.tab.clone(),
+            tab: situation.tab.cloned(),
             host: host_of(situation),
             provider: situation.detection().provider,
             kind: if is_shown { kind_of(situation.status) } else { DetectionKind::None },
@@ -79,7 +79,7 @@ impl TabTrace {
         let resolver = match handoff.filter(|handoff| handoff.is_asked()).map(Handoff::handled_by) {
             Some(Some(HandledBy::Human)) if !is_untouched => Resolver::Person,
             Some(handled_by) if handled_by != Some(HandledBy::Human) => Resolver::Handler,
-            _ if situation.cx.holds().has_succeeded_or_runs() => Resolver::Solver,
+            _ if situation.holds.has_succeeded_or_runs() => Resolver::Solver,
             _ => Resolver::Nobody,
         };
         // An episode that the agent left after a block is told by that block.
@@ -99,7 +99,7 @@ impl TabTrace {
     }
 }
 
-pub fn checkpoint(checkpoint: Checkpoint, episode: u64, situation: &Situation) -> Entry {
+pub fn checkpoint(checkpoint: Checkpoint, episode_id: String, situation: &Situation) -> Entry {
     let reason = match checkpoint {
         Checkpoint::Detected => "A captcha was detected.",
         Checkpoint::Cleared => "The captcha was seen to clear.",
@@ -108,7 +108,6 @@ pub fn checkpoint(checkpoint: Checkpoint, episode: u64, situation: &Situation) -
     };
     let (handled_by, note) =
         situation.handoff().map(|handoff| (handoff.handled_by(), handoff.note())).unwrap_or_default();
-    let episode_id = situation.cx.outbox.episode_id(episode);
     Entry::Verification(Verification::new(checkpoint, reason, episode_id, situation.detection(), handled_by, note))
 }
 

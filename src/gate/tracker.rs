@@ -15,6 +15,7 @@ use super::episode::{Episode, Subject};
 use super::handoff::Handoff;
 use super::notices::Notices;
 use super::obstacle::Obstacle;
+use super::outbox::Outbox;
 use super::policy::{Remedy, awaited};
 use super::situation::Situation;
 use super::standing::Standing;
@@ -22,7 +23,8 @@ use super::tab_trace::{TabTrace, checkpoint};
 use crate::formats::state as stored;
 use crate::formats::trace::Entry;
 use crate::formats::verification::Checkpoint;
-use crate::model::{Basis, CallKind, EpisodeEnd, HoldCause, Ms, Policy, Provider, Ruling};
+use crate::ledger::Holds;
+use crate::model::{Basis, CallKind, EpisodeEnd, HoldCause, Ms, Policy, Provider, Ruling, Settings};
 use crate::page::{Concern, PageMemory, PageStatus, Progress, Reading, ReviewTiming, Role, Typing};
 use crate::storing::Storable;
 use crate::text::scrub;
@@ -87,13 +89,22 @@ impl Tracker {
         self.episode.as_ref().is_some_and(Episode::has_interrupted)
     }
 
-    pub fn poll_ms(&self, cx: &Context) -> Ms {
-        self.handoff().map_or(cx.settings().poll_ms, |handoff| handoff.poll_ms(cx.settings()))
+    pub fn poll_ms(&self, settings: &Settings) -> Ms {
+        self.handoff().map_or(settings.poll_ms, |handoff| handoff.poll_ms(settings))
     }
 
     fn situation<'a>(&'a self, calls: &'a Calls, cx: &'a Context) -> Situation<'a> {
+        let is_wall = self.episode.as_ref().is_some_and(|episode| episode.subject() == Subject::Wall);
         Situation {
-            cx,
+            now: cx.now,
+            config: cx.config,
+            tab: cx.tab.as_ref(),
+            holds: cx.holds(),
+            outcomes: cx.outcomes(),
+            hears_solver: cx.sources.any_listening(),
+            order: *cx.pending_stop,
+            may_hand_off: cx.quota.allows_handoff(cx.now, cx.settings()),
+            is_loop: is_wall && cx.loops.is_loop(self.page.address(), cx.now),
             status: &self.status,
             page: &self.page,
             episode: self.episode.as_ref(),
@@ -106,8 +117,15 @@ impl Tracker {
     }
 
     /// Takes a reading, or the failure of one.
-    pub fn read(&mut self, reading: Option<Reading>, error: Option<String>, taken_at: Ms, cx: &mut Context) {
-        let stats = cx.outbox.stats_mut();
+    pub fn read(
+        &mut self,
+        reading: Option<Reading>,
+        error: Option<String>,
+        taken_at: Ms,
+        now: Ms,
+        outbox: &mut Outbox,
+    ) {
+        let stats = outbox.stats_mut();
         if let Some(reading) = reading {
             stats.partial_probes += u64::from(reading.readiness != Default::default());
             return self.page.store(reading, taken_at);
@@ -115,13 +133,13 @@ impl Tracker {
         self.page.fail(taken_at);
         stats.failed_probes += 1;
         stats.last_probe_error = error.map(|error| scrub(&error));
-        cx.outbox.trace(cx.now, || Entry::PageUnknown { during_episode: self.episode.is_some() });
+        outbox.trace(now, || Entry::PageUnknown { during_episode: self.episode.is_some() });
     }
 
     /// Judges the latest reading, and ends the waits for captchas that it shows to have gone.
     pub fn review(&mut self, watched: bool, calls: &Calls, cx: &mut Context) {
         let is_handed_off = self.handoff().is_some_and(Handoff::is_asked);
-        let confirm_ms = if is_handed_off { self.poll_ms(cx).min(CONFIRM_MS) } else { 0 };
+        let confirm_ms = if is_handed_off { self.poll_ms(cx.settings()).min(CONFIRM_MS) } else { 0 };
         let word = self.episode.as_ref().filter(|episode| episode.handoff().has_said_done()).map(|episode| {
             let mut word = Concern { in_view: episode.concern().in_view, ..episode.own_widgets() };
             // A form may ask several questions.
@@ -267,7 +285,7 @@ impl Tracker {
                 }
             }
             (Obstacle::Captcha(Remedy::Ask { until }), _) if self.handoff_hold().is_none() => {
-                let mut request = situation.help_request(self.episode_number);
+                let mut request = situation.help_request(self.episode_number, cx.outbox);
                 request.facts.follows_person = self.was_last_wall_touched.then_some(true);
                 if let Some(episode) = &mut self.episode {
                     self.actions.note_handoff(&self.page);
@@ -348,8 +366,8 @@ impl Tracker {
         }
     }
 
-    pub fn has_something_to_dismiss(&self, cx: &Context) -> bool {
-        self.episode.is_some() || cx.holds().is_active() || self.page.unsolved_providers().next().is_some()
+    pub fn has_something_to_dismiss(&self, holds: &Holds) -> bool {
+        self.episode.is_some() || holds.is_active() || self.page.unsolved_providers().next().is_some()
     }
 
     pub fn dismiss(&mut self, cx: &mut Context) {
@@ -403,8 +421,11 @@ impl Tracker {
     }
 
     fn trace_checkpoint(&mut self, label: Checkpoint, cx: &mut Context) {
-        let number = self.episode_number;
-        self.trace_with(cx, |_, situation| Some(checkpoint(label, number, situation)));
+        if cx.outbox.is_tracing() {
+            let entry =
+                checkpoint(label, cx.outbox.episode_id(self.episode_number), &self.situation(&Calls::default(), cx));
+            cx.outbox.trace(cx.now, || entry);
+        }
     }
 
     pub fn save(&self) -> stored::Tab {

@@ -1,5 +1,7 @@
 //! Compares each reading with those before it: pages load, and captchas are seen to go.
 
+use super::counts::EarlierCounts;
+use super::load::Load;
 use super::reading::{Reading, Widget};
 use super::spent::Spent;
 use super::status::{Evidence, PageStatus, Unread};
@@ -11,12 +13,6 @@ use crate::formats::page as stored;
 use crate::model::{Ms, Presence, Provider, Settings};
 use crate::storing::{Storable, stored_as};
 
-/// How long a loading page that shows nothing yet is waited for. It is the drivers' own limit for a navigation.
-const BLANK_LOAD_MS: Ms = 30_000;
-/// How long a site's page that has loaded and shows nothing gets for a script to draw it.
-const BLANK_DRAW_MS: Ms = 2_000;
-/// A page that shows content and is still loading after this long has stalled.
-const STALL_MS: Ms = 400;
 /// A person who has completed a wall's widget gets this long to press the wall's button, before it is left to the agent.
 const WALL_BUTTON_MS: Ms = 5_000;
 
@@ -61,12 +57,9 @@ pub struct PageMemory {
     drawn: Vec<WidgetId>,
     /// A solver or a resolver finished at this time, and no reading has begun since.
     finished_at: Option<Ms>,
-    /// The departures and touches that an earlier page adapter counted.
-    earlier_counts: (u32, u32),
+    earlier_counts: EarlierCounts,
     gone_since: Option<Ms>,
-    loading_since: Option<Ms>,
-    /// The document had loaded, and what is loading now is the next one.
-    is_leaving: bool,
+    load: Load,
 }
 
 /// The status of a page that keeps the visitor out as a whole.
@@ -122,10 +115,8 @@ impl PageMemory {
         departures.zip(self.departures()).is_some_and(|(then, now)| now > then)
     }
 
-    /// When a document that is loading counts as stalled. One that has yet to come never does.
     pub fn stalled_at(&self) -> Option<Ms> {
-        let wait_ms = if self.reading.as_ref()?.blank { BLANK_DRAW_MS } else { STALL_MS };
-        self.loading_since.filter(|_| !self.is_leaving).map(|since| since + wait_ms)
+        self.load.stalled_at(self.reading()?)
     }
 
     /// The element of an open puzzle.
@@ -176,27 +167,17 @@ impl PageMemory {
     }
 
     pub fn store(&mut self, mut reading: Reading, taken_at: Ms) {
-        self.continue_counts(&mut reading);
-        let before = self.reading.as_ref().and_then(|before| before.document);
-        let is_new_document = before.is_some() && reading.document.is_some() && before != reading.document;
-        let is_new_address = reading.address.as_deref() != self.address();
-        if is_new_document || (is_new_address && reading.document.is_none()) {
+        let before = self.reading.as_ref();
+        if let Some(trail) = &mut reading.trail {
+            self.earlier_counts.add_to(trail, before.and_then(|before| before.trail.as_ref()));
+        }
+        if reading.may_be_another_page(before) {
             self.tokens = Tokens::default();
             self.widgets = Widgets::default();
             self.spent = Spent::default();
             self.drawn.clear();
-            self.loading_since = None;
         }
-        if self.reading.as_ref().is_some_and(|before| before.readiness != reading.readiness) {
-            self.loading_since = None;
-            self.is_leaving = reading.readiness == Readiness::Loading;
-        }
-        self.is_leaving &= !is_new_document;
-        let is_site = reading.address.as_ref().is_some_and(|address| address.starts_with("http"));
-        let may_be_drawn = reading.readiness == Readiness::Blank && is_site && !reading.inert;
-        if reading.readiness == Readiness::Loading || may_be_drawn {
-            self.loading_since.get_or_insert(taken_at);
-        }
+        self.load.update(before, &reading, taken_at);
         self.spent.update(&reading);
         if !reading.widgets.is_empty() {
             // A widget is known by its frame, and by its container once that is empty.
@@ -207,19 +188,6 @@ impl PageMemory {
         self.reading = Some(reading);
         self.failed = false;
         self.read_at = taken_at;
-    }
-
-    /// After a restore the page adapter counts from 0 again, and the counts must only ever rise.
-    fn continue_counts(&mut self, reading: &mut Reading) {
-        let Some(trail) = &mut reading.trail else { return };
-        let last = self.trail().map_or((0, 0), |last| (last.departures, last.touches));
-        let after =
-            |earlier: (u32, u32)| (earlier.0.saturating_add(trail.departures), earlier.1.saturating_add(trail.touches));
-        let (departures, touches) = after(self.earlier_counts);
-        if departures < last.0 || touches < last.1 {
-            self.earlier_counts = last;
-        }
-        (trail.departures, trail.touches) = after(self.earlier_counts);
     }
 
     pub fn fail(&mut self, taken_at: Ms) {
@@ -323,12 +291,7 @@ impl PageMemory {
         }
         let has_widgets = reading.widgets.iter().any(|widget| !widget.hidden);
         let open = if reading.widgets.is_empty() { None } else { self.foremost_widget(&Concern::default()) };
-        let load_ms = match reading.readiness {
-            Readiness::Blank => BLANK_DRAW_MS.min(settings.timeout_ms / 2),
-            _ if reading.blank => BLANK_LOAD_MS.min(settings.timeout_ms),
-            _ => settings.grace_ms.min(settings.timeout_ms / 2),
-        };
-        let loading_until = self.loading_since.map(|since| since + load_ms).filter(|until| now < *until);
+        let loading_until = self.load.awaited_until(reading, settings).filter(|until| now < *until);
         match (whole_page, open, loading_until) {
             (Some(status), ..) if status.is_covered() => status,
             // A token counts at once, even if the page that took it has begun to move on.
@@ -392,6 +355,7 @@ impl PageMemory {
     }
 
     pub fn save(&self) -> stored::Page {
+        let (loading_since, is_leaving) = self.load.save();
         stored::Page {
             view: self.reading.save().map(|view| crate::formats::reading::Reading { targets: Vec::new(), ..view }),
             failed: self.failed.save(),
@@ -401,10 +365,10 @@ impl PageMemory {
             spent: self.spent.save(),
             drawn: self.drawn.save(),
             finished_at: self.finished_at.save(),
-            earlier_counts: self.earlier_counts,
-            is_leaving: self.is_leaving,
+            earlier_counts: self.earlier_counts.save(),
+            is_leaving,
             gone_since: self.gone_since.save(),
-            loading_since: self.loading_since.save(),
+            loading_since,
         }
     }
 
@@ -419,10 +383,9 @@ impl PageMemory {
             spent: Spent::restore(page.spent),
             drawn: Vec::restore(page.drawn),
             finished_at: page.finished_at,
-            earlier_counts: page.earlier_counts,
-            is_leaving: page.is_leaving,
+            earlier_counts: EarlierCounts::restore(page.earlier_counts),
             gone_since: page.gone_since,
-            loading_since: page.loading_since,
+            load: Load::restore(page.loading_since, page.is_leaving),
         }
     }
 }

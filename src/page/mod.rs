@@ -1,5 +1,7 @@
 //! What the gate knows of one page.
 
+mod counts;
+mod load;
 mod memory;
 mod reading;
 #[cfg(test)]

@@ -77,6 +77,16 @@ impl Reading {
         self
     }
 
+    pub(super) fn is_another_document(&self, before: Option<&Reading>) -> bool {
+        before.and_then(|before| before.document).zip(self.document).is_some_and(|(before, now)| before != now)
+    }
+
+    /// A report that names no document has only its address to go by.
+    pub(super) fn may_be_another_page(&self, before: Option<&Reading>) -> bool {
+        let is_new_address = self.address.as_ref() != before.and_then(|before| before.address.as_ref());
+        self.is_another_document(before) || (is_new_address && self.document.is_none())
+    }
+
     pub(crate) fn submissions(&self) -> &[Submission] {
         self.trail.as_ref().map_or(&[], |trail| &trail.submissions)
     }

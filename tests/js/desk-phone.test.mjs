@@ -72,9 +72,9 @@ test("typing and Done pass svg-captcha, and what was typed is recorded nowhere",
   const during = gate.snapshot();
   await phone.button("Done").tap();
   await assertSent();
-  await phone.sees("Checking your answer");
-  assert.equal((await gate.checkAfter()).form, "sent");
+  // The person hears the outcome although the script has not asked for it.
   await phone.sees("The form went with your answer");
+  assert.equal((await gate.checkAfter()).form, "sent");
   assert.ok(!JSON.stringify([trace, during, gate.stats(), await held]).includes(answer));
 });
 

@@ -42,6 +42,7 @@ export class Trail {
   /** The lines that the page had each time that this form was pressed. */
   #known: { place: number; departures: number; lines: string[] } | undefined;
   #touches = 0;
+  #touchesBeforeDocument = 0;
   /** With no captcha and no press, a request is of no interest. */
   hasCaptcha = false;
 
@@ -81,7 +82,7 @@ export class Trail {
       case "navigated":
         if (event.sameDocument) break;
         for (const press of this.#presses) press.inDocument &&= !event.isTop && press.frame !== event.frame;
-        if (event.isTop) this.#recent = [];
+        if (event.isTop) [this.#recent, this.#touchesBeforeDocument] = [[], this.#touches];
         break;
       case "dialog":
         if (event.message !== undefined) this.#hearAlert(event.message);
@@ -106,6 +107,7 @@ export class Trail {
       departures,
       downloaded,
       touches: this.#touches,
+      documentTouches: this.#touches - this.#touchesBeforeDocument,
       submissions: submissions.filter(isWorthTelling),
       lines: [...this.#alerts, ...lines],
     };

@@ -91,8 +91,8 @@ impl Actions {
 
     /// How long an outcome that a handler waits to hear is still awaited.
     pub fn awaited_until(&self) -> Option<Ms> {
-        self.list.iter().find_map(|action| match action.stage {
-            Stage::Running { until, .. } if action.is_asked => until,
+        self.list.iter().find_map(|action| match &action.stage {
+            Stage::Running { run, until } if action.is_asked => until.or(run.press_due),
             _ => None,
         })
     }

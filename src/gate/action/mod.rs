@@ -137,7 +137,8 @@ impl Action {
     }
 
     fn start_run(&mut self, tab: &TabView) {
-        self.stage = Stage::Running { run: Run::new(self.view(tab).widgets()), until: None };
+        let press_due = self.is_asked.then_some(tab.now + OUTCOME_MS);
+        self.stage = Stage::Running { run: Run { press_due, ..Run::new(self.view(tab).widgets()) }, until: None };
         self.last_submission = tab.last_submission(|_| true);
     }
 
@@ -158,7 +159,10 @@ impl Action {
                 self.stage = stage;
                 return Some(change);
             }
-            Stage::Running { run, .. } if run.since.is_none() && view.submission.is_none() && !has_returned => None,
+            Stage::Running { run, .. } if run.since.is_none() && view.submission.is_none() && !has_returned => {
+                run.press_due.take_if(|due| tab.now >= *due);
+                None
+            }
             Stage::Running { run, until } => match run.follow(&self.form, &view) {
                 run::Finding::Puzzle => until.take().and(None),
                 run::Finding::Wait(time) => until.replace(time).and(None),

@@ -50,6 +50,8 @@ pub enum Finding {
 pub struct Run {
     /// When the action ended, or its puzzle was last seen. It is unknown while the driver is at work.
     pub since: Option<Ms>,
+    /// A handler waits for the outcome, so the page is watched for the agent's press until this time.
+    pub press_due: Option<Ms>,
     pub had_captcha: bool,
     /// The form had no captcha that shows before it is sent.
     pub may_start_captcha: bool,
@@ -82,6 +84,7 @@ impl Run {
     /// `form` is the form as it was before the action.
     pub fn follow(&mut self, form: &Form, view: &FormView) -> Finding {
         let FormView { now, status, submission, .. } = *view;
+        self.press_due = None;
         let has_left = submission.is_some_and(Submission::has_left) || !view.is_same_document;
         if !has_left && (matches!(status, PageStatus::Wall(_)) || self.needs_somebody(form, view)) {
             (self.since, self.had_puzzle, self.token_at) = (Some(now), true, None);
@@ -211,6 +214,6 @@ pub fn refusal(view: &FormView, had_captcha: bool) -> Option<Outcome> {
         .then_some(Outcome::Refused { is_named: false })
 }
 
-stored_as!(struct Run => stored::Run { since, had_captcha, may_start_captcha, had_puzzle, token_at, answered_at, error });
+stored_as!(struct Run => stored::Run { since, press_due, had_captcha, may_start_captcha, had_puzzle, token_at, answered_at, error });
 stored_as!(struct ShownError => stored::ShownError { since, outcome, submission });
 stored_as!(enum Outcome => stored::Outcome { Unknown, Sent, Invalid, Unsent, Refused { is_named }, RefusedWithoutForm });

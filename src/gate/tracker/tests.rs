@@ -5,7 +5,7 @@ use crate::page::samples::*;
 
 fn rule(tracker: &mut Tracker, reading: Reading, cx: &mut Context) -> Ruling {
     let calls = calls([Request::default()]);
-    tracker.read(Some(reading), None, cx.now, cx);
+    tracker.read(Some(reading), None, cx.now, cx.now, cx.outbox);
     tracker.review(true, &calls, cx);
     tracker.rule(&calls, cx).0
 }

@@ -67,9 +67,10 @@ fn a_restored_gate_behaves_as_the_original() {
             return;
         };
         compared.set(compared.get() + 1);
-        // A restored tab rests until a call wakes it.
-        let wake =
-            each_tab(CallKind::Act, [original.tabs(false), original.tabs(true)].concat()).map(|(_, call)| (0, call));
+        // A restored tab rests until a call wakes it. The snapshot has no closed tab, so a solve would hold those too
+        // until an open one has been read.
+        let open = each_tab(CallKind::Act, original.tabs(false)).map(|(_, call)| (0, call));
+        let wake = open.chain(each_tab(CallKind::Act, original.tabs(true)));
         let after: Vec<_> = wake.chain([(100, Move::Probes(Probes::Take(0)))]).chain(after.iter().cloned()).collect();
         let [original, restored] = [original, restored].map(|mut browser| {
             browser.log.clear();
