@@ -1,4 +1,4 @@
-// `npm run picture` draws the picture of docs/playground.md: the trace viewer's example, as the playground shows it.
+// `npm run picture` draws the picture of docs/replay.md: the trace viewer's example, as the playground shows it.
 import { resolve } from "node:path";
 import { launchPlaywright } from "../tests/support/browser.mjs";
 import { buildWww } from "./build/www.mjs";
