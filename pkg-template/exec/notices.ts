@@ -6,8 +6,8 @@ import { onAbort } from "../common/abort.js";
 import type { HandoffNotice } from "../handlers/notice.js";
 
 const HOW_TO_SEE =
-  "Tell your user to run `captcha-gate waiting` in a terminal of their own, which shows them where to help.";
-const TROUBLE = "captcha-gate exec: a person could not be told. `captcha-gate waiting` shows your user why.";
+  "Tell your user to run `npx captcha-gate waiting` in a terminal of their own, which shows them where to help.";
+const TROUBLE = "captcha-gate exec: a person could not be told. `npx captcha-gate waiting` shows your user why.";
 
 export class Notices {
   readonly #open = new Set<HandoffNotice>();

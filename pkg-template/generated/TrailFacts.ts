@@ -16,6 +16,10 @@ touches: number,
  */
 documentTouches: number, 
 /**
+ * The adapter's watch will tell when this page's captcha changes, so polls are only a safeguard.
+ */
+announcesChanges: boolean, 
+/**
  * The document has gone on to a download, and not by a link to another address.
  */
 downloaded: boolean, 

@@ -2,6 +2,7 @@
 
 import { onAbort, withChildSignal } from "../common/abort.js";
 import type { ShownCaptcha } from "../contracts.js";
+import type { Mark } from "../generated/Mark.js";
 import type { Plan } from "../generated/Plan.js";
 import type { ProbeFacts } from "../generated/ProbeFacts.js";
 import type { ProbeTarget } from "../target.js";
@@ -43,6 +44,13 @@ function mayShow(event: TabEvent): boolean {
   if (event.type === "request" || event.type === "requestEnded")
     return event.request.isNavigation && event.request.isTop;
   return event.type !== "response" && event.type !== "socketSent";
+}
+
+/** A token that only a widget's script holds, and a refusal inside a vendor's puzzle, are found only by asking. */
+function isWatchable({ hasCaptcha, incomplete, marks }: DocumentFacts, { searchedFrames }: Plan): boolean {
+  const mustBeAsked = ({ matched, shown }: Mark) =>
+    matched.some((sign) => sign === "has token getter" || (shown !== "hidden" && searchedFrames.includes(sign)));
+  return hasCaptcha && !incomplete && !marks.some(mustBeAsked);
 }
 
 export class TabReader {
@@ -170,7 +178,7 @@ export class TabReader {
     const response = await this.#responseOf(facts);
     if (response) facts.response = { status: response.status, headers: headerLines(response) };
     facts.deniedRequests = await state.denied.list(this.#plan.limits.maxBody);
-    this.#last = toReport(facts, { forms, trail: await trail.facts(lines) });
+    this.#last = toReport(facts, { forms, trail: await trail.facts(lines, isWatchable(facts, this.#plan)) });
     return this.#last;
   }
 

@@ -35,6 +35,8 @@ pub struct TrailFacts {
     pub touches: u32,
     /// How many of those were to the present document.
     pub document_touches: u32,
+    /// The adapter's watch will tell when this page's captcha changes, so polls are only a safeguard.
+    pub announces_changes: bool,
     /// The document has gone on to a download, and not by a link to another address.
     pub downloaded: bool,
     /// The latest ones, oldest first.

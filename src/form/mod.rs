@@ -136,14 +136,16 @@ pub struct Trail {
     pub touches: u32,
     /// How many of those were to the present document.
     pub document_touches: u32,
+    /// The adapter's watch will tell when this page's captcha changes.
+    pub announces_changes: bool,
     /// The latest ones, oldest first.
     pub submissions: Vec<Submission>,
 }
 
 impl Trail {
     pub fn new(facts: &TrailFacts) -> Self {
-        let TrailFacts { departures, touches, document_touches, .. } = *facts;
-        Self { departures, touches, document_touches, submissions: submission::judge_all(facts) }
+        let TrailFacts { departures, touches, document_touches, announces_changes, .. } = *facts;
+        Self { departures, touches, document_touches, announces_changes, submissions: submission::judge_all(facts) }
     }
 }
 

@@ -33,6 +33,8 @@ pub struct Trail {
     pub touches: u32,
     #[serde(default)]
     pub document_touches: u32,
+    #[serde(default)]
+    pub announces_changes: bool,
     pub submissions: Vec<Submission>,
 }
 

@@ -7,6 +7,10 @@ use crate::model::{Job, Ms, TabId};
 
 /// A page that never stops changing is read no more often than this.
 const MIN_GAP_MS: Ms = 25;
+/// Polls of a page that announces its changes slow down by this factor at most, and to this gap. A hosted browser
+/// may close after 10 s with no command.
+const MAX_SLOWDOWN: Ms = 8;
+const MAX_SLOW_GAP_MS: Ms = 8_000;
 
 #[derive(Clone, Debug)]
 pub struct Probe {
@@ -30,6 +34,8 @@ pub struct Prober {
     last_started_at: Ms,
     /// The page changed during the last probe.
     changed: bool,
+    /// Nothing has happened in the hold since this time.
+    quiet_since: Option<Ms>,
     /// A reading up to this time follows on from a hold.
     watched_until: Option<Ms>,
 }
@@ -76,6 +82,7 @@ impl Prober {
         if let Some(probe) = &mut self.probe {
             probe.outdated = true;
         }
+        self.quiet_since = None;
         self.read_by(now);
     }
 
@@ -84,7 +91,14 @@ impl Prober {
             Some(probe) => probe.changed = true,
             None => self.changed = false,
         }
+        self.quiet_since = None;
         self.read_by(self.last_started_at + MIN_GAP_MS);
+    }
+
+    /// The gap to the next poll of a page that announces its changes. It is as long as nothing has happened.
+    pub fn slowed(&mut self, poll_ms: Ms, now: Ms) -> Ms {
+        let quiet_ms = now - *self.quiet_since.get_or_insert(now);
+        quiet_ms.min(poll_ms.saturating_mul(MAX_SLOWDOWN)).min(MAX_SLOW_GAP_MS).max(poll_ms)
     }
 
     pub fn start(&mut self, tab: Option<TabId>, calls: Vec<u64>, now: Ms, outbox: &mut Outbox) {
@@ -128,6 +142,7 @@ impl Prober {
 
     pub fn end_hold(&mut self) {
         self.read_at = None;
+        self.quiet_since = None;
         self.watched_until = None;
     }
 
@@ -174,6 +189,15 @@ mod tests {
         prober.hold(9_000, 9_000);
         prober.poll(1_100);
         assert_eq!(prober.next_read(), Some(100 + MIN_GAP_MS));
+    }
+
+    #[test]
+    fn polls_slow_down_while_nothing_happens() {
+        let mut prober = Prober::default();
+        assert_eq!([0, 2_000, 4_000, 60_000].map(|now| prober.slowed(1_000, now)), [1_000, 2_000, 4_000, 8_000]);
+        assert_eq!([50, 20_000].map(|poll_ms| prober.slowed(poll_ms, 60_000)), [400, 20_000]);
+        prober.page_changed();
+        assert_eq!(prober.slowed(1_000, 61_000), 1_000);
     }
 
     #[test]

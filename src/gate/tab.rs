@@ -408,9 +408,12 @@ impl Tab {
     fn schedule_next_read(&mut self, cause: HoldCause, hold_until: Ms, config: &Config, now: Ms, outbox: &mut Outbox) {
         let is_loading = matches!(self.tracker.status(), PageStatus::Loading { .. });
         let poll_ms = self.tracker.poll_ms(&config.settings);
+        // A solver that is polled is asked for its news with each reading.
+        let may_slow_down = self.tracker.page().announces_changes() && !config.session.can_refresh;
         let (poll_ms, deadline) = match cause {
             HoldCause::Form => (poll_ms.min(OUTCOME_POLL_MS), None),
             _ if is_loading => (poll_ms.min(LOADING_POLL_MS), self.calls.next_deadline()),
+            _ if may_slow_down => (self.prober.slowed(poll_ms, now), self.calls.next_deadline()),
             _ => (poll_ms, self.calls.next_deadline()),
         };
         let poll_at = now + poll_ms;

@@ -106,6 +106,10 @@ impl PageMemory {
         self.reading.as_ref()?.trail.as_ref()
     }
 
+    pub fn announces_changes(&self) -> bool {
+        !self.failed && self.trail().is_some_and(|trail| trail.announces_changes)
+    }
+
     pub fn departures(&self) -> Option<u32> {
         self.trail().map(|trail| trail.departures)
     }

@@ -48,7 +48,7 @@ impl Storable for Field {
 
 stored_as!(struct Form => form::Form { element, place, route, buttons, fields, widgets });
 stored_as!(enum FieldKind => form::FieldKind { Text, Password, OneTimeCode, Choice, File });
-stored_as!(struct Trail => form::Trail { departures, touches, document_touches, submissions });
+stored_as!(struct Trail => form::Trail { departures, touches, document_touches, announces_changes, submissions });
 stored_as!(struct Submission => form::Submission {
     id, form, had_captcha, in_document, progress, is_busy, is_posted_back, answers, signs
 });

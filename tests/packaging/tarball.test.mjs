@@ -49,6 +49,17 @@ test("it has both licences, and no source or test", () => {
   assert.ok(outside.includes("LICENSE-MIT") && outside.includes("LICENSE-APACHE"));
 });
 
+test("it has each example that its docs link to", () => {
+  const docs = project.files.filter((file) => file.endsWith(".md"));
+  const linked = docs.flatMap((file) => shipped(file).match(/(?<=\]\((\.\.\/)?)examples\/[^)#]+/g) ?? []);
+  const isShipped = (path) => project.files.some((file) => file === path || file.startsWith(`${path}/`));
+  assert.ok(linked.length > 10);
+  assert.deepEqual(
+    linked.filter((path) => !isShipped(path)),
+    [],
+  );
+});
+
 test("no built file names a folder of the machine that built it", () => {
   const folders = [root, `${cargoHome}/`, `${homedir()}/.`];
   for (const file of project.files.filter((path) => path.startsWith("dist/"))) {

@@ -98,7 +98,8 @@ export class Trail {
     );
   }
 
-  async facts(lines: PageLine[]): Promise<TrailFacts> {
+  /** `isWatchable` says that the probe hears of each change to the page's captcha. */
+  async facts(lines: PageLine[], isWatchable = false): Promise<TrailFacts> {
     this.#presses = this.#presses.filter((press) => press.inDocument || this.#isFresh(press));
     const { departures, downloaded } = this.#history;
     const submissions = await Promise.all(this.#presses.map((press) => this.#describe(press)));
@@ -108,6 +109,8 @@ export class Trail {
       downloaded,
       touches: this.#touches,
       documentTouches: this.#touches - this.#touchesBeforeDocument,
+      // A request that follows a press is not announced.
+      announcesChanges: isWatchable && this.hasSession && !this.awaited,
       submissions: submissions.filter(isWorthTelling),
       lines: [...this.#alerts, ...lines],
     };

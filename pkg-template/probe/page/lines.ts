@@ -62,7 +62,10 @@ function linesOf(page: Document): Line[] {
 }
 
 /** What the document says now, in a form that `newsIn` takes. */
-export const keysOf = (page: Document): string[] => linesOf(page).map(({ text }) => keyOf(text));
+export const keysOf = (page: Document): string[] =>
+  linesOf(page)
+    .map(({ text }) => keyOf(text))
+    .filter((key, index, keys) => keys.indexOf(key) === index);
 
 /** A wrapper around several fields, or around much else, marks no message. */
 function markOf(element: Element): { style: LineStyle; marked?: Element } {

@@ -108,9 +108,11 @@ export function watchPresses(scope: Scope, plan: Plan, notes: Notes, look: () =>
   function hear(target: Element, element: Element | undefined, trigger: Trigger, more: Partial<PressNote> = {}) {
     if (last?.isOpen && (!element || last.form === element)) {
       // Enter in a field presses the form's first button, which may be Preview.
-      if (trigger === "script" || last.trigger === trigger) trigger = last.trigger;
-      else last.trigger = trigger;
-      return scope.note({ type: "press", at: last.at, trigger, ...more });
+      const isAnother = trigger !== "script" && trigger !== last.trigger;
+      if (isAnother) last.trigger = trigger;
+      if (isAnother || more.isRead || more.invalid)
+        scope.note({ type: "press", at: last.at, trigger: last.trigger, ...more });
+      return;
     }
     if (more.invalid) return;
     const captchas = look();
