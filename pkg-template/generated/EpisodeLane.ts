@@ -8,7 +8,15 @@ import type { TabId } from "./TabId.js";
 /**
  * One captcha, from its first sign to its end.
  */
-export type EpisodeLane = { tab: TabId | null, host: string | null, provider: string | null, from: number, to: number | null, end: EpisodeEnd | null, 
+export type EpisodeLane = { 
+/**
+ * As a handler is told it. It stays the same when the gate is restored.
+ */
+id: string, 
+/**
+ * It began in an earlier run, whose snapshot this one was restored from.
+ */
+isRestored: boolean, tab: TabId | null, host: string | null, provider: string | null, from: number, to: number | null, end: EpisodeEnd | null, 
 /**
  * What became of the form that it was solved for.
  */

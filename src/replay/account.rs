@@ -1,6 +1,6 @@
 //! Collects a gate's own trace entries into lanes. It judges nothing itself.
 
-use super::episodes::Episodes;
+use super::episodes::{Episodes, Lineage};
 use super::forms::Forms;
 use super::lanes::{CallLane, HandoffLane, HoldLane, PageLane, Run, TaskLane};
 use super::moment::{Moment, Note, Role};
@@ -30,6 +30,10 @@ pub struct Account {
 }
 
 impl Account {
+    pub fn new(lineage: Lineage) -> Self {
+        Self { episodes: Episodes::new(lineage), ..Self::default() }
+    }
+
     pub fn add(&mut self, moment: Moment) {
         self.now = self.now.max(moment.at);
         let mut event = None;

@@ -2,6 +2,7 @@
 
 use super::lanes::{CallLane, EpisodeLane};
 use super::{RECENT, take_if};
+use crate::formats::snapshot::Snapshot;
 use crate::formats::trace::{EpisodeEntry, FormEntry, Resolver};
 use crate::model::{Basis, CallKind, Decision, EpisodeEnd, FormOutcome, HoldCause, Job, Ms, ReasonCode, Stop};
 use std::collections::{BTreeMap, BTreeSet};
@@ -61,8 +62,25 @@ impl Episode {
     }
 }
 
+/// The gates that were restored from one another. They share one count of episodes.
+#[derive(Clone, Default)]
+pub struct Lineage {
+    id: String,
+    earlier_episodes: u64,
+}
+
+impl Lineage {
+    pub fn of(gate_id: &str, restored: Option<&Snapshot>) -> Self {
+        match restored.map(|snapshot| snapshot.clone().into_state(0)) {
+            Some(state) => Self { id: state.lineage, earlier_episodes: state.episodes },
+            None => Self { id: gate_id.into(), earlier_episodes: 0 },
+        }
+    }
+}
+
 #[derive(Default)]
 pub struct Episodes {
+    lineage: Lineage,
     episodes: BTreeMap<u64, Episode>,
     /// The episode that holds each call.
     holding: BTreeMap<u64, u64>,
@@ -71,6 +89,10 @@ pub struct Episodes {
 }
 
 impl Episodes {
+    pub fn new(lineage: Lineage) -> Self {
+        Self { lineage, ..Self::default() }
+    }
+
     pub fn update(&mut self, entry: EpisodeEntry, now: Ms) {
         let episode = self.episode(entry.episode, now);
         if let Some(end) = entry.end {
@@ -112,8 +134,10 @@ impl Episodes {
 
     /// The entry that opened it may be missing.
     fn episode(&mut self, number: u64, now: Ms) -> &mut Episode {
-        let new = || Episode { lane: EpisodeLane { from: now, ..EpisodeLane::default() }, ..Episode::default() };
-        self.episodes.entry(number).or_insert_with(new)
+        self.episodes.entry(number).or_insert_with(|| {
+            let (id, is_restored) = (format!("{}-{number}", self.lineage.id), number <= self.lineage.earlier_episodes);
+            Episode { lane: EpisodeLane { id, is_restored, from: now, ..EpisodeLane::default() }, ..Episode::default() }
+        })
     }
 
     /// A call's first episode also gets the time that it took to find the captcha.

@@ -127,6 +127,10 @@ pub struct HandoffLane {
 #[cfg_attr(test, derive(ts_rs::TS), ts(export))]
 #[serde(rename_all = "camelCase")]
 pub struct EpisodeLane {
+    /// As a handler is told it. It stays the same when the gate is restored.
+    pub id: String,
+    /// It began in an earlier run, whose snapshot this one was restored from.
+    pub is_restored: bool,
     pub tab: Option<TabId>,
     pub host: Option<String>,
     pub provider: Option<String>,

@@ -2,6 +2,7 @@
 
 use super::SLACK_MS;
 use super::account::Account;
+use super::episodes::Lineage;
 use super::lanes::{CallLane, Doubt, OptionChange, OptionEffect, RecordedVerdict, Run};
 use super::moment::{Moment, Note};
 use super::player::{Origin, Player};
@@ -95,14 +96,14 @@ pub struct Playback {
 }
 
 impl Playback {
-    pub fn as_recorded(header: Run) -> Self {
+    pub fn as_recorded(header: Run, lineage: Lineage) -> Self {
         Self {
             header,
             players: None,
             options: Vec::new(),
             is_what_if: false,
             has_stopped: false,
-            account: Account::default(),
+            account: Account::new(lineage),
             recorded: BTreeMap::new(),
         }
     }
@@ -121,7 +122,10 @@ impl Playback {
             is_what_if: !players.what_ifs.is_empty(),
             players: Some(players),
             options: what_if.options,
-            ..Self::as_recorded(Run { settings: what_if.all.settings, ..header })
+            ..Self::as_recorded(
+                Run { settings: what_if.all.settings, ..header },
+                Lineage::of(&start.gate_id, start.restored.as_ref()),
+            )
         }
     }
 

@@ -1,6 +1,7 @@
 //! Plays the host's part from a hand-written timeline: it keeps the time and answers probes.
 
 use super::account::Account;
+use super::episodes::Lineage;
 use super::lanes::Run;
 use super::moment::{Moment, Note, Role};
 use crate::data::Data;
@@ -10,6 +11,7 @@ use crate::page::Reading;
 use crate::read;
 use std::collections::VecDeque;
 
+const GATE_ID: &str = "simulation";
 const MAX_ENTRIES: usize = 100_000;
 /// Bounds a run whose options ask for years of polling.
 const MAX_TICKS: u32 = 2_000_000;
@@ -68,14 +70,14 @@ impl Script {
                 cue(Cue::Input(Input::Call { call: names.len() as u64, request: action.into() }));
             }
         }
-        let mut run = script.play(Gate::new(config, "simulation".into()))?;
+        let mut run = script.play(Gate::new(config, GATE_ID.into()))?;
         run.calls.iter_mut().zip(names).for_each(|(lane, name)| lane.name = Some(name));
         Ok(run)
     }
 
     /// All cues of one moment are applied before the gate is given the time to decide.
     fn play(self, mut gate: Gate) -> Result<Run, String> {
-        let mut account = Account::default();
+        let mut account = Account::new(Lineage::of(GATE_ID, None));
         let mut cues = self.cues.into_iter().peekable();
         let mut page = Some(Reading::default());
         let mut answers = VecDeque::new();

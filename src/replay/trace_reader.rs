@@ -1,5 +1,6 @@
 //! Sorts a trace's events into runs, and finds the lines that are missing or doubled.
 
+use super::episodes::Lineage;
 use super::lanes::Run;
 use super::moment::{Moment, Note, Unread};
 use super::playback::{Playback, Start};
@@ -227,7 +228,9 @@ impl TraceReader {
             Err("this gate's \"start\" event is missing".into())
         };
         let warning = started.as_ref().err().map(|cause| format!("{cause}, so the run is shown as it was recorded"));
-        let playback = started.unwrap_or_else(|_| Playback::as_recorded(Run { replayed_until: Some(t), ..header }));
+        let playback = started.unwrap_or_else(|_| {
+            Playback::as_recorded(Run { replayed_until: Some(t), ..header }, Lineage::of(id, None))
+        });
         let mut gate = OpenGate::new(Some((self.runs, playback)), seq - 1, t);
         gate.moment = Some(Moment { at: t, ..Moment::default() });
         self.runs += 1;
@@ -245,8 +248,9 @@ impl TraceReader {
     fn start(&self, data: &impl Data, id: &str, header: Run) -> Result<Playback, String> {
         let settings = Overrides::read(&data.get("settings"))?.over(Settings::default());
         let mut header = Run { settings: settings.clone(), recorded_settings: Some(settings.clone()), ..header };
+        let restored = (!data.get("restored").is_missing()).then(|| Snapshot::read(&data.get("restored"))).transpose();
         if self.prefers_recording && header.format_version != Some(1) {
-            return Ok(Playback::as_recorded(header));
+            return Ok(Playback::as_recorded(header, Lineage::of(id, restored.ok().flatten().as_ref())));
         }
         let rules: Vec<CustomRule> = data.get("rules").decode().map_err(|cause| format!("in \"rules\", {cause}"))?;
         let config = Config {
@@ -264,10 +268,7 @@ impl TraceReader {
             rules: Rules::new(&rules)?,
             ..Config::default()
         };
-        let restored = match data.get("restored").is_missing() {
-            true => None,
-            false => Some(Snapshot::read(&data.get("restored")).map_err(|cause| cause.to_string())?),
-        };
+        let restored = restored.map_err(|cause| cause.to_string())?;
         let of_sources = config.session.task_timeouts_ms.iter().flatten().max().copied();
         if let (Some(recorded), Some(timeout_ms)) = (&mut header.recorded_settings, of_sources) {
             recorded.task_timeout_ms = timeout_ms;

@@ -65,6 +65,28 @@ const timedOut = await record({ ...person(), timeoutMs: 9_000 }, [
 
 const all = bySolver + byPerson + timedOut;
 
+test("a captcha that spans restores counts once, in whichever order the runs are read", async () => {
+  const traces = await withFakeTime(async (clock) => {
+    const runs = [];
+    let restore;
+    for (const page of [unsolved, unsolved, solved]) {
+      const lines = [];
+      const onTrace = (event) => lines.push(`${JSON.stringify(event)}\n`);
+      const gate = createGate({ page: async () => page, ...person(), maxHoldMs: 5_000, restore, onTrace });
+      gate.check();
+      await clock.tickAsync(5_000);
+      restore = gate.snapshot();
+      gate.close();
+      runs.push(lines.join(""));
+    }
+    return runs;
+  });
+  for (const runs of [traces, traces.toReversed()]) {
+    const [{ captchas, ended, timeLostMs }, ...others] = report(runs.join("")).rows;
+    assert.deepEqual([captchas, ended, timeLostMs, others], [1, { cleared: 1 }, 10_000, []]);
+  }
+});
+
 test("parallel calls count once", () => {
   assert.equal(report(bySolver).rows[0].timeLostMs, 3_500);
 });
