@@ -35,13 +35,13 @@ const onBuiltPackage = (step) => async () => {
   return step();
 };
 
-const nodeTests = (folder, ...tools) =>
+const nodeTests = (folder, { tools = [], only = /./, env: moreEnv } = {}) =>
   onBuiltPackage(() => {
     for (const tool of tools) tool();
-    const files = filesIn(folder).filter((file) => file.endsWith(".test.mjs"));
+    const files = filesIn(folder).filter((file) => file.endsWith(".test.mjs") && only.test(file));
     if (files.length === 0) throw new Failure(`${folder} has no tests`);
     const options = ["--test", "--test-reporter=spec", "--test-concurrency=3", "--test-timeout=900000"];
-    const env = { CHROME_PATH: chromium(), HEADLESS_SHELL_PATH: headlessShell() };
+    const env = { CHROME_PATH: chromium(), HEADLESS_SHELL_PATH: headlessShell(), ...moreEnv };
     run(process.execPath, [...options, ...files], { stdio: ["ignore", 1, 2], env });
   });
 
@@ -59,17 +59,22 @@ export const steps = {
   js: { about: "tests/js, on the built package", run: nodeTests("tests/js") },
   packaging: {
     about: "the tarball in each runtime",
-    run: nodeTests("tests/packaging", node20, node24, deno, bun, wrangler),
+    run: nodeTests("tests/packaging", { tools: [node20, node24, deno, bun, wrangler] }),
   },
   install: {
     about: "an install from git, which builds everything anew",
     run: nodeTests("tests/install"),
     byNameOnly: true,
   },
+  "worker-desk": {
+    about: "the viewer's tests again, with the desk on workerd",
+    run: nodeTests("tests/js", { only: /desk-(framing|phone|reach|typing|viewer)/, env: { DESK_HOST: "Worker" } }),
+    byNameOnly: true,
+  },
   jobs: { about: "whole jobs on our own sites", run: nodeTests("tests/jobs"), byNameOnly: true },
   apps: {
     about: "whole jobs on real applications, and the probe in Firefox",
-    run: nodeTests("tests/apps", applications, firefox),
+    run: nodeTests("tests/apps", { tools: [applications, firefox] }),
     byNameOnly: true,
   },
 };

@@ -38,11 +38,7 @@ export class Person {
   async #help(task, notice, agent) {
     if (!task) return;
     await sleep(REACTION_MS);
-    // The person's own connection to the browser may hear of a navigation later than the gate's.
-    const find = () => agent.personsTab(/Page:\s+(\S+)/.exec(notice)[1]);
-    let tab = await find();
-    for (let tries = 0; tries < 100 && !tab; tries++) tab = await sleep(100).then(find);
-    const word = await task(tab);
+    const word = await task(await agent.personsTab(/Page:\s+(\S+)/.exec(notice)[1]));
     if (word === "done" || word === "decline") await agent.personSays(word, notice);
   }
 }

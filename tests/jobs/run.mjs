@@ -11,6 +11,13 @@ const STRAY_MS = 200;
 /** A tool's result may hold a whole page, and the gate's words come last. */
 const shortened = (text) => (text.length > 900 ? `${text.slice(0, 300)} [...] ${text.slice(-600)}` : text);
 
+/** The person's own connection to the browser may hear of a navigation later than the agent's. */
+const patiently = (find) => async (url) => {
+  let tab = await find(url);
+  for (let tries = 0; tries < 100 && !tab; tries++) tab = await sleep(100).then(() => find(url));
+  return tab;
+};
+
 /**
  * A job is `{ name, log, asks, steps }`. `steps({ site, agent, person })` builds the site and plays the agent.
  * Afterwards the site's log must equal `log`, and a person must have been asked `asks` times. Optional fields:
@@ -43,6 +50,7 @@ export async function runJob(job, startAgent, deadlineMs = 90_000) {
       signal: ended.signal,
       after: (cleanUp) => cleanUps.unshift(cleanUp),
     });
+    agent.personsTab = patiently(agent.personsTab);
     await Promise.race([work(agent), person.failure, timeUp()]).catch((error) => {
       const facts = `the site saw ${JSON.stringify(site.log)}, and a person was asked ${person.asks} times`;
       const needed = `right is ${JSON.stringify(job.log)}, and ${job.asks} times`;

@@ -17,7 +17,8 @@ export function testOn(host, name, body) {
 }
 
 export function testOnBoth(name, body) {
-  for (const host of Object.keys(HOSTS)) testOn(host, name, body);
+  // A run with DESK_HOST is for the tests that a usual run has on Node alone.
+  for (const host of process.env.DESK_HOST ? [] : Object.keys(HOSTS)) testOn(host, name, body);
 }
 
 /** One desk on each host, for a file's tests to share. */
