@@ -62,6 +62,8 @@ export interface PageAdapter {
   showCaptcha?(plan: string, tab?: string, widget?: number): Promise<ShownCaptcha>;
   /** Puts the focus, or the scrolling under a point, back as it was when `target` was first probed. */
   restoreTarget?(target: ProbeTarget, tab?: string): Promise<void>;
+  /** Names the first button among these targets, so that a live view lets a person press no other. */
+  buttonAmong?(targets: readonly ProbeTarget[], tab?: string): Promise<string | undefined>;
   /** The driver's own page, for a live view. */
   page?(tab?: string): unknown;
 }

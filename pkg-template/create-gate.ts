@@ -1,5 +1,5 @@
 import type { Core } from "#bindings/gate";
-import { CaptchaError } from "./captcha-error.js";
+import { CaptchaError, causes } from "./captcha-error.js";
 import type { PageReport } from "./contracts.js";
 import { checkRules } from "./detect/check-rules.js";
 import type { CheckOptions, Gate, GateOptions, WaitOptions } from "./gate.js";
@@ -76,6 +76,12 @@ class Facade {
   }
 
   async #call(method: string, options?: CheckOptions): Promise<Verdict> {
+    const verdict = await this.#decide(method, options);
+    if (verdict.reasonCode === "captcha_handler_error") causes.set(verdict, new Error(this.stats().lastHandlerError ?? ""));
+    return verdict;
+  }
+
+  async #decide(method: string, options?: CheckOptions): Promise<Verdict> {
     if (!this.#closed) (method === "check" ? check.call : check.wait)(options);
     const { calls } = this.#host;
     const aim = this.#closed ? {} : this.#host.aim(options);

@@ -92,6 +92,7 @@ export class Host {
     const adapter = this.#adapter;
     const { liveSessionUrl } = this.#session;
     const { tab } = facts;
+    const { targets } = this.calls;
     const showCaptcha = async () => (await adapter?.showCaptcha?.(this.#inlet.plan(), tab, widget))?.box;
     const tell: Inlet["tell"] = (...words) => (signal.aborted ? 0 : this.#inlet.tell(...words));
     const isShowingAfter = (word: "done" | "look") => this.#questions.isShowing(job, signal, () => tell(job, word));
@@ -112,6 +113,7 @@ export class Host {
       showCaptcha,
       page: async () => adapter?.page?.(tab),
       plan: () => this.#inlet.plan(),
+      heldButton: async () => adapter?.buttonAmong?.(targets, tab),
       done: async () => !(await isShowingAfter("done")) && LETS_AGENT_GO.includes(signal.reason),
       stillShowing: () => isShowingAfter("look"),
       outcome: () => outcome,

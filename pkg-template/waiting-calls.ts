@@ -33,6 +33,11 @@ export class WaitingCalls {
     this.#waiting.get(call)?.onHold?.();
   }
 
+  /** Oldest first. */
+  get targets(): ProbeTarget[] {
+    return [...this.#waiting.values()].flatMap(({ target }) => target ?? []);
+  }
+
   forProbe(calls: readonly number[]): ProbeTarget[] {
     return calls.map((call) => {
       const waiting = this.#waiting.get(call);

@@ -89,6 +89,7 @@ export function liveAdapter(source: TabSource): LivePageAdapter {
     showCaptcha: async (plan = builtInPlan, id = undefined, widget = undefined) =>
       (await open(id)).reader(plan).showCaptcha(widget),
     restoreTarget: async (target, id) => (await find(id))?.reader(lastPlan).restoreTarget(target),
+    buttonAmong: async (targets, id) => (await find(id))?.reader(lastPlan).buttonAmong(targets),
     page: async (id) => (await find(id))?.link.page,
     tabOf: (owner) => (owner === undefined ? source.currentId(tracking()) : source.idOf(tracking(), owner)),
   };

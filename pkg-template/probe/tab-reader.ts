@@ -120,6 +120,10 @@ export class TabReader {
     if (!this.#isStopped()) await (await this.#parts).targets.restore(target);
   }
 
+  async buttonAmong(targets: readonly ProbeTarget[]): Promise<string | undefined> {
+    return this.#isStopped() ? undefined : (await this.#parts).targets.buttonAmong(targets);
+  }
+
   /** Calls a method of a frame's probe. An element goes to it as the number that `keep` gave. */
   readonly call: FrameAccess<TabFrame>["call"] = (frame, method, ...args) =>
     this.#parts.then(({ access }) => access.call(frame, method, ...args));

@@ -75,6 +75,16 @@ export class Targets<Frame extends object> {
     }
   }
 
+  /** Only targets that were found in the present document count. */
+  async buttonAmong(targets: readonly ProbeTarget[]): Promise<string | undefined> {
+    for (const pin of targets.flatMap((target) => this.pins.get(target) ?? [])) {
+      if (pin.document !== documentOf(this.reader, pin.frame)) continue;
+      const name = await this.reader.access.call(pin.frame, "buttonName", pin.number);
+      if (name) return name;
+    }
+    return undefined;
+  }
+
   private async describe(target: ProbeTarget, facts: DocumentFacts): Promise<Described | undefined> {
     const isMovable = target.point !== undefined || target.focused === true;
     // A wall with no widget holds a call too, and then the position must be saved.

@@ -2,7 +2,7 @@
 
 /// Names a captcha, whatever else the line says.
 pub const CAPTCHA: &str = "\
-    captcha|altcha|turnstile|robot| human| bot |anti spam|antispam|spam check|spam protection|security code|\
+    captcha|textcha|altcha|turnstile|robot| human| bot |anti spam|antispam|spam check|spam protection|security code|\
     security check|security question|security answer|verification code|verification question|confirmation code|\
     code from the|code shown|code in the|from the image|in the image|from the picture|in the picture|sicherheitscode|\
     sicherheitsabfrage|sicherheitsfrage|code de sécurité|código de seguridad|código de segurança|\

@@ -14,6 +14,8 @@ pub struct Context<'a> {
     pub tab: Option<TabId>,
     /// Another tab on which a captcha is being waited for.
     pub other_waiting_tab: Option<TabKey>,
+    /// Until then a handler is at work on a tab that may be this one.
+    pub namesake_handoff: Option<Ms>,
     pub sources: &'a mut Sources,
     pub ledger: &'a mut Ledger,
     pub quota: &'a mut Quota,

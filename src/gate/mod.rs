@@ -216,6 +216,7 @@ impl Gate {
 
     fn lend(&mut self, index: TabIndex) -> Option<(&mut Tab, Context<'_>)> {
         let other_waiting_tab = self.tabs.other_waiting(index);
+        let namesake_handoff = self.tabs.namesake_handoff(index, self.now);
         let Self { config, now, ledger, tabs, sources, quota, loops, pending_stop, outbox, .. } = self;
         let tab = tabs.get_mut(index)?;
         let id = tab.id().cloned();
@@ -226,6 +227,7 @@ impl Gate {
                 config,
                 tab: id,
                 other_waiting_tab,
+                namesake_handoff,
                 sources,
                 ledger,
                 quota,

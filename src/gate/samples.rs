@@ -76,7 +76,7 @@ impl Shared {
 
     pub fn at(&mut self, now: Ms) -> Context<'_> {
         let Self { config, outbox, pending_stop, sources, ledger, quota, loops } = self;
-        Context { now, config, tab: None, other_waiting_tab: None, sources, ledger, quota, loops, pending_stop, outbox }
+        Context { now, config, tab: None, other_waiting_tab: None, namesake_handoff: None, sources, ledger, quota, loops, pending_stop, outbox }
     }
 }
 
@@ -107,6 +107,7 @@ impl Scene {
             hears_solver: false,
             order: None,
             may_hand_off: true,
+            namesake_handoff: None,
             is_loop: false,
             status: &self.status,
             page: &self.page,

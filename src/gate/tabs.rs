@@ -139,6 +139,13 @@ impl Tabs {
         self.iter().enumerate().find(is_waiting)?.1.id().map(TabId::key)
     }
 
+    /// How long a handler is at work on another tab that may be this one, since one of the two has no id.
+    pub fn namesake_handoff(&self, index: TabIndex, now: Ms) -> Option<Ms> {
+        let is_nameless = self.0.get(index)?.id().is_none();
+        let namesakes = self.iter().enumerate().filter(|(other, tab)| *other != index && (is_nameless || tab.id().is_none()));
+        namesakes.filter_map(|(_, tab)| Some(tab.tracker().handoff_hold()?.1)).filter(|until| now < *until).min()
+    }
+
     /// The tab to forget, if there are too many: the one used longest ago, and a quiet one if there is any.
     pub fn surplus(&self) -> Option<TabIndex> {
         if self.0.len() <= MAX_TABS {

@@ -50,8 +50,10 @@ impl<'a> Holds<'a> {
         self.strongest(&|_| Presence::Absent).is_some()
     }
 
+    /// A task of a restored gate that has yet to find its tab doesn't count.
     pub fn is_running(&self) -> bool {
-        self.strongest(&|_| Presence::Token).is_some()
+        let is_own = |record: &&Record| record.is_for(self.tab) && record.current && !record.released;
+        self.records.recent(self.tab).filter(is_own).any(|record| self.hold_for(record, &|_| Presence::Token).is_some())
     }
 
     /// Whether a solver accounts for a captcha's going.

@@ -130,6 +130,17 @@ describe("a link's reach", { concurrency: 2 }, () => {
     ]);
   });
 
+  test("the only button that sends is the one that the agent is about to press", async (t) => {
+    const ask = (gate) => gate.check({ target: "#draft" });
+    const { tap, attempt, press } = await takenOver(t, "/join", { ...AT_JOIN, ask });
+    await assertTaps(tap, { ...all("outside", "send", "preview"), ...all("allowed", "draft", "answer") });
+    const refusal = await attempt(
+      () => press("Enter"),
+      () => false,
+    );
+    assert.equal(refusal, "enter", "Enter would press Join");
+  });
+
   test("it is ruled on the page as it is at each touch and key, whatever the page's scripts pretend", async (t) => {
     const { page, tap, type, tapAt, centerOf, attempt, input } = await takenOver(t, "/join", AT_JOIN);
     const box = await centerOf("#answer");

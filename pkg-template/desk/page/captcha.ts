@@ -65,7 +65,7 @@ export class Captcha {
     const own = [...withRole("widget"), ...withRole("answer")];
     const inForm = marked.filter((mark) => mark.form === form).map(({ element }) => element);
     const last = inForm.findLast((at) => own.includes(at) && !layerOf(at)) ?? inForm.at(-1);
-    this.send = last && sendButtonOf(last, form, plan);
+    this.send = last && sendButtonOf(last, form, plan, id?.button);
 
     const fields = everywhere(FIELDS).filter((field) => isShown(field) || !matches(field, "input[type=text]"));
     const agents = fields.filter((field) => !own.includes(field) && !questions.includes(fieldName(field)));

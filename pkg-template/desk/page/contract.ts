@@ -25,6 +25,8 @@ export interface FormId {
   filled: string[];
   /** The names of its further challenge questions, which may come back with the person's answers in them. */
   questions: string[];
+  /** Names the button that the agent is about to press. */
+  button?: string;
   /** The control that the gate took for the captcha, if only the words around it say so. */
   prompt?: Pick<Prompt, "answer" | "name">;
 }

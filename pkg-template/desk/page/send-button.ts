@@ -1,6 +1,7 @@
 // Which one button sends a captcha's form. A form may have others that preview, cancel or delete.
 
 import type { Plan } from "../../generated/Plan.js";
+import { buttonNameOf } from "../../probe/page/controls.js";
 import { ancestorsOf, formOf, matches, precedes } from "../../probe/page/dom.js";
 import { BUTTONS, everywhere, isShown, isWithin, labelOf, leadsAway } from "./controls.js";
 import { HARMS, RENEWS, VERIFIES } from "./words.js";
@@ -25,10 +26,15 @@ function likelihood(button: Element, plan: Plan): number {
   return (submits(button) && formOf(button)) || VERIFIES.test(label) ? 1 : 0;
 }
 
-/** The likeliest of those nearest to `captcha`, since one form may hold a whole page. */
-export function sendButtonOf(captcha: Element, form: Element | undefined, plan: Plan): Element | undefined {
+/**
+ * The one that `held` names, since another would do what the agent never asked for. Without that, the likeliest of
+ * those nearest to `captcha`, since one form may hold a whole page.
+ */
+export function sendButtonOf(captcha: Element, form: Element | undefined, plan: Plan, held?: string): Element | undefined {
   const buttons = everywhere(BUTTONS).filter((at) => formOf(at) === form && !leadsAway(at) && isShown(at));
-  const likely = buttons.map((button) => ({ button, odds: likelihood(button, plan) })).filter(({ odds }) => odds > 0);
+  const named = buttons.filter((button) => buttonNameOf(button) === held);
+  const oddsOf = (button: Element) => (named[0] ? Number(named.includes(button)) : likelihood(button, plan));
+  const likely = buttons.map((button) => ({ button, odds: oddsOf(button) })).filter(({ odds }) => odds > 0);
   for (const around of ancestorsOf(captcha)) {
     const near = likely.filter(({ button }) => isWithin(button, around));
     const score = ({ button, odds }: (typeof near)[number]) => odds + (precedes(captcha, button) ? 2 : 0);

@@ -10,6 +10,7 @@ import {
   call,
   formOf,
   get,
+  hash,
   isDisplayed,
   matches,
   type Notes,
@@ -38,11 +39,18 @@ const SUBMIT_BUTTONS = "button:not([type=button i],[type=reset i]),input:is([typ
 const hostOf = (control: Element) =>
   (select(control, "slot")[0] && (call(control, "getRootNode") as ShadowRoot).host) || control;
 
+const textOn = (control: Element) =>
+  matches(control, "input") ? (control as HTMLInputElement).value : (get(control, "textContent") ?? "");
+
+/** Tells a button from its form's others, also in a later document. A countdown on it makes no difference. */
+export const buttonNameOf = (button: Element): string =>
+  `${hash(`${call(button, "getAttribute", "name")} ${textOn(hostOf(button)).replace(/\P{L}/gu, "")}`)}`;
+
 /** Gives a function for where the first of some words stands in the element's label. Nothing if that is too long. */
 function readLabel(control: Element): ((words: string[]) => number) | undefined {
   const element = hostOf(control);
   const names = ["aria-label", "title", "alt"].map((name) => call(element, "getAttribute", name) ?? "");
-  const own = matches(element, "input") ? (element as HTMLInputElement).value : (get(element, "textContent") ?? "");
+  const own = textOn(element);
   if (own.trim().length > MAX_LABEL) return undefined;
   const text = ` ${[own, ...names]
     .join(" ")
@@ -87,6 +95,12 @@ function isOutranked(button: Element, plan: Plan): boolean {
   return rank < 2 && sendersIn(formOf(button) as Element, plan).some((other) => rankOf(other, plan) > rank);
 }
 
+/** "Cancel" or "Preview", and no more. Even so, a form's only button commits it. */
+function neverSends(button: Element, plan: Plan): boolean {
+  const label = textOn(hostOf(button)).trim().toLowerCase();
+  return plan.neverCommittingLabels.includes(label) && sendersIn(formOf(button) as Element, plan).length > 1;
+}
+
 /** Whether a link is there for its script: it has no address, or names a place that the page does not have. */
 function leadsNowhere(link: Element): boolean {
   const address = (link.getAttribute("href") ?? "").trim();
@@ -111,6 +125,7 @@ function kindOf(element: Element, plan: Plan): Control {
 
 function classify(element: Element, plan: Plan): { control: Control; label?: Label } {
   const control = kindOf(element, plan);
+  if (control === "submit" && neverSends(element, plan)) return { control: "button", label: "never_sends" };
   if (control === "submit")
     return isOutranked(element, plan) ? { control: "button", label: "auxiliary" } : { control, label: "sends" };
   return { control, label: control === "button" ? labelOf(element, plan) : undefined };

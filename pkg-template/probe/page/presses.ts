@@ -133,7 +133,8 @@ export function watchPresses(scope: Scope, plan: Plan, notes: Notes, look: () =>
     if (!/submit|button/.test(facts.control) || isInWidget(element)) return;
     const form = formOf(element);
     const isLone = form !== undefined && !hasSender(form, plan);
-    const trigger = facts.label === "sends" || (isLone && !facts.label) ? "press" : (facts.label ?? "button");
+    const isSending = facts.label ? facts.label === "sends" : isLone;
+    const trigger = isSending ? "press" : facts.label ? "auxiliary" : "button";
     // Outside a form, most buttons are a menu's.
     if (form || trigger === "press" || (trigger === "button" && look().found[0])) hear(element, form, trigger);
   }

@@ -6,7 +6,7 @@ import type { Plan } from "../../generated/Plan.js";
 import type { Point } from "../../target.js";
 import { askedIn } from "./ask.js";
 import { collect, type DocumentFacts } from "./collect.js";
-import { containersOf, describeTarget } from "./controls.js";
+import { buttonNameOf, containersOf, describeTarget } from "./controls.js";
 import { call, createNotes, get, matches, rectOf, rootsOf, select } from "./dom.js";
 import type { Match } from "./marks.js";
 import { hearVendors } from "./messages.js";
@@ -141,6 +141,12 @@ export function createReader(scope: Scope, plan: Plan, isTop: boolean) {
     restore(saved: number): true {
       if (saves - saved < MAX_SAVED) restorers[saved % MAX_SAVED]?.();
       return true;
+    },
+
+    buttonName(number: number): string | null {
+      const aimed = byNumber(number);
+      const target = aimed && describeTarget(aimed, plan, notes);
+      return target && /submit|button/.test(target.facts.control) ? buttonNameOf(target.element) : null;
     },
 
     describe(number: number) {

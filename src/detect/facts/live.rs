@@ -106,6 +106,8 @@ pub enum Label {
     Sends,
     /// Such as "Show password" or "Cancel". Also a button that resets, toggles or opens something.
     Auxiliary,
+    /// A submit button that says only "Cancel" or "Preview", and is not its form's only one.
+    NeverSends,
 }
 
 /// An element around a target or a mark, and the displayed controls in it. A widget's own are not counted.

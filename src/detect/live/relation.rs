@@ -123,6 +123,7 @@ impl Page<'_> {
             (Effect::Press, Control::Button) => match element.label {
                 Some(Label::Sends) => true,
                 Some(Label::Auxiliary) => scope.buttons == 0,
+                Some(Label::NeverSends) => false,
                 None => scope.senders == 0,
             },
             _ => false,

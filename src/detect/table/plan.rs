@@ -16,7 +16,7 @@ const AUXILIARY_LABELS: &str = "show|hide|reveal|toggle|cancel|close|back|previo
     abbrechen|cancelar|annuler|отмена|取消|刷新";
 /// "Add" or "Search" may commit a form that has no better button. These lose even to those.
 const NEVER_COMMITTING_LABELS: &str = "preview|cancel|back|previous|refresh|reload|another|new code|row|remove|clear|\
-    show changes|vorschau|abbrechen|zurück|aperçu|prévisualiser|annuler|retour|previa|cancelar|anteprima|annulla|\
+    spelling|spell|spellcheck|availability|recalculate|show changes|vorschau|abbrechen|zurück|aperçu|prévisualiser|annuler|retour|previa|cancelar|anteprima|annulla|\
     podgląd|anuluj|предпросмотр|отмена|назад|预览|取消|刷新|プレビュー|キャンセル";
 
 /// What the live probe collects, and its limits.

@@ -31,7 +31,7 @@ pub enum Logged {
     FrontChanged,
     Held(u64, HoldCause),
     Answered(u64, Verdict),
-    Asked { tab: usize, is_named: bool, episode: String, handler: u32 },
+    Asked { tab: usize, episode: String, handler: u32 },
     AskEnded { tab: usize, why: Option<EpisodeEnd> },
     Said(usize, Says),
     SolverStarted(Option<usize>),
@@ -320,7 +320,6 @@ impl Browser {
                 running.asked_about = Some(tab);
                 self.note(Logged::Asked {
                     tab,
-                    is_named: facts.tab.is_some(),
                     episode: facts.episode_id.clone(),
                     handler: *handler,
                 });

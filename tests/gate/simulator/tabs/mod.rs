@@ -67,10 +67,9 @@ fn a_restored_gate_behaves_as_the_original() {
             return;
         };
         compared.set(compared.get() + 1);
-        // A restored tab rests until a call wakes it. The snapshot has no closed tab, so a solve would hold those too
-        // until an open one has been read.
-        let open = each_tab(CallKind::Act, original.tabs(false)).map(|(_, call)| (0, call));
-        let wake = open.chain(each_tab(CallKind::Act, original.tabs(true)));
+        // A restored tab rests until a call wakes it.
+        let wake =
+            each_tab(CallKind::Act, [original.tabs(false), original.tabs(true)].concat()).map(|(_, call)| (0, call));
         let after: Vec<_> = wake.chain([(100, Move::Probes(Probes::Take(0)))]).chain(after.iter().cloned()).collect();
         let [original, restored] = [original, restored].map(|mut browser| {
             browser.log.clear();
@@ -180,6 +179,14 @@ fn a_reading_that_began_before_done_is_no_answer_to_it() {
         _ => None,
     });
     assert_eq!((asks, verdict), (1, Some(None)), "the person was asked again for what they had done");
+}
+
+#[test]
+fn a_tab_that_no_probe_can_name_shares_its_handler_with_one_that_it_may_be() {
+    let moves = [Move::Probes(Probes::Take(60_000)), act(None, false), Move::SolverStarts(None), act(Some(0), false)];
+    let moves: Vec<_> = moves.into_iter().map(|step| (0, step)).collect();
+    let browser = Browser::new(json!({ "handler": FUNCTION })).play(&moves).run_out();
+    assert_eq!(browser.log.iter().filter(|(_, entry)| matches!(entry, Logged::Asked { .. })).count(), 1);
 }
 
 #[test]

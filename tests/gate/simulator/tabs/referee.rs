@@ -23,8 +23,6 @@ pub struct Referee<'a> {
     /// Another tab than the first has been used.
     uses_tabs: bool,
     has_report: bool,
-    /// A call named its tab before any report did.
-    was_named_early: bool,
     /// A person who is at work gets more time, and a next handler keeps its share.
     person_has_until: Ms,
 }
@@ -40,7 +38,6 @@ impl<'a> Referee<'a> {
             asked,
             uses_tabs: false,
             has_report: false,
-            was_named_early: false,
             person_has_until: 0,
         };
         for (now, entry) in log {
@@ -61,7 +58,7 @@ impl<'a> Referee<'a> {
             }
             Logged::Held(id, cause) => self.on_hold(id, cause),
             Logged::Answered(id, ref verdict) => self.on_verdict(id, verdict),
-            Logged::Asked { tab, is_named, ref episode, handler } => self.on_ask(tab, is_named, episode, handler),
+            Logged::Asked { tab, ref episode, handler } => self.on_ask(tab, episode, handler),
             Logged::AskEnded { tab, why } => self.on_ask_ended(tab, why),
             Logged::Said(tab, says) => {
                 self.tabs[tab].hear(says, now);
@@ -94,11 +91,6 @@ impl<'a> Referee<'a> {
     }
 
     fn on_call(&mut self, id: u64, call: Call, tab: usize) {
-        // Until a report names it, the gate can't know whether the agent's tab is the one that this call names.
-        if call.tab.is_some() && !self.has_report {
-            self.was_named_early = true;
-            self.tabs.iter_mut().for_each(|tab| tab.is_asking = false);
-        }
         self.uses_tabs |= tab > 0;
         self.tabs[tab].may_hide_captcha |= call.kind == CallKind::Help;
         let placement = if call.tab.is_none() && self.uses_tabs { Placement::Pending } else { Placement::Known };
@@ -262,16 +254,14 @@ impl<'a> Referee<'a> {
         require(!(needed_somebody && gave_up) || tab.asks > 0, "a call timed out at a wall, and nobody was asked")
     }
 
-    fn on_ask(&mut self, index: usize, is_named: bool, episode: &str, handler: u32) {
-        // A handler for a tab that no probe could name may turn out to share it with another.
-        let is_placed = is_named || !self.was_named_early;
-        assert!(!is_placed || !self.tabs[index].is_asking, "two handlers work on tab {index} at {}", self.now);
+    fn on_ask(&mut self, index: usize, episode: &str, handler: u32) {
+        assert!(!self.tabs[index].is_asking, "two handlers work on tab {index} at {}", self.now);
         let is_first = self.asked.insert((episode.into(), handler));
         if let Err(complaint) = self.may_ask(index, handler, is_first) {
             panic!("{complaint}: tab {index} at {}, {:?}", self.now, self.tabs[index]);
         }
         let tab = &mut self.tabs[index];
-        tab.is_asking |= is_placed;
+        tab.is_asking = true;
         tab.asks += 1;
     }
 
