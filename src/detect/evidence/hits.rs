@@ -74,7 +74,7 @@ impl<'a> Hits<'a> {
         };
         let title_parts = wording::title_parts(&title);
         let overlay = wording::fold(&facts.overlay_text);
-        let (title, text, overlay) = (Haystack::new(&title), Haystack::new(&text), Haystack::new(&overlay));
+        let [title, text, overlay] = [&title, &text, &overlay].map(|words| Haystack::new(words.as_bytes()));
         let is_json = json::is_json(&facts.text);
         let json = if is_short && is_json { json::compact(&facts.text) } else { String::new() };
         let url = envelope.url.and_then(|url| url.split(['?', '#']).next()).unwrap_or_default().to_ascii_lowercase();

@@ -146,19 +146,21 @@ impl Candidate<'_> {
 
     fn gesture_puzzle(&self) -> Option<Puzzle> {
         let words = &self.words;
-        let is_said = self.purpose() >= Purpose::Named || words.says(PUZZLE_INSTRUCTIONS);
-        let is_setting = words.says(SETTING_LABELS) || words.is_called(SETTING_NAMES) || words.is_in("setting|admin");
         // Outside a form, a slider with no instructions is a slide show.
         let is_slider = words.is_called(" range |slider") || words.has_class("slider") && words.is_in(CAPTCHA_NAMES);
-        if !is_said || words.only_sends(GESTURES) || is_setting {
-            None
-        } else if words.says(GESTURES) {
-            Some(if words.says(HOLDING) { Puzzle::Hold } else { Puzzle::Slider })
+        let puzzle = if words.says(GESTURES) {
+            if words.says(HOLDING) { Puzzle::Hold } else { Puzzle::Slider }
         } else if self.mark.in_form && is_slider {
-            Some(Puzzle::Slider)
+            Puzzle::Slider
+        } else if self.mark.in_form && words.says(CLICKS) && words.shows_puzzle() {
+            Puzzle::Picture
         } else {
-            (words.says(CLICKS) && words.shows_puzzle() && self.mark.in_form).then_some(Puzzle::Picture)
-        }
+            return None;
+        };
+        // Last, since most handles set no puzzle and the purpose takes the longest to read.
+        let is_said = self.purpose() >= Purpose::Named || words.says(PUZZLE_INSTRUCTIONS);
+        let is_setting = words.says(SETTING_LABELS) || words.is_called(SETTING_NAMES) || words.is_in("setting|admin");
+        (is_said && !is_setting && !words.only_sends(GESTURES)).then_some(puzzle)
     }
 }
 

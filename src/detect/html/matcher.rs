@@ -88,7 +88,7 @@ impl<'a> Matcher<'a> {
             while let Some(entry) = at.and_then(|index| self.entries.get_mut(index as usize)) {
                 at = entry.next;
                 let Some(sign) = entry.sign else {
-                    role.is_handle |= (in_form || is_short) && matches(&entry.selector, tag);
+                    role.is_handle = role.is_handle || (in_form || is_short) && matches(&entry.selector, tag);
                     continue;
                 };
                 let can_matter = entry.allowance.is_none_or(|left| is_short && left > 0)

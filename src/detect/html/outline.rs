@@ -193,7 +193,12 @@ impl Outline {
         for node in nodes.filter(|node| node.kind == kind && !node.bytes.is_empty()) {
             out.push('\n');
             let words = String::from_utf8_lossy(self.bytes.get(node.bytes.clone()).unwrap_or_default());
-            out.push_str(&words.split_whitespace().collect::<Vec<_>>().join(" "));
+            for (at, word) in words.split_whitespace().enumerate() {
+                if at > 0 {
+                    out.push(' ');
+                }
+                out.push_str(word);
+            }
         }
     }
 

@@ -10,7 +10,7 @@ use super::scope::{Scope, is_block, is_filled_in, is_icon, is_void, name_hash};
 use super::tag::{Tag, push_up_to};
 use crate::detect::facts::{Mark, ProbeFacts, Shown};
 use crate::detect::limits::{CONTENT_TEXT, MAX_DEPTH, MAX_MARKS, MAX_SCRIPT};
-use crate::detect::table::scan::{Haystack, contains};
+use crate::detect::table::scan::{Haystack, has_parts};
 use crate::detect::table::sign::{Meaning, Place, Sign};
 
 const MAX_TITLE: usize = 1024;
@@ -48,10 +48,18 @@ pub struct Page<'a> {
     addresses: Vec<u8>,
 }
 
-fn lower_case(mut bytes: Vec<u8>) -> String {
-    bytes.make_ascii_lowercase();
-    // A limit may have cut a character in two.
-    String::from_utf8(bytes).unwrap_or_else(|cut| String::from_utf8_lossy(cut.as_bytes()).into())
+/// As `make_ascii_lowercase`, but eight bytes at a time, since scripts are a large part of most pages.
+fn lower_case(mut bytes: Vec<u8>) -> Vec<u8> {
+    let each = |byte: u8| u64::from_le_bytes([byte; 8]);
+    let (eights, rest) = bytes.as_chunks_mut();
+    for eight in eights {
+        let word = u64::from_le_bytes(*eight);
+        let ascii = word & each(0x7f);
+        let capitals = (ascii + each(0x80 - b'A')) & !(ascii + each(0x7f - b'Z')) & !word & each(0x80);
+        *eight = (word | capitals >> 2).to_le_bytes();
+    }
+    rest.make_ascii_lowercase();
+    bytes
 }
 
 impl<'a> Page<'a> {
@@ -214,7 +222,7 @@ impl<'a> Page<'a> {
             b"meta" => tag.get("content").filter(|_| tag.is_one_of("http-equiv", &["refresh"])),
             b"iframe" => {
                 let address = lower_case(tag.get("src").unwrap_or_default().into());
-                let found = |sign: &&Sign| sign.place == Place::Frame && contains(&address, sign.pattern);
+                let found = |sign: &&Sign| sign.place == Place::Frame && has_parts(&address, sign.pattern.as_bytes());
                 matched.extend(self.signs.iter().filter(found).map(|sign| sign.pattern.into()));
                 None
             }
@@ -276,6 +284,21 @@ impl<'a> Page<'a> {
 fn patterns_in(texts: Vec<u8>, signs: &[Sign], wanted: &dyn Fn(&Sign) -> bool) -> Vec<String> {
     let texts = lower_case(texts);
     let all = Haystack::new(&texts);
-    let found = |pattern| all.contains(pattern) && texts.split('\0').any(|text| contains(text, pattern));
+    // Only a star can reach from one text into the next.
+    let is_whole = |pattern: &str| {
+        !pattern.contains('*') || texts.split(|&byte| byte == 0).any(|text| has_parts(text, pattern.as_bytes()))
+    };
+    let found = |pattern| all.contains(pattern) && is_whole(pattern);
     signs.iter().filter(|sign| wanted(sign) && found(sign.pattern)).map(|sign| sign.pattern.into()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_byte_is_lowered_as_the_standard_library_lowers_it() {
+        for start in 0..=u8::MAX {
+            let bytes: Vec<u8> = (start..=u8::MAX).collect();
+            assert_eq!(super::lower_case(bytes.clone()), bytes.to_ascii_lowercase());
+        }
+    }
 }

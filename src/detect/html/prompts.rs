@@ -66,7 +66,7 @@ fn has_any(hints: &[&str], prompt: &Prompt) -> bool {
     let picture = prompt.picture.as_ref().map_or("", |picture| &picture.name);
     let words =
         fold(&[&prompt.name, &prompt.text, &prompt.heading, picture, &prompt.groups, &prompt.classes].join(" "));
-    let words = Haystack::new(&words);
+    let words = Haystack::new(words.as_bytes());
     hints.iter().any(|hint| words.has_phrase(hint))
 }
 

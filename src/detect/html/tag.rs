@@ -16,7 +16,13 @@ pub struct Tag {
 }
 
 pub fn push_up_to(buffer: &mut Vec<u8>, limit: usize, more: &[u8]) {
-    buffer.extend_from_slice(more.get(..limit.saturating_sub(buffer.len())).unwrap_or(more));
+    let more = more.get(..limit.saturating_sub(buffer.len())).unwrap_or(more);
+    // In WebAssembly a copy is a call to the engine, which costs more than moving the few bytes of a name.
+    if more.len() <= 8 {
+        more.iter().for_each(|&byte| buffer.push(byte));
+    } else {
+        buffer.extend_from_slice(more);
+    }
 }
 
 impl Tag {

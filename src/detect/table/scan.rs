@@ -35,7 +35,7 @@ pub fn contains(text: &str, pattern: &str) -> bool {
     has_parts(text.as_bytes(), pattern.as_bytes())
 }
 
-fn has_parts(text: &[u8], pattern: &[u8]) -> bool {
+pub fn has_parts(text: &[u8], pattern: &[u8]) -> bool {
     pattern.split(|&byte| byte == b'*').try_fold(text, after).is_some()
 }
 
@@ -69,28 +69,28 @@ pub fn has_any(text: &str, phrases: &str) -> bool {
     phrases.as_bytes().split(|&byte| byte == b'|').any(|phrase| has_phrase(text.as_bytes(), phrase))
 }
 
-const SLOT_BITS: u32 = 15;
-
 /// A text to search for hundreds of patterns. It knows which runs of three bytes it holds, and that rules out
 /// nearly every pattern without a search.
 pub struct Haystack<'a> {
-    text: &'a str,
+    text: &'a [u8],
     triples: Vec<bool>,
 }
 
-/// Takes in the next byte, and gives the slot of the last three.
+/// Takes in the next byte, and gives the slot of the last three. `slots` is a power of two.
 #[inline(always)]
-fn slot(recent: &mut u32, byte: u8) -> usize {
+fn slot(recent: &mut u32, byte: u8, slots: usize) -> usize {
     *recent = *recent << 8 | u32::from(byte);
-    ((*recent << 8).wrapping_mul(0x9e37_79b1) >> (32 - SLOT_BITS)) as usize
+    ((*recent << 8).wrapping_mul(0x9e37_79b1) >> 17) as usize & (slots - 1)
 }
 
 impl<'a> Haystack<'a> {
-    pub fn new(text: &'a str) -> Self {
-        let mut triples = vec![false; 1 << SLOT_BITS];
+    pub fn new(text: &'a [u8]) -> Self {
+        // Most texts are a line or two, and clearing a large table would take longer than searching them.
+        let slots = (text.len().min(1 << 12) * 8).next_power_of_two();
+        let mut triples = vec![false; slots];
         let mut recent = 0;
-        for &byte in text.as_bytes() {
-            if let Some(seen) = triples.get_mut(slot(&mut recent, byte)) {
+        for &byte in text {
+            if let Some(seen) = triples.get_mut(slot(&mut recent, byte, slots)) {
                 *seen = true;
             }
         }
@@ -98,18 +98,18 @@ impl<'a> Haystack<'a> {
     }
 
     pub fn contains(&self, pattern: &str) -> bool {
-        self.may_contain(pattern) && contains(self.text, pattern)
+        self.may_contain(pattern) && has_parts(self.text, pattern.as_bytes())
     }
 
     pub fn has_phrase(&self, phrase: &str) -> bool {
-        self.may_contain(phrase) && has_phrase(self.text.as_bytes(), phrase.as_bytes())
+        self.may_contain(phrase) && has_phrase(self.text, phrase.as_bytes())
     }
 
     fn may_contain(&self, pattern: &str) -> bool {
         let (mut recent, mut run) = (0, 0);
         for &byte in pattern.as_bytes() {
             run = if matches!(byte, b'*' | b'~') { 0 } else { run + 1 };
-            if self.triples.get(slot(&mut recent, byte)) == Some(&false) && run >= 3 {
+            if self.triples.get(slot(&mut recent, byte, self.triples.len())) == Some(&false) && run >= 3 {
                 return false;
             }
         }
