@@ -32,6 +32,10 @@ heading: string, picture?: Picture,
  */
 prefilled: boolean, 
 /**
+ * It is a text area.
+ */
+multiline: boolean, 
+/**
  * If it is a button that sends its form, its label.
  */
 submits?: string, };

@@ -10,6 +10,7 @@ const NONE = { kind: "none" };
 const form = (inside) =>
   `<title>Club</title><h1>Join</h1><form method="post"><p><label>Name <input name="who"></label></p>${inside}<p><button>Send</button></p></form>`;
 const answer = (attributes = 'name="f3a9"') => `<input ${attributes} data-answer>`;
+const area = (name) => `<textarea name="${name}" data-answer></textarea>`;
 const field = (label, attributes) => `<p><label>${label} <input ${attributes}></label></p>`;
 const PLAIN = picture('src="/image/1"');
 const SVG = '<svg width="150" height="50"><path d="M5 40L30 8L55 40" stroke="black"/></svg>';
@@ -54,6 +55,13 @@ export const HOME_MADE = [
   ["a picture that only its label names", TYPED, form(`<div><canvas width="150" height="50" aria-label="Captcha"></canvas>${answer()}</div>`)],
   ["a picture in a wrapper with an attribute", TYPED, form(`<div data-captcha>${SVG}${answer()}</div>`)],
   ["the year, against programs", TYPED, form(`<p>Bot protection: enter the current year ${answer()}`)],
+  ["a sum with a text area", TYPED, form(`<p>Show that you are human: 6 + 3 = ${area("f7")}`)],
+  ["a picture with a text area", TYPED, form(`<p>${PLAIN}${area("captcha_code")}`)],
+  ["a picture to read into a text area", TYPED, form(`<p>${picture('src="/captcha/7"')} Type the letters in the picture ${area("f7")}`)],
+  ["a question with a text area, after a comment box", TYPED, form(`<p><textarea name="comment"></textarea><p>Which month follows May? ${area("antispam")}`)],
+  ["a text area in a wrapper that is named", TYPED, form(`<div class="captcha">Which month follows May? ${area("answer")}</div>`)],
+  ["a comment box before a picture and its box", TYPED, form(`<textarea name="f1"></textarea>${picture('src="/captcha/7"')}${answer('name="captcha"')}`)],
+  ["a comment box after a box and its picture", TYPED, form(`${answer('name="captcha"')}${picture('src="/captcha/7"')} Type the letters in the picture <textarea name="f1"></textarea>`)],
   ["Drupal's sum", TYPED, form(`<fieldset><legend>CAPTCHA</legend><label>Math question</label> 3 + 9 = ${answer('name="captcha_response"')}</fieldset>`)],
   ["Jetpack's sum", TYPED, form(`<div><label>Prove your humanity</label><label>7 &nbsp; + &nbsp; 2 = </label>${answer('type="number" name="jetpack_protect_num"')}</div>`)],
   ["django-simple-captcha", TYPED, form(`<p><label for="id_captcha_1">Captcha:</label>${picture('src="/captcha/image/5f/" alt="captcha"')}<input type="hidden" name="captcha_0" value="5f">${answer('type="text" name="captcha_1" id="id_captcha_1"')}</p>`)],
@@ -96,6 +104,14 @@ export const HOME_MADE = [
 
 // biome-ignore format: one case a line
 export const OTHER_FIELDS = [
+  ["a comment box under a warning about spam", NONE, form('<p>We check comments to prevent spam. What do you think? <textarea name="f1"></textarea>')],
+  ["a comment box in a wrapper that is named", NONE, form('<div class="with-captcha">Any questions? <textarea name="f1"></textarea></div>')],
+  ["a comment box under a picture of a captcha", NONE, form(`<p>${picture('src="/captcha.png"')} Could you read the text in the image? <textarea name="comment"></textarea>`)],
+  ["a reply to a post with a sum", NONE, form('<p>Are you human if you think 2 + 2 = 5? <label>Your reply <textarea name="f1"></textarea></label>')],
+  ["an answer to a question about robots", NONE, form('<p>How would you prove that you are not a robot? <textarea name="answer"></textarea>')],
+  ["a report about a captcha", NONE, form('<p>What went wrong with the captcha? <textarea name="captcha_problem"></textarea>')],
+  ["a text area for a captcha's questions", NONE, form('<p>Questions, one a line <textarea name="captcha_questions"></textarea>')],
+  ["a text area for a captcha's caption", NONE, form('<p>Words above the picture <textarea name="captcha_text"></textarea>')],
   ["a setting beside an icon", NONE, form(`<p><img src="/admin/icons/captcha.png" width="64" height="32"><label>Failed sign-ins before a captcha <input id="setting_captcha_attempts"></label>`)],
   ["a setting with no telling name", NONE, form(`<p>${picture('src="/admin/captcha.png"')}<label>Failed sign-ins before a captcha <input name="f1"></label>`)],
   ["a setting that is named after the captcha", NONE, form(field("Lockout", 'name="captcha_lockout"'))],

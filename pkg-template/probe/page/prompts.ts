@@ -6,8 +6,9 @@ import type { Plan } from "../../generated/Plan.js";
 import type { Prompt } from "../../generated/Prompt.js";
 import { ancestorsOf, call, formOf, get, isDisplayed, matches, precedes, type Root, rectOf, select } from "./dom.js";
 
-export const TEXT_FIELD =
-  "input:is(:not([type]),[type=text i],[type=input i],[type=tel i],[type=number i]):not([readonly])";
+const TEXT_INPUT = "input:is(:not([type]),[type=text i],[type=input i],[type=tel i],[type=number i])";
+/** reCAPTCHA and hCaptcha keep their tokens in text areas. */
+export const TEXT_FIELD = `:is(${TEXT_INPUT},textarea:not([name$=captcha-response])):not([readonly])`;
 const CHOICE = "select,input[type=radio i]";
 const BUTTON = "button,input:is([type=submit i],[type=button i],[type=image i])";
 const FIELD = `:is(input,select,textarea):not(${BUTTON},[type=hidden i],[type=reset i],[type=range i])`;
@@ -123,6 +124,7 @@ function promptOf(control: Element, answer: Prompt["answer"], fields: Element[],
       answer === "typing"
         ? defaultValue !== ""
         : defaultChecked || (selectedIndex > 0 && select(control, "[selected]").length > 0),
+    multiline: type === "textarea",
     submits: type === "submit" && formOf(control) ? read([control]).text : undefined,
   };
   const ids = attributes(control, "aria-labelledby aria-describedby").flatMap((list) => list.split(" "));

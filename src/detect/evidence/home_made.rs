@@ -88,6 +88,19 @@ impl Candidate<'_> {
         is_personal || is_setting || is_trap || is_beside_gesture
     }
 
+    /// Most text areas are for comments, and a captcha often stands beside one, so what is near it is not enough.
+    fn is_for_writing(&self) -> bool {
+        let words = &self.words;
+        if !self.prompt.multiline || words.has_plain_name() || words.is_captcha_label() {
+            return false;
+        }
+        let is_for_answer = self.is_named && !words.says(CAPTCHA)
+            || self.is_called_an_answer() && words.has_class(CAPTCHA_NAMES)
+            || words.has_sum() && self.purpose() >= Purpose::Named
+            || words.says(READ_THE_PICTURE) && words.shows_captcha();
+        !is_for_answer || [FORM_NAMES, WRITING].iter().any(|names| words.is_called(names) || words.says(names))
+    }
+
     /// `picture` is the prompt's, unless the field beside it has the better claim.
     fn typed_puzzle(&self, picture: Option<&Picture>, in_settings: bool) -> Option<Puzzle> {
         if self.has_other_use() {
@@ -115,7 +128,8 @@ impl Candidate<'_> {
         if asks && (purpose >= Purpose::Named || asks_anybody) {
             return Some(Puzzle::Question);
         }
-        (self.has_unseen_puzzle() && !self.prompt.prefilled && !in_settings).then_some(Puzzle::Unseen)
+        let is_empty_line = !self.prompt.prefilled && !self.prompt.multiline;
+        (is_empty_line && !in_settings && self.has_unseen_puzzle()).then_some(Puzzle::Unseen)
     }
 
     /// The puzzle may be a style sheet's picture, or a sentence such as "Type the word blue". With so little to go by,
@@ -181,13 +195,16 @@ pub fn find<'a>(marks: impl Iterator<Item = &'a Mark>, has_answer_name: impl Fn(
         let Some(prompt) = &mark.prompt else { continue };
         let is_listed = has_answer_name(mark);
         let words = Words::new(prompt, is_listed);
-        candidates.push(Candidate {
+        let candidate = Candidate {
             mark,
             prompt,
             is_named: is_listed || words.is_called(CAPTCHA_NAMES) || words.is_called(KNOWN_BOXES),
             words,
             purpose: OnceCell::new(),
-        });
+        };
+        if !candidate.is_for_writing() {
+            candidates.push(candidate);
+        }
     }
 
     let mut found: Vec<HomeMade> = Vec::new();
@@ -226,10 +243,14 @@ pub fn find<'a>(marks: impl Iterator<Item = &'a Mark>, has_answer_name: impl Fn(
         found.push(HomeMade { mark, answer: prompt.answer, puzzle, provider, shows_success });
     }
     // A slider has several parts, and a picture beside a box is clicked only to renew it.
-    let mut kept: Vec<HomeMade> = found.iter().copied().filter(|one| one.answer != AnswerBy::Gesture).collect();
-    for gesture in found {
-        if kept.iter().all(|other| other.mark.form != gesture.mark.form) {
-            kept.push(gesture);
+    // A text area beside another answer box is the form's own.
+    let yields = |one: &HomeMade| {
+        one.answer == AnswerBy::Gesture || one.mark.prompt.as_ref().is_some_and(|prompt| prompt.multiline)
+    };
+    let mut kept: Vec<HomeMade> = found.iter().copied().filter(|one| !yields(one)).collect();
+    for one in found {
+        if kept.iter().all(|other| other.mark.form != one.mark.form) {
+            kept.push(one);
         }
     }
     kept

@@ -22,6 +22,8 @@ pub struct Prompt {
     pub picture: Option<Picture>,
     /// The page came with a value in it.
     pub prefilled: bool,
+    /// It is a text area.
+    pub multiline: bool,
     /// If it is a button that sends its form, its label.
     pub submits: Option<String>,
 }

@@ -94,6 +94,7 @@ impl Outline {
                         AnswerBy::Typing => tag.get("value").is_some_and(|value| !value.is_empty()),
                         _ => tag.get("checked").is_some(),
                     },
+                    multiline: name == b"textarea",
                     submits: (name == b"button" && form.is_some() && tag.get("type").is_none()).then(String::new),
                     ..Prompt::default()
                 };
@@ -213,7 +214,9 @@ impl Outline {
 
 fn answer_by(tag: &Tag) -> Option<AnswerBy> {
     let is_typed = tag.name == b"input"
-        && (tag.get("type").is_none() || tag.is_one_of("type", &["text", "input", "tel", "number"]));
+        && (tag.get("type").is_none() || tag.is_one_of("type", &["text", "input", "tel", "number"]))
+        // reCAPTCHA and hCaptcha keep their tokens in text areas.
+        || tag.name == b"textarea" && !tag.get("name").is_some_and(|name| name.ends_with(b"captcha-response"));
     if tag.get("readonly").or(tag.get("disabled")).is_some() {
         None
     } else if is_typed {

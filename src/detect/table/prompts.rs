@@ -137,6 +137,9 @@ pub const PERSONAL_NAMES: &str = "mail|phone|mobile|name|url|website|address|cit
 /// Fields are called this, and so are whole forms, whose name each of their fields may begin with.
 pub const FORM_NAMES: &str = "user|login|subject|title|summary|comment|author|message";
 
+/// With `FORM_NAMES`, these name or label a text area that is for the visitor's own words.
+pub const WRITING: &str = "feedback|body|content|descri|note|reason|reply|review|msg";
+
 pub const OTHER_CODE_NAMES: &str = "\
     one-time|otp|2fa|mfa|sms|cvv|cvc|csc|card|zip|postal|postcode|coupon|promo|voucher|invit|visa|amex";
 
