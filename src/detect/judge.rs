@@ -86,7 +86,8 @@ pub fn weigh<'a>(hits: &Hits<'a>, min_confidence: f64) -> Judgement<'a> {
 }
 
 fn reason(hits: &Hits, kind: DetectionKind, has_captcha: bool) -> Option<Reason> {
-    let is_limited = hits.status == Some(429) || hits.retry_after_ms.is_some() || hits.has(&[Cue::LimitsRate]);
+    let is_limited =
+        hits.status == Some(429) || hits.retry_after_ms.is_some() || hits.has(&[Cue::LimitsRate, Cue::Hurries]);
     // A waiting room may have a captcha at its door.
     let is_queued = hits.has(&[Cue::InQueue, Cue::QueueTitle]) && !has_captcha;
     match kind {

@@ -48,7 +48,7 @@ pub fn refusal<'a>(hits: &Hits<'a>) -> Case<'a> {
             case.add(CONTAINER, Some(page));
             case
         }
-        None if trusts_words => return by_wording(hits),
+        None if trusts_words => return by_wording(hits).or_stronger(by_haste(hits)),
         None => return Case::default(),
     };
     case.add(KEYWORD, hits.cue(&[Refuses, Forbids]));
@@ -87,6 +87,18 @@ fn by_wording<'a>(hits: &Hits<'a>) -> Case<'a> {
         if is_denied(hits) {
             case.add_status(KEYWORD);
         }
+    }
+    case
+}
+
+/// A rate limit in a sentence that no list has: the visitor was too quick, and is to come back.
+fn by_haste<'a>(hits: &Hits<'a>) -> Case<'a> {
+    let mut case = Case::default();
+    // A wrong password or code locks out people and programs alike.
+    if is_notice(hits) && hits.has(&[Hurries]) && !hits.has(&[OtherCause, OneTimeCode]) {
+        case.add_structure(SUPPORT, "bare-page");
+        case.add(KEYWORD, hits.cue(&[Hurries]));
+        case.add(SUPPORT, hits.cue(&[Defers]));
     }
     case
 }

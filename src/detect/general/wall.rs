@@ -77,10 +77,12 @@ fn weak_wording<'a, 'b>(hits: &'b Hits<'a>) -> Option<&'b Hit<'a>> {
 
 /// The page's only field is for a sum or a riddle, which proves that the visitor is a person.
 fn has_question(hits: &Hits) -> bool {
+    let is_asked = hits.has(&[AsksForProof]) && hits.has(&[BarsTheWay, WallTitle, BlamesAutomation]);
+    // A script may set the puzzle later.
+    let is_named = hits.has(&[WallTitle]) && hits.showing(CaptchaBox).is_some() && !is_talk(hits);
     hits.fields == 1
         && is_notice(hits)
-        && hits.has(&[AsksForProof])
-        && hits.has(&[BarsTheWay, WallTitle, BlamesAutomation])
+        && (is_asked || is_named && hits.facts.text_length < TERSE_TEXT)
         && hits.showing(PersonalField).is_none()
         && !is_other_check(hits)
 }

@@ -34,7 +34,13 @@ fn by_phrases<'a>(hits: &Hits<'a>) -> Case<'a> {
     case.add(KEYWORD, request.or(hits.cue(&[WallTitle])));
     let is_brief = main_text(facts) < BRIEF_TEXT;
     let machinery = hits.cue(&[Scripted, Refreshes]).or(hits.showing(Button).filter(|_| is_brief));
-    let is_article = hits.has(&[OwnContent]) && !hits.has(&[NoIndex]);
+    // An app may draw a wall in its mount point. Then the title names it, and the page says nothing else.
+    let is_drawn_by_app = hits.has(&[MountPoint])
+        && !hits.has(&[Article])
+        && hits.has(&[WallTitle])
+        && hits.has(&[SetsTask])
+        && facts.text_length < TERSE_TEXT;
+    let is_article = hits.has(&[OwnContent]) && !hits.has(&[NoIndex]) && !is_drawn_by_app;
     if case.score == 0 || machinery.is_none() || is_article {
         return case;
     }
@@ -80,9 +86,8 @@ fn by_single_words<'a>(hits: &Hits<'a>) -> Case<'a> {
     let mut case = Case::default();
     case.add(KEYWORD, names_a_check(hits));
     if case.score > 0 {
-        let asks_to_wait =
-            hits.facts.text_length < TERSE_TEXT && hits.facts.links <= STRAY_LINKS && hits.has(&[Pleads]);
-        if asks_to_wait && hits.has(&[CheckedThing]) {
+        let is_terse = hits.facts.text_length < TERSE_TEXT && hits.facts.links <= STRAY_LINKS;
+        if is_terse && hits.has(&[Pleads, CheckingTitle]) && hits.has(&[CheckedThing]) {
             case.add(SUPPORT, hits.cue(&[Scripted]));
         } else {
             case.add(SUPPORT, hits.cue(&[Reloads, ProvesWork]));

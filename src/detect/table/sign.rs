@@ -107,6 +107,10 @@ pub enum Cue {
     /// A refusal of this visitor.
     Bans,
     LimitsRate,
+    /// Words such as "slow down", or 429 as a title.
+    Hurries,
+    /// Words such as "try again".
+    Defers,
     BlamesAutomation,
     /// A single word such as "suspicious" or "robot".
     Suspects,
@@ -201,6 +205,8 @@ impl Cue {
             Self::Forbids => "forbids",
             Self::Bans => "bans",
             Self::LimitsRate => "limits-rate",
+            Self::Hurries => "hurries",
+            Self::Defers => "defers",
             Self::BlamesAutomation => "blames-automation",
             Self::Suspects => "suspects",
             Self::RefusalWord => "refusal-word",

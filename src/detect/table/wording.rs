@@ -87,7 +87,21 @@ pub const RATE_LIMITS: &str = "\
     zbyt wiele zapytań|çok fazla istek|访问频率|请求频率|請求過於頻繁|you're temporarily blocked|you are temporarily blocked|\
     êtes temporairement bloqué|wurdest vorübergehend blockiert|te bloqueó temporalmente|\
     está bloqueado temporariamente|exceeded~ request|too many connections from|too many page|lot of requests|\
-    exceeded~ download|短時間に~アクセス|受到速率限制|速率过快|请求过多|访问过快";
+    exceeded~ download|短時間に~アクセス|受到速率限制|速率过快|请求过多|访问过快|\
+    rate limit reached|reached~ rate limit|you~ hit~ rate limit|limite de requisi|limite de solicita|límite de peticiones|\
+    límite de solicitudes|demasiadas peticiones|limite de requêtes|лимит запросов|багато запитів|много заявки|\
+    wiele żądań|dużo żądań|dużo zapytań|mnoho požadavků|prea multe cereri|túl sok kérés|för många förfrågningar|\
+    terlalu banyak permintaan|quá nhiều yêu cầu|请求次数过多|요청이 너무 많|طلبات كثيرة|คำขอมากเกิน";
+
+/// Says that the visitor is in too much of a hurry, and not at what.
+pub const HASTE: &str = "\
+    slow down|you~ too fast|you~ too quickly|too many attempts|too many tries|rate limit|zu schnell|trop vite|\
+    demasiado rápido|muito rápido|muitas tentativas|demasiados intentos|слишком часто|слишком быстро|太快|频繁|頻繁";
+
+/// Tells the visitor to come back.
+pub const LATER: &str = "\
+    try again|retry|please wait|später|erneut|réessay|plus tard|más tarde|de nuevo|novamente|più tardi|позже|повторите|\
+    稍后|稍後|しばらく|잠시 후";
 
 pub const REFUSES: &str = "\
     access denied|access is denied|access~ blocked|access restricted|has been denied|been blocked|was blocked|\
@@ -143,7 +157,8 @@ pub const ROBOTS: &str = "\
 pub const CLIENTS: &str = "\
     your ip|this ip|user-agent|user agent|useragent|your network|your traffic|your client|your host|your isp|\
     your connection|ihre ip|deine ip|ihrer ip|votre ip|votre adresse ip|su ip|tu ip|dirección ip|seu ip|tuo ip|\
-    indirizzo ip|uw ip|twój adres ip|ip adresiniz|ваш ip|вашего ip|您的ip|您的 ip|你的ip";
+    indirizzo ip|uw ip|twój adres ip|ip adresiniz|ваш ip|вашего ip|您的ip|您的 ip|你的ip|\
+    ваш адрес|вашої ip|seu endereço ip|ip anda|ip của bạn|귀하의 ip|お使いのip";
 
 /// A refusal speaks to its visitor.
 pub const YOU: &str = " you | your | you'| sie | ihre|vous|votre| su | sua | seu | uw |ваш|您|你";
@@ -151,7 +166,7 @@ pub const YOU: &str = " you | your | you'| sie | ihre|vous|votre| su | sua | seu
 /// Titles of pages that are about something.
 pub const DISCUSSING_TITLES: &str = " \
     help | help:| faq| about |how to |what is |troubleshoot|documentation|preview|template|editing|settings|search results|\
-    dashboard|statistics|einstellungen|настройки|统计|设置";
+    dashboard|statistics|metrics|einstellungen|настройки|统计|设置";
 
 /// What is said of a message that somebody else gets.
 pub const DISCUSSES: &str = "\
@@ -176,7 +191,8 @@ pub const REFUSAL_WORDS: &str = "\
     could not be served|could not complete|unable to visit|unable to access|has been limited|unterbunden|\
     flagged by|intercepted|request~ refused|request~ stopped| bot~ detected|attack~ detected|activity~ detected|traffic~ detected|\
     disallowed|not permitted|excluded|abgelehnt|\
-    rejet|refusé|rechaz|recusad|rifiutat|geweigerd|odrzuc|отклон|запрещ|拒绝|拒否|阻止|阻断";
+    rejet|refusé|rechaz|recusad|rifiutat|geweigerd|odrzuc|отклон|запрещ|拒绝|拒否|阻止|阻断|\
+    доступ закрыт|рный список|заборон|banido|banni|yasakla|ditolak|từ chối|不合法|非法";
 
 /// What a refusal tells a person who was taken for a program.
 pub const ADVICE: &str = "\
@@ -219,28 +235,29 @@ pub const CHECKING: &str = "\
     contrôle de|test de sécurité|verificando|verificación|verificação|comprobando|verifica del|verifica di|\
     controleren|verificatie|weryfikac|sprawdzanie|sprawdzamy|ověř|kontrol ediliyor|doğrula|memeriksa|verifikasi|\
     xác minh|đang kiểm tra|проверка|проверяем|перевірка|验证|驗證|安全检|正在检|確認しています|確認中|확인 중|\
-    확인하고|protected against";
+    확인하고|protected against|security check|browser check|testing your|while we check|while we verify|\
+    while we confirm|verificamos|vérifions";
 
 /// What such a check is of.
 pub const CHECKED_THINGS: &str = "\
     browser|human| bot | bots|robot|visitor|ddos|security|sicherheit|navigateur|sécurité|navegador|seguridad|\
     segurança|sicurezza|przeglądar|prohlížeč|tarayici|güvenlik|peramban|trình duyệt|браузер|безопасност|浏览器|\
-    瀏覽器|安全|ブラウザ|브라우저|보안";
+    瀏覽器|安全|ブラウザ|브라우저|보안|connection|conex|connexion|verbindung|соединени|访问环境|legitimate";
 
 /// Checks of other things.
 pub const OTHER_CHECKS: &str = "\
     compatib|your email|your e-mail|your age|years old|payment|your account|sign in|signing|sign-in|logging|login|\
-    password|update";
+    password|update|offline|database|internet connection|wi-fi|connection lost|reconnect";
 
 /// A wall speaks to its visitor, where an article speaks of walls.
 pub const PLEAS: &str = "\
     please|to continue|bitte|veuillez|por favor|per favore|lütfen|пожалуйста|подтвердите|підтвердіть|请|請|\
-    ください|주세요";
+    ください|주세요|aguarde|espere|patientez|подождите|зачекайте|proszę|mohon|vui lòng";
 
 /// A title that names a check, and does not say of what.
 pub const CHECKING_TITLES: &str = "\
     verify|verifying|verification|validation|challenge|checking|vérification|verificación|verificação|überprüfung|\
-    doğrulama|проверка|验证|进行验证|请验证|驗證";
+    checking connection|checking browser|doğrulama|проверка|验证|进行验证|请验证|驗證";
 
 /// Lower case, one kind of apostrophe, and single spaces, also at both ends.
 pub fn fold(text: &str) -> String {
