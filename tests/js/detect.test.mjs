@@ -198,6 +198,13 @@ test("the command gives one answer for a page however it was saved", (t) => {
   }
 });
 
+test("the command reads a letter and its accent alike as one character or two", () => {
+  const page = "<p>Trop de requêtes.</p>";
+  const expected = detect({ html: page });
+  assert.equal(expected.kind, "blocked");
+  assert.deepEqual(JSON.parse(command(["--json"], page.normalize("NFD")).stdout), expected);
+});
+
 test("the command reads standard input, and names what is wrong", () => {
   assert.match(
     command([], WALL).stdout,
