@@ -58,10 +58,15 @@ function headerLines(headers: DetectInput["headers"]): string {
     .join("\n");
 }
 
+/** Kept between calls, since fresh memory takes longer to get than to fill. */
+let scratch: Uint8Array | undefined;
+
+/** The bytes last until the next call. */
 function utf8Of(text: string, limit: number): { bytes: Uint8Array; isCut: boolean } {
-  const bytes = new Uint8Array(Math.min(limit, 3 * text.length));
-  const { read, written } = new TextEncoder().encodeInto(text, bytes);
-  return { bytes: bytes.subarray(0, written), isCut: read < text.length };
+  const room = Math.min(limit, 3 * text.length);
+  if (!scratch || scratch.length < room) scratch = new Uint8Array(room);
+  const { read, written } = new TextEncoder().encodeInto(text, scratch);
+  return { bytes: scratch.subarray(0, written), isCut: read < text.length };
 }
 
 /** Judges a page from its markup and response, with no browser. */

@@ -33,9 +33,11 @@ fn built_in_signs() -> Vec<Sign<'static>> {
 }
 
 pub(super) fn detect_by(signs: &[Sign], html: &[u8], envelope: &Envelope, min_confidence: f64) -> Detection {
-    let start = String::from_utf8_lossy(html.get(..MAX_JSON).unwrap_or(html));
-    if json::is_json(&start) {
-        return answer::judge_answer(signs, &start, envelope, min_confidence);
+    if !html.trim_ascii_start().starts_with(b"<") {
+        let start = String::from_utf8_lossy(html.get(..MAX_JSON).unwrap_or(html));
+        if json::is_json(&start) {
+            return answer::judge_answer(signs, &start, envelope, min_confidence);
+        }
     }
     judge::weigh(&Hits::find(signs, &html::read(html, signs, envelope.is_cut), envelope), min_confidence).detection
 }

@@ -13,6 +13,8 @@ struct Entry<'a> {
     /// None for a selector of handles.
     sign: Option<Sign<'a>>,
     selector: Selector<'a>,
+    /// The `pairs` that it needs in a tag's id and classes.
+    pairs: u64,
     /// How many more elements it may mark, if it matters only on a short page.
     allowance: Option<usize>,
     /// The next entry in the same bucket.
@@ -42,6 +44,18 @@ fn bucket(word: &[u8]) -> usize {
         % BUCKETS
 }
 
+/// A bit for each two neighbouring bytes, in any letter case. A text has all the bits of each of its parts.
+fn pairs(text: &[u8]) -> u64 {
+    let (mut bits, mut last) = (0, None);
+    for &byte in text {
+        let letter = u32::from(byte | 0x20);
+        if let Some(last) = last.replace(letter) {
+            bits |= 1 << ((last * 11 + letter) % 64);
+        }
+    }
+    bits
+}
+
 fn key<'a>(selector: &Selector<'a>) -> &'a str {
     let mut tests = selector.tests.iter().filter(|test| !test.negated);
     let word = tests.clone().find(|test| {
@@ -62,7 +76,9 @@ impl<'a> Matcher<'a> {
             let Some(head) = matcher.buckets.get_mut(bucket(key(&selector).as_bytes())) else { continue };
             let next = head.replace(matcher.entries.len() as u32);
             let allowance = sign.is_some_and(|sign| !sign.matters_on_content()).then_some(MAX_ALIKE);
-            matcher.entries.push(Entry { sign, selector, allowance, next });
+            let names = selector.tests.iter().filter(|test| !test.negated && matches!(test.attribute, "id" | "class"));
+            let pairs = names.fold(0, |bits, test| bits | pairs(test.value.as_bytes()));
+            matcher.entries.push(Entry { sign, selector, pairs, allowance, next });
         }
         matcher
     }
@@ -83,10 +99,16 @@ impl<'a> Matcher<'a> {
             is_search_box: tag.name == b"input" && is_any(&self.search_boxes),
             is_handle: false,
         };
+        // Many selectors look for a word in any `div`, and this rules out nearly all of them at once.
+        let names = tag.attributes().filter(|(name, _)| matches!(*name, b"id" | b"class"));
+        let lacking = !names.fold(0, |bits, (_, value)| bits | pairs(value));
         let mut try_word = |word: &[u8]| {
             let mut at = self.buckets.get(bucket(word)).copied().flatten();
             while let Some(entry) = at.and_then(|index| self.entries.get_mut(index as usize)) {
                 at = entry.next;
+                if entry.pairs & lacking != 0 {
+                    continue;
+                }
                 let Some(sign) = entry.sign else {
                     role.is_handle = role.is_handle || (in_form || is_short) && matches(&entry.selector, tag);
                     continue;

@@ -262,7 +262,7 @@ pub const CHECKING_TITLES: &str = "\
 /// Lower case, one kind of apostrophe, and single spaces, also at both ends.
 pub fn fold(text: &str) -> String {
     let mut folded = String::from(" ");
-    let mut push = |letter| {
+    let push = |folded: &mut String, letter| {
         let letter = match letter {
             // Turkish has two letters I, and Greek two sigmas, that capitals don't tell apart.
             'ı' => 'i',
@@ -277,9 +277,10 @@ pub fn fold(text: &str) -> String {
         }
     };
     for letter in text.chars().take(CONTENT_TEXT as usize) {
-        match letter.is_ascii() {
-            true => push(letter.to_ascii_lowercase()),
-            false => letter.to_lowercase().for_each(&mut push),
+        match letter {
+            'a'..='z' => folded.push(letter),
+            '\0'..='\x7f' => push(&mut folded, letter.to_ascii_lowercase()),
+            _ => letter.to_lowercase().for_each(|lower| push(&mut folded, lower)),
         }
     }
     if !folded.ends_with(' ') {
