@@ -49,6 +49,7 @@ export const LOOK_ALIKES = [
   ["a shop that is checking an order", NONE, `<p>Please wait while we confirm your order.</p>${SCRIPT_FILE}`],
   ["an app's splash screen", NONE, `<title>Meet</title><div id="root">Checking your connection</div>${SCRIPT_FILE}`],
   ["a captcha's settings with one field", NONE, '<title>Captcha settings</title><div id="captcha-options">Tries <input name="tries"></div>'],
+  ["a lesson on mining, with its code", NONE, `<p>${"A miner tries one number after another. ".repeat(12)}${script("while (!fits(nonce)) nonce++; location.reload()")}`],
   ["a check that is over", NONE, `<p>Verification complete: you are human.</p>${SCRIPT_FILE}`],
   ["a cookie notice in a modal", NONE, ARTICLE + inModal("<p>Accept cookies to continue.</p><button>Accept</button>")],
   ["a price slider in a modal", NONE, ARTICLE + inModal('<p>Drag the slider to set a price.</p><input type="range">')],

@@ -91,6 +91,8 @@ export const WALLS = [
   ["a check of the connection, in Portuguese", challenge(), `<p>Aguarde: verificamos a conexão.</p>${SCRIPT_FILE}`],
   ["a check that its title names, with no plea", challenge(), `<title>Checking connection</title><p>Ferry Guard</p>${SCRIPT_FILE}`],
   ["a check in an app's mount point", challenge(), `<title>Just a moment</title><div id="app">We are verifying your browser.</div>${SCRIPT_FILE}`],
+  ["a check in a mount point that no app fills", challenge(), `<div id="root">We are verifying your browser.</div>${script("wait()")}`],
+  ["a proof of work that explains itself at length", challenge(), `<p>Crawlers wear this server out.${SMALL_PRINT}${script("while (!fits(nonce)) nonce++; location.reload()")}`],
   ["an answer box whose puzzle a script has yet to set", challenge(), '<title>Ferry captcha</title><div id="captcha-area"><input id="reply"></div>'],
   ["a rate limit, served with 200", RATE_LIMIT, "<h1>Too many requests</h1>"],
   ["a 429 with a captcha to clear it", challenge("recaptcha"), `<form>${RECAPTCHA}</form>`, { status: 429 }],

@@ -13,7 +13,10 @@ pub fn script_check<'a>(hits: &Hits<'a>) -> Option<Case<'a>> {
     let facts = hits.facts;
     // A mount point with no file to fill it holds the check's spinner.
     let is_spinner = hits.has(&[MountPoint]) && facts.script_files == 0 && hits.has(&[ProvesWork, KnownCheck]);
-    if hits.has(&[OwnContent]) && !is_spinner || facts.text_length >= BRIEF_TEXT || facts.script_files > FEW_SCRIPTS {
+    // A proof of work may say at length whom it keeps out.
+    let is_explained = is_plain(hits) && hits.has(&[ProvesWork]) && hits.has(&[Robots]) && !is_talk(hits);
+    let says_more = facts.text_length >= BRIEF_TEXT && !is_explained;
+    if hits.has(&[OwnContent]) && !is_spinner || says_more || facts.script_files > FEW_SCRIPTS {
         return None;
     }
     // An app that has its code inline also computes and sets cookies, but it describes itself to search engines.

@@ -34,10 +34,11 @@ fn by_phrases<'a>(hits: &Hits<'a>) -> Case<'a> {
     case.add(KEYWORD, request.or(hits.cue(&[WallTitle])));
     let is_brief = main_text(facts) < BRIEF_TEXT;
     let machinery = hits.cue(&[Scripted, Refreshes]).or(hits.showing(Button).filter(|_| is_brief));
-    // An app may draw a wall in its mount point. Then the title names it, and the page says nothing else.
+    // An app may draw a wall in its mount point. Then the page says nothing else, and its title names the wall or it
+    // loads no app.
     let is_drawn_by_app = hits.has(&[MountPoint])
         && !hits.has(&[Article])
-        && hits.has(&[WallTitle])
+        && (hits.has(&[WallTitle]) || facts.script_files == 0)
         && hits.has(&[SetsTask])
         && facts.text_length < TERSE_TEXT;
     let is_article = hits.has(&[OwnContent]) && !hits.has(&[NoIndex]) && !is_drawn_by_app;

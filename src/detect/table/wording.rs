@@ -62,7 +62,7 @@ pub const CHECK_TITLES: &str = "\
     bot check|browser check|bot protection|ddos protection|anti-ddos|antibot|anti-bot|antibot challenge page|\
     client challenge|challenge validation|pardon our interruption|sina visitor system|капча|проверка безопасности|\
     验证中心|访问验证|验证码中间页|滑动验证页面|安全检查|captcha verification|captcha required|human check|\
-    proof of work|proof-of-work challenge";
+    proof of work|proof-of-work challenge|защита от ботов";
 
 /// Said of a visitor, and so also a sign that the refusal is about automation.
 pub const BANS: &str = "\
@@ -89,7 +89,7 @@ pub const RATE_LIMITS: &str = "\
     está bloqueado temporariamente|exceeded~ request|too many connections from|too many page|lot of requests|\
     exceeded~ download|短時間に~アクセス|受到速率限制|速率过快|请求过多|访问过快|\
     rate limit reached|reached~ rate limit|you~ hit~ rate limit|limite de requisi|limite de solicita|límite de peticiones|\
-    límite de solicitudes|demasiadas peticiones|limite de requêtes|лимит запросов|багато запитів|много заявки|\
+    límite de solicitudes|demasiadas peticiones|limite de requêtes|лимит запросов|превыш~ запросов|limit zapytań|багато запитів|много заявки|\
     wiele żądań|dużo żądań|dużo zapytań|mnoho požadavků|prea multe cereri|túl sok kérés|för många förfrågningar|\
     terlalu banyak permintaan|quá nhiều yêu cầu|请求次数过多|요청이 너무 많|طلبات كثيرة|คำขอมากเกิน";
 
@@ -101,6 +101,7 @@ pub const HASTE: &str = "\
 /// Tells the visitor to come back.
 pub const LATER: &str = "\
     try again|retry|please wait|später|erneut|réessay|plus tard|más tarde|de nuevo|novamente|più tardi|позже|повторите|\
+    подождите|aguarde|tekrar dene|\
     稍后|稍後|しばらく|잠시 후";
 
 pub const REFUSES: &str = "\
@@ -192,7 +193,7 @@ pub const REFUSAL_WORDS: &str = "\
     flagged by|intercepted|request~ refused|request~ stopped| bot~ detected|attack~ detected|activity~ detected|traffic~ detected|\
     disallowed|not permitted|excluded|abgelehnt|\
     rejet|refusé|rechaz|recusad|rifiutat|geweigerd|odrzuc|отклон|запрещ|拒绝|拒否|阻止|阻断|\
-    доступ закрыт|рный список|заборон|banido|banni|yasakla|ditolak|từ chối|不合法|非法";
+    доступ закрыт|рный список|заборон|banido|banni|yasakla|ditolak|từ chối|不合法|非法|攔截|封鎖";
 
 /// What a refusal tells a person who was taken for a program.
 pub const ADVICE: &str = "\
@@ -227,7 +228,7 @@ pub const REFUSED_THINGS: &str = "\
     your request|this request|the request|requests from|your traffic|traffic from|your ip|this ip|ip address|\
     your network|your computer|your connection|your device|access|this site|website| url|anfrage|zugriff|requête|accès|\
     solicitud|acceso|solicitação|acesso|richiesta|toegang|dostęp|erişim|akses|truy cập|доступ|запрос|请求|访问|\
-    訪問|접속|접근|アクセス";
+    訪問|請求|접속|접근|アクセス";
 
 /// Single words for a check that is under way.
 pub const CHECKING: &str = "\
@@ -235,7 +236,7 @@ pub const CHECKING: &str = "\
     contrôle de|test de sécurité|verificando|verificación|verificação|comprobando|verifica del|verifica di|\
     controleren|verificatie|weryfikac|sprawdzanie|sprawdzamy|ověř|kontrol ediliyor|doğrula|memeriksa|verifikasi|\
     xác minh|đang kiểm tra|проверка|проверяем|перевірка|验证|驗證|安全检|正在检|確認しています|確認中|확인 중|\
-    확인하고|protected against|security check|browser check|testing your|while we check|while we verify|\
+    확인하고|protected against|security check|browser check|integrity check|testing your|while we check|while we verify|\
     while we confirm|verificamos|vérifions";
 
 /// What such a check is of.
@@ -252,7 +253,7 @@ pub const OTHER_CHECKS: &str = "\
 /// A wall speaks to its visitor, where an article speaks of walls.
 pub const PLEAS: &str = "\
     please|to continue|bitte|veuillez|por favor|per favore|lütfen|пожалуйста|подтвердите|підтвердіть|请|請|\
-    ください|주세요|aguarde|espere|patientez|подождите|зачекайте|proszę|mohon|vui lòng";
+    ください|주세요|aguarde|espere|attendere|patientez|подождите|зачекайте|proszę|mohon|vui lòng";
 
 /// A title that names a check, and does not say of what.
 pub const CHECKING_TITLES: &str = "\
