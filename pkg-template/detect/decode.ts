@@ -17,7 +17,9 @@ function decoderFor(start: Uint8Array, charset: string | undefined): TextDecoder
 }
 
 export function decodeHtml(bytes: Uint8Array, contentType = ""): string {
-  return decoderFor(bytes, /charset\s*=\s*["']?([\w:.-]+)/i.exec(contentType)?.[1]).decode(bytes);
+  const text = decoderFor(bytes, /charset\s*=\s*["']?([\w:.-]+)/i.exec(contentType)?.[1]).decode(bytes);
+  // Some editors save a letter and its accent as two characters, and the rules' phrases have them as one.
+  return text.normalize();
 }
 
 /** The decoder for a file that is not markup and starts with these bytes. */

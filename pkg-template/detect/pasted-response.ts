@@ -62,9 +62,7 @@ function valueAfterColon(lines: string[]): string {
 }
 
 /** A page's markup, with or without the head that `curl -i` or `curl -v` prints before it. */
-export function readPage(saved: string): PastedResponse {
-  // Some editors save a letter and its accent as two characters, and the rules' phrases have them as one.
-  const text = saved.normalize();
+export function readPage(text: string): PastedResponse {
   const exported = readJson(text);
   if (exported) return exported;
   const lines = withoutTerminal(text).trimStart().split(LINE_ENDS);
