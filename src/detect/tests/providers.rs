@@ -113,7 +113,9 @@ fn every_provider_has_a_page_and_a_row_in_the_manual() {
     let manual = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/detection.md")).unwrap();
     for vendor in vendors() {
         assert!(PAGES.iter().any(|(provider, ..)| *provider == vendor.id), "{} has no page", vendor.id);
-        assert!(manual.contains(&format!("| `{}` |", vendor.id)), "{} is not in docs/detection.md", vendor.id);
+        let mut first_cells = manual.lines().filter_map(|row| row.strip_prefix('|')?.split('|').next());
+        let id = format!("`{}`", vendor.id);
+        assert!(first_cells.any(|cell| cell.contains(&id)), "{id} is not in docs/detection.md");
     }
 }
 
