@@ -10,7 +10,7 @@ use super::scope::{Scope, is_block, is_filled_in, is_icon, is_void, name_hash};
 use super::tag::{Tag, push_up_to};
 use crate::detect::facts::{Mark, ProbeFacts, Shown};
 use crate::detect::limits::{CONTENT_TEXT, MAX_DEPTH, MAX_MARKS, MAX_SCRIPT};
-use crate::detect::table::scan::{Haystack, has_parts};
+use crate::detect::table::scan::{Haystack, has_parts, shortlist};
 use crate::detect::table::sign::{Meaning, Place, Sign};
 
 const MAX_TITLE: usize = 1024;
@@ -268,8 +268,13 @@ impl<'a> Page<'a> {
         let is_script = |sign: &Sign| sign.place == Place::Script;
         let code = if self.is_short() { self.code } else { Vec::new() };
         let mut scripts = patterns_in(code, self.signs, &is_script);
-        scripts
-            .extend(patterns_in(self.scripts, self.signs, &|sign| is_script(sign) && sign.meaning == Meaning::Present));
+        let names_vendor = |sign: &Sign| is_script(sign) && sign.meaning == Meaning::Present;
+        let likely =
+            shortlist(&self.scripts, self.signs.iter().filter(|sign| names_vendor(sign)).map(|sign| sign.pattern));
+        if !likely.is_empty() {
+            let is_likely = |sign: &Sign| names_vendor(sign) && likely.contains(&sign.pattern);
+            scripts.extend(patterns_in(self.scripts, self.signs, &is_likely));
+        }
         ProbeFacts {
             resources: patterns_in(self.addresses, self.signs, &|sign| sign.place == Place::Resource),
             scripts,

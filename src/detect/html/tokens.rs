@@ -26,10 +26,14 @@ impl<'a> Bytes<'a> {
         if let [a, b, .., c, d] | [a @ b, c, d] = stops
             && stops.len() <= 4
         {
-            let has_stop = |eight| any_is(eight, *a) | any_is(eight, *b) | any_is(eight, *c) | any_is(eight, *d) != 0;
-            while let Some((eight, more)) = rest.split_first_chunk()
-                && !has_stop(u64::from_le_bytes(*eight))
-            {
+            while let Some((eight, more)) = rest.split_first_chunk() {
+                let eight = u64::from_le_bytes(*eight);
+                let found = any_is(eight, *a) | any_is(eight, *b) | any_is(eight, *c) | any_is(eight, *d);
+                if found != 0 {
+                    // The lowest bit that is set is in the first stop.
+                    rest = rest.get(found.trailing_zeros() as usize / 8..)?;
+                    break;
+                }
                 rest = more;
             }
         }

@@ -117,9 +117,53 @@ impl<'a> Haystack<'a> {
     }
 }
 
+/// The patterns whose first part may be in a long `text`, in any letter case. A part of seven bytes or more covers
+/// one of the text's groups of four whole, so each group is looked up once, and nothing else is read.
+pub fn shortlist<'a>(text: &[u8], patterns: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
+    let key = |four: &[u8; 4]| u32::from_le_bytes(*four) | 0x2020_2020;
+    let slot = |key: u32| (key.wrapping_mul(0x9e37_79b1) >> 19) as usize;
+    let (mut found, mut wanted, mut is_wanted) = (Vec::new(), Vec::new(), [false; 1 << 13]);
+    for pattern in patterns {
+        let part = pattern.split('*').next().unwrap_or_default().as_bytes();
+        for offset in 0..4 {
+            let Some(four) = part.get(offset..).and_then(<[u8]>::first_chunk) else {
+                found.push(pattern);
+                break;
+            };
+            if let Some(slot) = is_wanted.get_mut(slot(key(four))) {
+                *slot = true;
+            }
+            wanted.push((key(four), offset, part, pattern));
+        }
+    }
+    for (index, four) in text.as_chunks().0.iter().enumerate() {
+        if is_wanted.get(slot(key(four))) != Some(&true) {
+            continue;
+        }
+        for &(_, offset, part, pattern) in wanted.iter().filter(|(wanted, ..)| *wanted == key(four)) {
+            let there = (4 * index).checked_sub(offset).and_then(|start| text.get(start..start + part.len()));
+            if there.is_some_and(|there| there.eq_ignore_ascii_case(part)) && !found.contains(&pattern) {
+                found.push(pattern);
+            }
+        }
+    }
+    found
+}
+
 #[cfg(test)]
 mod tests {
-    use super::after;
+    use super::{after, shortlist};
+
+    #[test]
+    fn a_shortlist_has_a_pattern_wherever_it_starts_and_always_a_short_one() {
+        for before in 0..9 {
+            let text = "-".repeat(before) + "Ferry_7";
+            let patterns = ["ferry_7", "ferry_8", "ferry_7*.js", "oar"];
+            let mut found = shortlist(text.as_bytes(), patterns.into_iter());
+            found.sort_unstable();
+            assert_eq!(found, ["ferry_7", "ferry_7*.js", "oar"], "after {before} bytes");
+        }
+    }
 
     #[test]
     fn a_part_is_found_wherever_the_standard_search_finds_it() {
