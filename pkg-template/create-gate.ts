@@ -77,7 +77,8 @@ class Facade {
 
   async #call(method: string, options?: CheckOptions): Promise<Verdict> {
     const verdict = await this.#decide(method, options);
-    if (verdict.reasonCode === "captcha_handler_error") causes.set(verdict, new Error(this.stats().lastHandlerError ?? ""));
+    if (verdict.reasonCode === "captcha_handler_error")
+      causes.set(verdict, new Error(this.stats().lastHandlerError ?? ""));
     return verdict;
   }
 

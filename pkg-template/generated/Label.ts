@@ -3,4 +3,4 @@
 /**
  * Which of the plan's lists of words a button's label is in.
  */
-export type Label = "sends" | "auxiliary";
+export type Label = "sends" | "auxiliary" | "never_sends";

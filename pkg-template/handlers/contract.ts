@@ -33,6 +33,8 @@ export interface HandlerContext {
   readonly followsPerson?: boolean;
   /** @internal The probe's plan, as JSON. */
   plan(): string;
+  /** @internal Names the button that the held action is about to press. */
+  heldButton(): Promise<string | undefined>;
   readonly liveSessionUrl?: string;
   readonly meta?: Readonly<Record<string, unknown>>;
   /** Time to this handler's deadline, when it was called. */

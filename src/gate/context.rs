@@ -14,8 +14,8 @@ pub struct Context<'a> {
     pub tab: Option<TabId>,
     /// Another tab on which a captcha is being waited for.
     pub other_waiting_tab: Option<TabKey>,
-    /// Until then a handler is at work on a tab that may be this one.
-    pub namesake_handoff: Option<Ms>,
+    /// A handler is at work on another tab that may be this one.
+    pub may_share_handler: bool,
     pub sources: &'a mut Sources,
     pub ledger: &'a mut Ledger,
     pub quota: &'a mut Quota,

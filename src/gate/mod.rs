@@ -216,7 +216,7 @@ impl Gate {
 
     fn lend(&mut self, index: TabIndex) -> Option<(&mut Tab, Context<'_>)> {
         let other_waiting_tab = self.tabs.other_waiting(index);
-        let namesake_handoff = self.tabs.namesake_handoff(index, self.now);
+        let may_share_handler = self.tabs.may_share_handler(index);
         let Self { config, now, ledger, tabs, sources, quota, loops, pending_stop, outbox, .. } = self;
         let tab = tabs.get_mut(index)?;
         let id = tab.id().cloned();
@@ -227,7 +227,7 @@ impl Gate {
                 config,
                 tab: id,
                 other_waiting_tab,
-                namesake_handoff,
+                may_share_handler,
                 sources,
                 ledger,
                 quota,

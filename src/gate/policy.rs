@@ -114,10 +114,8 @@ fn hand_off(situation: &Situation, episode: &Episode, solver_has_tried: bool) ->
     match situation.act_deadline() {
         // Looking at a page or leaving it is no reason to trouble anybody.
         None => Remedy::Wait { cause: HoldCause::SolverStart, until: now + 1 },
-        Some(until) if now < until => match situation.namesake_handoff {
-            Some(theirs) => Remedy::Wait { cause: HoldCause::Handler, until: theirs.min(until) },
-            None => Remedy::Ask { until },
-        },
+        Some(until) if now < until && situation.may_share_handler => Remedy::Wait { cause: HoldCause::Handler, until },
+        Some(until) if now < until => Remedy::Ask { until },
         Some(_) => block(ReasonCode::WaitTimeout),
     }
 }

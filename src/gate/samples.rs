@@ -76,7 +76,19 @@ impl Shared {
 
     pub fn at(&mut self, now: Ms) -> Context<'_> {
         let Self { config, outbox, pending_stop, sources, ledger, quota, loops } = self;
-        Context { now, config, tab: None, other_waiting_tab: None, namesake_handoff: None, sources, ledger, quota, loops, pending_stop, outbox }
+        Context {
+            now,
+            config,
+            tab: None,
+            other_waiting_tab: None,
+            may_share_handler: false,
+            sources,
+            ledger,
+            quota,
+            loops,
+            pending_stop,
+            outbox,
+        }
     }
 }
 
@@ -107,7 +119,7 @@ impl Scene {
             hears_solver: false,
             order: None,
             may_hand_off: true,
-            namesake_handoff: None,
+            may_share_handler: false,
             is_loop: false,
             status: &self.status,
             page: &self.page,

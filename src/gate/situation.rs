@@ -26,8 +26,8 @@ pub struct Situation<'a> {
     pub order: Option<Stop>,
     /// The hourly limit allows another handoff.
     pub may_hand_off: bool,
-    /// Until then a handler is at work on a tab that may be this one.
-    pub namesake_handoff: Option<Ms>,
+    /// A handler is at work on another tab that may be this one.
+    pub may_share_handler: bool,
     /// The wall keeps coming back after a person has worked on it.
     pub is_loop: bool,
     pub status: &'a PageStatus,

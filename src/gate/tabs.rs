@@ -139,11 +139,13 @@ impl Tabs {
         self.iter().enumerate().find(is_waiting)?.1.id().map(TabId::key)
     }
 
-    /// How long a handler is at work on another tab that may be this one, since one of the two has no id.
-    pub fn namesake_handoff(&self, index: TabIndex, now: Ms) -> Option<Ms> {
-        let is_nameless = self.0.get(index)?.id().is_none();
-        let namesakes = self.iter().enumerate().filter(|(other, tab)| *other != index && (is_nameless || tab.id().is_none()));
-        namesakes.filter_map(|(_, tab)| Some(tab.tracker().handoff_hold()?.1)).filter(|until| now < *until).min()
+    /// A handler is at work on another tab that may be this one, since one of the two has no id.
+    pub fn may_share_handler(&self, index: TabIndex) -> bool {
+        let is_nameless = self.0.get(index).is_some_and(|tab| tab.id().is_none());
+        let is_attended = |tab: &Tab| tab.is_active() && tab.tracker().handoff_hold().is_some();
+        self.iter()
+            .enumerate()
+            .any(|(other, tab)| other != index && (is_nameless || tab.id().is_none()) && is_attended(tab))
     }
 
     /// The tab to forget, if there are too many: the one used longest ago, and a quiet one if there is any.

@@ -104,7 +104,7 @@ impl Tracker {
             hears_solver: cx.sources.any_listening(),
             order: *cx.pending_stop,
             may_hand_off: cx.quota.allows_handoff(cx.now, cx.settings()),
-            namesake_handoff: cx.namesake_handoff,
+            may_share_handler: cx.may_share_handler,
             is_loop: is_wall && cx.loops.is_loop(self.page.address(), cx.now),
             status: &self.status,
             page: &self.page,

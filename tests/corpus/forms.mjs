@@ -43,6 +43,7 @@ export const HOME_MADE = [
   ["a word to type", TYPED, form(`<p>To prove that you are not a robot, type the word blue. ${answer()}`)],
   ["a word to type, against spam", TYPED, form(`<p>Anti-spam: type the word blue ${answer()}`)],
   ["a sentence to finish", TYPED, form(`<div class="captcha-row">The capital of France is ${answer()}</div>`)],
+  ["MoinMoin's question", TYPED, form(`<p><strong>TextCha (required)</strong><div id="textcha"><span>Which sea is salty?</span> ${answer('name="textcha-answer"')}</div>`)],
   ["a question", TYPED, form(`<p><label>Anti-spam question: which planet do we live on? ${answer()}</label>`)],
   ["a question for anybody, under a bank's heading", TYPED, form(`<p><label>Security question: what colour is snow? ${answer()}</label>`)],
   ["two questions under one legend", TYPED, form(`<fieldset><legend>Show that you are human</legend><p>Which river is this? ${answer('name="a1b"')}<p>Where does it end? ${answer('name="zq"')}</fieldset>`)],

@@ -167,6 +167,28 @@ const BY_THE_AGENT = [
     },
   },
   {
+    name: "Preview and Cancel run in a form that has no other button yet, and so does Check spelling beside Save",
+    puppeteer: true,
+    asks: 0,
+    log: ["Cancel", "Preview", "Check spelling"],
+    async steps({ site, agent }) {
+      const widget = picture();
+      const button = (words) => `<input type="submit" id="${words.split(" ")[0]}" name="do" value="${words}">`;
+      const form = (...buttons) => `<form method="post" action="/ticket"><input id="email" name="email">
+        ${widget.html()} ${buttons.map(button).join(" ")}</form>`;
+      site.app.use(widget.routes);
+      site.app.post("/ticket", ({ body }, response) => {
+        site.note(body.do);
+        response.send(
+          html("Ticket", body.do === "Cancel" ? form("Preview", "Cancel") : form("Save", "Check spelling")),
+        );
+      });
+      site.page("/", "Ticket", form("Preview", "Cancel"));
+      await agent.goto("/");
+      for (const id of ["#Cancel", "#Preview", "#Check"]) await agent.follow(id);
+    },
+  },
+  {
     name: "the browser's own validation stops a form, and the agent goes on",
     puppeteer: true,
     asks: 1,

@@ -189,6 +189,13 @@ test("trace events are plain JSON, and a listener that fails changes no verdict"
   assert.ok(events.every((event) => new Date(event.ts).toISOString() === event.ts));
 });
 
+test("a failed handler's error is the cause of a CaptchaError, and no part of its message or verdict", async () => {
+  const gate = createGate({ page: unsolved, handler: () => assert.fail("the queue is down") });
+  const error = await gate.run(assert.fail).catch((error) => error);
+  assert.match(error.cause.message, /the queue is down/);
+  assert.doesNotMatch(error.message + JSON.stringify(error.verdict), /queue/);
+});
+
 timed("a snapshot goes through JSON, and the time away counts", async (clock) => {
   const gate = createGate();
   gate.ingest(START);

@@ -86,7 +86,7 @@ export class Reach {
     const { context, control } = this.#turn;
     const isWidget = context.captcha.kind === "widget";
     const showing = withTimeout(SLOW_PAGE_MS, context.signal, () => context.showCaptcha()).catch(() => undefined);
-    const naming = withTimeout(SLOW_PAGE_MS, context.signal, async () => context.heldButton?.()).catch(() => undefined);
+    const naming = withTimeout(SLOW_PAGE_MS, context.signal, () => context.heldButton()).catch(() => undefined);
     const [anchor, button, survey] = await Promise.all([showing, naming, this.survey()]);
     this.anchor = anchor;
     if (isWidget && isFirstRoute && !survey.hasCaptcha) this.form = (await this.#bind(survey)) ?? this.form;

@@ -30,7 +30,12 @@ function likelihood(button: Element, plan: Plan): number {
  * The one that `held` names, since another would do what the agent never asked for. Without that, the likeliest of
  * those nearest to `captcha`, since one form may hold a whole page.
  */
-export function sendButtonOf(captcha: Element, form: Element | undefined, plan: Plan, held?: string): Element | undefined {
+export function sendButtonOf(
+  captcha: Element,
+  form: Element | undefined,
+  plan: Plan,
+  held?: string,
+): Element | undefined {
   const buttons = everywhere(BUTTONS).filter((at) => formOf(at) === form && !leadsAway(at) && isShown(at));
   const named = buttons.filter((button) => buttonNameOf(button) === held);
   const oddsOf = (button: Element) => (named[0] ? Number(named.includes(button)) : likelihood(button, plan));

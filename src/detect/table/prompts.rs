@@ -119,7 +119,7 @@ pub const CAPTCHA_NAMES: &str = "\
     captcha|antispam|anti-spam|anti_spam|antibot|anti-bot|anti_bot|spamcheck|spam-check|spam_check|botcheck|bot-check|\
     bot_check|humancheck|human-check|human_check|humanverif|human-verif|human_verif|_human|not-robot|notrobot|\
     securimage|seccode|wpcf7-quiz|a-robot|robot-check|robot_check|robotcheck|bot-test|human-test|spamblock|qaptcha|\
-    cptch|capcha|kaptcha";
+    cptch|capcha|kaptcha|textcha|maptcha";
 
 pub const CHECK_NAMES: &str = "verif|secur|vcode|checkcode|check_code|validatecode|authcode|imgcode|yzm|human|spam";
 

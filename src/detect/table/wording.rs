@@ -18,7 +18,7 @@ pub const HUMAN_OR_ROBOT: &str = "\
     insan olduğunuzu|bukan robot|anda~ manusia|không phải là robot|không phải là người máy|δεν είστε ρομπότ|\
     не робот|не бот|что вы человек|вы робот|що ви людина|не сте робот|لست روبوت|أنك إنسان|ربات نیستید|לא רובוט|\
     रोबोट नहीं|ไม่ใช่หุ่นยนต์|ไม่ใช่บอท|人机验证|人机认证|人机识别|人机身份|人機驗證|安全验证|安全驗證|不是机器人|\
-    不是機器人|是真人|是人类|正常行为|ロボットではない|ロボットではあり|人間であること|로봇이 아|사람인지|\
+    不是機器人|不是自动化|是真人|是人类|正常行为|ロボットではない|ロボットではあり|人間であること|로봇이 아|사람인지|\
     자동입력 방지|not a spam|really a person|anti-bot verif|verify yourself|you are not~ automated|\
     you're not~ automated|needs a human touch|are a human visitor|are~ human user|are a real person|\
     are a real human|are a real user|are a real visitor|you're a real person|you're a real human|\
@@ -31,7 +31,7 @@ pub const TASKS: &str = "\
     connection needs to be verified|wait for verification|wait while we verify your browser|\
     complete~ security check|complete~ captcha|solve~ captcha|pass~ captcha|complete the challenge|\
     complete the following challenge|characters you see|code is in the image|press & hold|\
-    enable javascript and cookies to continue|browser wird überprüft|vérification de votre navigateur|\
+    enable javascript and cookies to continue|browser wird überprüft|vérification de votre navigateur|vérifier votre navigateur|\
     verificando~ navegador|comprobando~ navegador|проверка браузера|проверяем ваш браузер|перевірка браузера|\
     пройдите проверку|пройти проверку|символы с картинки|код с картинки|完成验证|开始验证|协助验证|验证码校验|\
     验证后继续|检查您的浏览器|보안 확인을 완료|characters shown|characters in the|text in the image|\
@@ -87,7 +87,7 @@ pub const RATE_LIMITS: &str = "\
     zbyt wiele zapytań|çok fazla istek|访问频率|请求频率|請求過於頻繁|you're temporarily blocked|you are temporarily blocked|\
     êtes temporairement bloqué|wurdest vorübergehend blockiert|te bloqueó temporalmente|\
     está bloqueado temporariamente|exceeded~ request|too many connections from|too many page|lot of requests|\
-    exceeded~ download|短時間に~アクセス|受到速率限制|速率过快|请求过多|访问过快|\
+    exceeded~ download|短時間に~アクセス|受到速率限制|速率限制已|达到~速率限制|達到~速率限制|太多~请求|速率过快|请求过多|访问过快|\
     rate limit reached|reached~ rate limit|you~ hit~ rate limit|limite de requisi|limite de solicita|límite de peticiones|\
     límite de solicitudes|demasiadas peticiones|limite de requêtes|лимит запросов|превыш~ запросов|limit zapytań|багато запитів|много заявки|\
     wiele żądań|dużo żądań|dużo zapytań|mnoho požadavků|prea multe cereri|túl sok kérés|för många förfrågningar|\
@@ -102,7 +102,7 @@ pub const HASTE: &str = "\
 pub const LATER: &str = "\
     try again|retry|please wait|später|erneut|réessay|plus tard|más tarde|de nuevo|novamente|più tardi|позже|повторите|\
     подождите|aguarde|tekrar dene|\
-    稍后|稍後|しばらく|잠시 후";
+    a intentar|tente de novo|riprova|opnieuw|ponownie|попробуйте|再来|再试|再試|稍后|稍後|しばらく|잠시 후";
 
 pub const REFUSES: &str = "\
     access denied|access is denied|access~ blocked|access restricted|has been denied|been blocked|was blocked|\
@@ -110,7 +110,7 @@ pub const REFUSES: &str = "\
     request blocked|request denied|temporarily blocked|temporarily restricted|\
     request rejected|url was rejected|has banned|are banned|not allowed to access|zugriff verweigert|\
     zugriff blockiert|wurde gesperrt|wurde blockiert|accès refusé|accès bloqué|été bloqué|acceso denegado|\
-    acceso bloqueado|sido bloquead|acesso negado|acesso bloqueado|accesso negato|accesso bloccato|\
+    acceso bloqueado|sido bloquead|acesso negado|acesso bloqueado|accesso negato|accesso bloccato|connessione~ bloccata|\
     toegang geweigerd|odmowa dostępu|dostęp~ zablokowan|přístup odepřen|erişim~ engellen|erişim reddedildi|\
     akses ditolak|truy cập bị từ chối|доступ~ ограничен|доступ~ запрещ|заблокирован|доступ заборонено|تم حظر|\
     访问被拒绝|拒绝访问|禁止访问|访问受限|被拦截|被阻断|アクセスが拒否|アクセスが制限|アクセスを制限|접근이 차단|\

@@ -318,11 +318,7 @@ impl Browser {
             Work::Ask { handler, facts } => {
                 let tab = facts.tab.as_ref().map_or(self.front, index_of);
                 running.asked_about = Some(tab);
-                self.note(Logged::Asked {
-                    tab,
-                    episode: facts.episode_id.clone(),
-                    handler: *handler,
-                });
+                self.note(Logged::Asked { tab, episode: facts.episode_id.clone(), handler: *handler });
             }
             _ => {}
         }

@@ -30,16 +30,8 @@ pub struct Referee<'a> {
 impl<'a> Referee<'a> {
     pub fn judge(log: &[(Ms, Logged)], settings: &'a Settings) {
         let (tabs, waiting, asked) = Default::default();
-        let mut referee = Self {
-            settings,
-            now: 0,
-            tabs,
-            waiting,
-            asked,
-            uses_tabs: false,
-            has_report: false,
-            person_has_until: 0,
-        };
+        let mut referee =
+            Self { settings, now: 0, tabs, waiting, asked, uses_tabs: false, has_report: false, person_has_until: 0 };
         for (now, entry) in log {
             referee.now = *now;
             referee.read(entry);
@@ -54,6 +46,8 @@ impl<'a> Referee<'a> {
             Logged::Looked(ref look) => self.on_look(look),
             Logged::FrontChanged => {
                 self.uses_tabs = true;
+                // No reading has named the tab that somebody was asked about, so the gate takes the next for it.
+                self.tabs.iter_mut().for_each(|tab| tab.may_have_failed |= tab.is_asking && !self.has_report);
                 self.lose_calls(|call| call.call.tab.is_none() && (!call.was_read || call.is_ambiguous()));
             }
             Logged::Held(id, cause) => self.on_hold(id, cause),
