@@ -350,7 +350,7 @@ impl Gate {
     }
 
     fn on_probed_page(&mut self, job: Job, mut reading: Option<Reading>, mut error: Option<String>) {
-        let Some((mut index, mut probe)) = self.tabs.finish_probe(job) else { return };
+        let Some((mut index, probe)) = self.tabs.finish_probe(job) else { return };
         match reading.as_ref().map(|reading| (self.tabs.route(index, &probe, reading, self.now), reading)) {
             Some((Route::To(tab), reading)) => index = self.recognise(tab, reading),
             Some((Route::WrongTab, _)) => {
@@ -360,7 +360,10 @@ impl Gate {
             Some((Route::Superseded, _)) => return,
             Some((Route::Earlier(tab), reading)) => {
                 index = self.recognise(tab, reading);
-                probe.outdated = true;
+                if let Some((tab, mut cx)) = self.lend(index) {
+                    tab.on_earlier_page(reading.clone(), probe.started_at, &mut cx);
+                }
+                return;
             }
             None => {}
         }

@@ -322,6 +322,15 @@ impl Tab {
         }
     }
 
+    /// The reading was made for other calls, so it places none of those that wait here, and rules on none.
+    pub fn on_earlier_page(&mut self, reading: Reading, taken_at: Ms, cx: &mut Context) {
+        if !reading.closed {
+            self.life = Life::Open;
+            self.tracker.read(Some(reading), None, taken_at, cx.now, cx.outbox);
+            self.review(cx);
+        }
+    }
+
     fn on_tab_closed(&mut self, cx: &mut Context) {
         let had_episode = self.tracker.open_episode().is_some();
         let due: Vec<Due> = self.calls.take_all().into_iter().map(|call| call.leave_closed_tab(had_episode)).collect();

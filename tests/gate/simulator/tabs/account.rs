@@ -31,8 +31,8 @@ pub struct TabAccount {
 
 impl TabAccount {
     pub fn read(&mut self, look: &Look, now: Ms) {
-        // A captcha that is seen to go ends its solve, so only a solve that never showed is sure to hold.
-        if self.has_shown_captcha {
+        // A captcha that is seen to go ends its solve, and so does a tab that is seen to be closed.
+        if self.has_shown_captcha || look.page.as_ref().is_some_and(|page| page.closed) {
             self.solves.clear();
         }
         self.may_have_failed = false;
@@ -114,7 +114,7 @@ impl CallAccount {
         }
         self.was_probed = true;
         self.probed_at = now;
-        self.was_read |= look.page.is_some();
+        self.was_read |= look.page.is_some() && !look.has_rival;
         if id <= look.after_call && (self.call.target == Target::None || look.calls.contains(&id)) {
             self.own_looks += 1;
         }

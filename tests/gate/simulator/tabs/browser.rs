@@ -21,6 +21,8 @@ pub struct Look {
     pub after_call: u64,
     /// The calls whose targets it looked for.
     pub calls: Vec<u64>,
+    /// Another probe was still under way at its end, and a call may be waiting for that one to learn its tab.
+    pub has_rival: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -152,7 +154,8 @@ impl Browser {
     fn finish(&mut self, job: Job) {
         let Running { answer, look, .. } = self.jobs.remove(&job).unwrap();
         if let Some(look) = look {
-            self.note(Logged::Looked(look));
+            let has_rival = self.jobs.values().any(|job| job.look.is_some());
+            self.note(Logged::Looked(Look { has_rival, ..look }));
         }
         self.feed(answer.unwrap().1);
     }
@@ -342,14 +345,18 @@ impl Browser {
                 began: self.now,
                 after_call: self.gate.next_call() - 1,
                 calls: calls.to_vec(),
+                has_rival: false,
             }),
             ..running
         }
     }
 
     fn stop(&mut self, job: Job, why: Option<EpisodeEnd>) {
-        let Some(Running { asked_about, look, .. }) = self.jobs.remove(&job) else { return };
+        let Some(Running { work, asked_about, look, .. }) = self.jobs.remove(&job) else { return };
         if let Some(tab) = asked_about {
+            // A handler that was told no tab was asked about the front one, so its end says nothing of an earlier one.
+            let has_moved = matches!(work, Work::Ask { facts, .. } if facts.tab.is_none() && tab != self.front);
+            let why = why.filter(|_| !has_moved);
             self.note(Logged::AskEnded { tab, why });
         }
         let timeout_ms = self.gate.config().settings.probe_timeout_ms;

@@ -190,6 +190,24 @@ fn a_tab_that_no_probe_can_name_shares_its_handler_with_one_that_it_may_be() {
 }
 
 #[test]
+fn a_call_that_names_no_tab_is_not_placed_by_a_reading_that_began_before_it() {
+    let (starts, state) = (Starts::Manual, WidgetState::Unsolved);
+    let captcha =
+        Captcha { starts, proof: Proof::Token, state, in_view: false, hidden: false, focused: false, mark: 0 };
+    let target = Target::At(0, Relation::Sends);
+    let moves = [
+        (0, Move::Probes(Probes::Take(400))),
+        (0, act(None, false)),
+        (250, Move::Load(0, Content::Plain, vec![captcha])),
+        (0, Move::BringToFront(1)),
+        (0, act(Some(0), false)),
+        (0, Move::Call(Call { kind: CallKind::Act, tab: None, target, by_model: false, max_hold_ms: None })),
+    ];
+    let browser = Browser::new(json!({ "handler": FUNCTION })).play(&moves).run_out();
+    assert!(!browser.log.iter().any(|(_, entry)| matches!(entry, Logged::Asked { .. })));
+}
+
+#[test]
 fn a_widget_that_was_seen_before_its_tab_had_a_name_is_not_cleared_by_hiding() {
     let captcha = Captcha {
         starts: Starts::Manual,

@@ -3,15 +3,18 @@
 use super::account::{CallAccount, Placement, TabAccount};
 use super::browser::{Logged, Look};
 use super::known::Standing;
-use super::page::{Content, TABS, Target};
+use super::page::{Captcha, Content, TABS, Target};
 use super::scenario::{Call, Says};
 use captcha_gate::detect::Relation;
+use captcha_gate::detect::WidgetState;
 use captcha_gate::*;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// How long a call may wait for sources that poll.
 const REFRESH_MS: Ms = 2_000;
 const CONFIRM_MS: Ms = 1_000;
+/// A person who has completed a wall's widget gets this long to press its button.
+const WALL_BUTTON_MS: Ms = 5_000;
 const WORKING_MS: Ms = 60_000;
 
 pub struct Referee<'a> {
@@ -46,8 +49,6 @@ impl<'a> Referee<'a> {
             Logged::Looked(ref look) => self.on_look(look),
             Logged::FrontChanged => {
                 self.uses_tabs = true;
-                // No reading has named the tab that somebody was asked about, so the gate takes the next for it.
-                self.tabs.iter_mut().for_each(|tab| tab.may_have_failed |= tab.is_asking && !self.has_report);
                 self.lose_calls(|call| call.call.tab.is_none() && (!call.was_read || call.is_ambiguous()));
             }
             Logged::Held(id, cause) => self.on_hold(id, cause),
@@ -129,7 +130,11 @@ impl<'a> Referee<'a> {
             return;
         }
         // A captcha that has just gone must stay away for a moment.
-        let is_confirming = call.probed_at < call.since + REFRESH_MS + 2 * CONFIRM_MS;
+        let tab = &self.tabs[call.tab];
+        let is_solved = |captcha: &Captcha| captcha.state == WidgetState::Solved && !captcha.hidden;
+        let may_press = tab.is_asking && tab.known.page().is_some_and(|page| page.captchas.iter().any(is_solved));
+        let confirm_ms = if may_press { WALL_BUTTON_MS } else { 2 * CONFIRM_MS };
+        let is_confirming = call.probed_at < call.since + REFRESH_MS + confirm_ms;
         assert!(
             self.has_cause(call) || is_confirming,
             "a call is held for nothing: {cause:?} at {}, {call:?}",
