@@ -112,7 +112,8 @@ export async function openDesk(options: DeskOptions = {}): Promise<Desk> {
 
 /**
  * Uses a desk in another process. The agent dials out for each handoff, and needs no open port.
- * Rejects if the desk refuses the secret. A desk that is down draws only a warning, since it may be back when needed.
+ * Rejects if the desk refuses the secret, or if the answer shows that there is no desk at `url`.
+ * A desk that is down draws only a warning, since it may be back when needed.
  */
 export function connectDesk(url: string | URL, options: ConnectOptions): Promise<DeskConnection> {
   return connect(url, options, dial);

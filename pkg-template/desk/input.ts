@@ -38,6 +38,14 @@ export type PageInput =
 
 export type Input = PageInput | { kind: "dialog"; accept: boolean };
 
+/** Where an input or "Done" stands in a viewer's typing. */
+export interface Place {
+  /** Random. A viewer starts another when it is loaded, and when it drops what it has not sent. */
+  series: string;
+  /** How many inputs of that series came before it, counting only those that are typing. */
+  typed: number;
+}
+
 /** Each with its Windows virtual key code, by which Chromium picks what a key does. */
 export const NAMED_KEYS = new Map([
   ["Backspace", 8],
@@ -57,9 +65,20 @@ export const NAMED_KEYS = new Map([
 
 export const MAX_TEXT_LENGTH = 200;
 const MAX_PIXELS = 100_000;
+const MAX_SERIES_LENGTH = 32;
 
 export const isKey = (key: unknown): key is string =>
   typeof key === "string" && (NAMED_KEYS.has(key) || /^\P{Cc}$/u.test(key));
+
+/** Typing can wait for a connection. A late tap, or Enter, would act on a page that the person has not seen. */
+export const isTyping = (input: Input) => input.kind === "text" || (input.kind === "key" && input.key !== "Enter");
+
+export function readPlace(value: unknown): Place | undefined {
+  if (!isRecord(value)) return undefined;
+  const { series, typed } = value;
+  const isPlace = typeof series === "string" && series.length <= MAX_SERIES_LENGTH && Number.isInteger(typed);
+  return isPlace ? { series, typed: typed as number } : undefined;
+}
 
 const isPixels = (value: unknown): value is number => typeof value === "number" && Math.abs(value) <= MAX_PIXELS;
 

@@ -3,7 +3,7 @@
 // An agent opens one socket for each handoff, so it has no way to name another agent's tab.
 
 import type { Box } from "../contracts.js";
-import type { Input } from "./input.js";
+import type { Input, Place } from "./input.js";
 
 /** The WebSocket subprotocol. A browser offers its secrets as further subprotocols, which keeps them out of URLs. */
 export const PROTOCOL = "captcha-gate.1";
@@ -14,6 +14,9 @@ export const HEARTBEAT = '{"type":"heartbeat"}';
 
 /** In the reply of a desk that can't serve, this header says what its operator must mend. */
 export const PROBLEM_HEADER = "captcha-gate-problem";
+
+/** On the desk's pages and its refusals of a socket, which tells them from a proxy's or another application's. */
+export const DESK_HEADER = "captcha-gate-desk";
 
 /** Why the desk closed a socket. */
 export const CLOSE = {
@@ -109,6 +112,8 @@ export type TabNews =
   | { type: "refused"; why: Refusal }
   | { type: "choices"; choices: Choices }
   | { type: "dialog"; dialog: Dialog }
+  /** The agent has had all typing before this place. */
+  | { type: "typed"; place: Place }
   | { type: "still-showing" };
 
 export type AgentMessage =
@@ -125,13 +130,15 @@ export type MessageToAgent =
   | { type: "registered"; url: string; announce: boolean }
   | { type: "taken"; owner: string }
   | { type: "watch"; watching: boolean }
-  | { type: "input"; input: Input }
-  | { type: "announce" | "frame-shown" | "done" | "decline" | "reload" | "heartbeat" };
+  | { type: "input"; input: Input; place?: Place }
+  | { type: "done"; place?: Place }
+  | { type: "announce" | "frame-shown" | "decline" | "reload" | "heartbeat" };
 
 export type ViewerMessage =
   | { type: "watch"; watching: boolean }
-  | { type: "input"; input: Input }
-  | { type: "take" | "frame-shown" | "done" | "decline" | "reload-others" | "decline-others" };
+  | { type: "input"; input: Input; place?: Place }
+  | { type: "done"; place?: Place }
+  | { type: "take" | "frame-shown" | "decline" | "reload-others" | "decline-others" };
 
 export interface Summary extends Description {
   /** The secret part of the link. */

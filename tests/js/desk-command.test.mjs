@@ -74,11 +74,11 @@ test("a desk that dies during a wait, or is dead before one, fails the handler, 
 
   const warn = t.mock.method(console, "warn", () => {});
   const later = waitingAgent(t, await connect(t, desk.url), { next: [next] });
-  assert.match(warn.mock.calls[0].arguments[0], /can't be reached: ECONNREFUSED/);
+  assert.match(warn.mock.calls[0].arguments[0], /can't be reached: the connection was refused/);
   await until(() => next.mock.callCount() === 2);
   assert.deepEqual(later.notices, []);
   for (const agent of [during, later]) {
-    assert.match(agent.gate.stats().lastHandlerError, /the desk can't be reached/);
+    assert.match(agent.gate.stats().lastHandlerError, /the desk can't be reached: the connection was refused$/);
     agent.solve();
     assert.equal((await agent.verdict).decision, "allow");
   }

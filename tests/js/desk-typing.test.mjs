@@ -1,10 +1,9 @@
 // A typed answer through the viewer: any keyboard, a menu, an alert, a lost connection, and what the person is told.
 import assert from "node:assert/strict";
 import { after, describe, test } from "node:test";
-import { html, openSite } from "../jobs/site.mjs";
-import { takeOverFrom } from "../support/at-the-desk.mjs";
 import { launchPlaywright } from "../support/browser.mjs";
 import { closing, deskFor, socketTo, tokenOf } from "../support/desk.mjs";
+import { ANSWER, formAtDesk } from "../support/desk-form.mjs";
 import { openDesks, testOnBoth } from "../support/desk-hosts.mjs";
 import { slowLink } from "../support/slow-link.mjs";
 import { until } from "../support/sources.mjs";
@@ -12,47 +11,10 @@ import { until } from "../support/sources.mjs";
 const [browser, desks] = await Promise.all([launchPlaywright(), openDesks()]);
 after(() => Promise.all([browser.close(), desks.close()]));
 
-const ANSWER = "kwqm";
-const PARTS = { picture: "img", box: "#code", send: "#send", menu: "select", email: "#email" };
 const MENU = `<p><label>Which of these is a fruit? <select name="fruit"><option></option><option>Chair</option>
   <option>Pear</option></select></label>`;
 
-/** The answer box stands well apart from its picture. The site logs each answer, and takes only `ANSWER`. */
-async function atForm(t, { more = "", view = desks.of(t) } = {}) {
-  const site = await closing(t, openSite());
-  const form = (
-    email = "",
-  ) => `<form method="post"><p><label>Email <input id="email" name="email" value="${email}"></label>
-    <p><img alt="captcha" src="data:," style="display: block; width: 150px; height: 50px; margin-bottom: 150px">
-    <p><label>Type the characters <input id="code" name="captcha" maxlength="4" style="height: 30px"></label>${more}
-    <p><button id="send" style="height: 30px">Send</button></form>`;
-  site.page("/", "Contact us", form());
-  site.app.post("/", ({ body }, response) => {
-    site.note(Object.values(body).join(" "));
-    const refusal = html("Contact us", `<p role="alert" class="error">The captcha was wrong.</p>${form(body.email)}`);
-    response.send(body.captcha === ANSWER ? html("Thank you") : refusal);
-  });
-  const scene = await takeOverFrom(t, { browser, desk: view }, PARTS, async (page) => {
-    await page.goto(site.url);
-    await page.fill("#email", "ada");
-    await page.click("#send");
-  });
-  const { phone, raw, box, picture, send } = scene;
-  const enterBox = () => phone.tapOn(box, picture, send);
-  await enterBox();
-  assert.ok(await phone.hasKeyboard());
-  return {
-    ...scene,
-    site,
-    enterBox,
-    keys: phone.page.keyboard,
-    boxHolds: (text) => until(async () => (await raw.inputValue("#code")) === text),
-    async assertSent(...log) {
-      await Promise.all([scene.finished, phone.sees(/^Sent$/)]);
-      assert.deepEqual([site.log, scene.asks()], [log, 1]);
-    },
-  };
-}
+const atForm = (t, options) => formAtDesk(t, { browser, view: desks.of(t), ...options });
 
 describe("a typed answer", { concurrency: 2, timeout: 240_000 }, () => {
   test("a pinyin keyboard's draft never reaches the box, and the middle can be corrected", async (t) => {
@@ -159,4 +121,23 @@ describe("a typed answer", { concurrency: 2, timeout: 240_000 }, () => {
     await phone.button("Done").tap();
     await assertSent(`ada ${ANSWER}`);
   });
+
+  testOnBoth(
+    "a key that was on its way when the connection died arrives, and one that had arrived is not repeated",
+    async (t) => {
+      const link = await closing(t, slowLink({ delayMs: 200 }));
+      const view = await deskFor(t, { publicUrl: link.url });
+      link.leadTo(view.port);
+      const { phone, keys, boxHolds, assertSent } = await atForm(t, { view });
+      await keys.type("k");
+      await boxHolds("k");
+      await keys.type("w");
+      const mend = link.cut();
+      await phone.sees("Reconnecting");
+      await keys.type("qm");
+      mend();
+      await phone.button("Done").tap();
+      await assertSent(`ada ${ANSWER}`);
+    },
+  );
 });

@@ -35,6 +35,10 @@ export async function startDeskWorker(variables, entry = join(EXAMPLE, wrangler.
     local: `${worker.url}/`,
     storage: join(folder, "workerd/storage"),
     pid: () => worker.pid,
+    stop: () => worker.kill(),
+    async start() {
+      worker = await start(port);
+    },
     async restart() {
       await worker.kill();
       worker = await start(port);

@@ -4,6 +4,8 @@ import type { LiveLink } from "../../handlers/live-view.js";
 
 /** A person whose viewer has been off their screen for less than this is reloading it, or changing networks. */
 const ABSENT_MS = 4000;
+/** How much later than its agent a viewer may find a desk that has come back. */
+const RETURN_MS = 6000;
 
 /** Something that happens once. */
 class Moment {
@@ -26,7 +28,7 @@ export class Attendance {
   readonly #release: () => void;
   #noticeDue = new Moment();
   #taken = new Moment();
-  /** `undefined` while they watch. */
+  /** `undefined` while they watch. It is in the future while they are given time to come back. */
   #leftAt: number | undefined = -Infinity;
   /** A new attempt has begun with no notice, and they have not touched it yet. */
   #isExpected = false;
@@ -55,6 +57,18 @@ export class Attendance {
     this.owner = owner;
   }
 
+  /** The desk is away, so a person who was there is taken to stay. */
+  loseSight(): void {
+    if (this.isPresent) this.#leftAt = Infinity;
+    this.#askIfGone();
+  }
+
+  regainSight(): void {
+    if (this.#leftAt !== Infinity) return;
+    this.#leftAt = performance.now() + RETURN_MS;
+    this.#askIfGone();
+  }
+
   watch(watching: boolean): void {
     this.#leftAt = watching ? undefined : (this.#leftAt ?? performance.now());
     this.#askIfGone();
@@ -80,12 +94,13 @@ export class Attendance {
 
   #askIfGone(): void {
     clearTimeout(this.#timer);
-    if (!this.#isExpected || this.#leftAt === undefined) return;
+    if (!this.#isExpected || this.#leftAt === undefined || this.#leftAt === Infinity) return;
+    const waitMs = ABSENT_MS + Math.max(this.#leftAt - performance.now(), 0);
     this.#timer = setTimeout(() => {
       this.#isExpected = false;
       this.owner = undefined;
       this.#release();
       this.announce();
-    }, ABSENT_MS);
+    }, waitMs);
   }
 }

@@ -40,10 +40,6 @@ export class DeskClient {
 
   async close(failure = new Error("the desk has been closed")): Promise<void> {
     this.#failure ??= failure;
-    const ended = [...this.#handoffs].map((handoff) => {
-      handoff.fail(failure);
-      return handoff.end();
-    });
-    await Promise.all(ended);
+    await Promise.all([...this.#handoffs].map((handoff) => handoff.close(failure)));
   }
 }

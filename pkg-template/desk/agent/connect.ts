@@ -8,9 +8,11 @@ import { asBase } from "../paths.js";
 import { roomFor } from "../rooms.js";
 import { aSecret, newSecret } from "../secrets.js";
 import { DeskClient } from "./client.js";
-import { dialThrough, type Service } from "./dial-fetch.js";
+import { dialThrough, GLOBAL_FETCH, type Service } from "./dial-fetch.js";
 import { Line } from "./line.js";
-import { DeskRefusal, type Dial } from "./socket.js";
+import { isOtherApplication } from "./other-application.js";
+import { DeskRefusal, ForeignAnswer, noDesk } from "./refusals.js";
+import type { Dial } from "./socket.js";
 
 export interface ConnectOptions {
   /** The desk's `secret`. */
@@ -43,8 +45,10 @@ export async function connect(url: string | URL, options: ConnectOptions, ownDia
   try {
     void new Line(await dial(settings, roomFor(newSecret())), () => {}).close();
   } catch (error) {
-    const { message } = error as Error;
-    if (error instanceof DeskRefusal) throw new Error(`connectDesk: ${message}`);
+    const isOther =
+      error instanceof ForeignAnswer && (await isOtherApplication(settings.url, error.status, service ?? GLOBAL_FETCH));
+    const { message } = isOther ? noDesk(`something else answers there, with HTTP ${error.status}`) : (error as Error);
+    if (isOther || error instanceof DeskRefusal) throw new Error(`connectDesk: ${message}`);
     console.warn(`[captcha-gate] connectDesk: ${message}. Each handoff will try again.`);
   }
   const client = new DeskClient(settings);

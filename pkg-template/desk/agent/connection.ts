@@ -1,12 +1,13 @@
 // Keeps one handoff registered at the desk, through lost connections and restarts.
 
-import { sleep } from "../../common/abort.js";
+import { onAbort, sleep } from "../../common/abort.js";
 import { backoffMs } from "../../common/backoff.js";
 import { isRecord, parseJson } from "../../common/values.js";
 import { type AgentMessage, CLOSE, type MessageToAgent, type Registration } from "../protocol.js";
 import { roomFor } from "../rooms.js";
 import { Line } from "./line.js";
-import { type DeskAddress, DeskRefusal, type DeskSocket, type Dial, HANDSHAKE_MS } from "./socket.js";
+import { DeskRefusal } from "./refusals.js";
+import { type DeskAddress, type DeskSocket, type Dial, HANDSHAKE_MS } from "./socket.js";
 
 export interface ConnectionSettings extends DeskAddress {
   dial: Dial;
@@ -26,9 +27,12 @@ const MAX_PATIENCE_MS = 60_000;
 export class Connection {
   readonly #settings: ConnectionSettings;
   readonly #listener: ConnectionListener;
-  readonly #closing = new AbortController();
-  #room: string | undefined;
+  readonly #ended = new AbortController();
+  readonly #abandoned = new AbortController();
   #line: Line | undefined;
+  #room: string | undefined;
+  /** The desk has listed the handoff, and has not been given up. */
+  #isListed = false;
 
   constructor(settings: ConnectionSettings, listener: ConnectionListener) {
     this.#settings = settings;
@@ -37,11 +41,9 @@ export class Connection {
 
   /** Resolves once the listener has had `registered`. `patienceMs` is for each of the desk's two answers. */
   async open(patienceMs = HANDSHAKE_MS): Promise<void> {
-    const { group, key } = this.#listener.registration();
-    this.#room ??= roomFor(group ?? key);
-    const socket = await this.#settings.dial(this.#settings, this.#room, patienceMs);
-    if (this.#closing.signal.aborted) return new Line(socket, () => {}).close();
-    await this.#register(socket, patienceMs);
+    const socket = await this.#dial(patienceMs);
+    if (this.#ended.signal.aborted) await new Line(socket, () => {}).close();
+    else await this.#register(socket, patienceMs);
   }
 
   /** Dropped while there is no connection. */
@@ -49,10 +51,36 @@ export class Connection {
     this.#line?.send(message instanceof Uint8Array ? message : JSON.stringify(message));
   }
 
-  /** Resolves once the desk has had all that was sent. */
-  async close(): Promise<void> {
-    this.#closing.abort();
-    await this.#line?.close();
+  /** Tells the desk how the handoff ended, and closes. A desk that is away is told when it is back, until `abandon()`. */
+  async end(end: string): Promise<void> {
+    this.#ended.abort();
+    this.send({ type: "end", end });
+    if ((await this.#line?.close()) || !this.#isListed) return;
+    const tell = async (patienceMs: number) => {
+      const line = new Line(await this.#dial(patienceMs), () => {});
+      const registration = this.#listener.registration();
+      const messages: AgentMessage[] = [
+        { type: "register", registration },
+        { type: "end", end },
+      ];
+      for (const message of messages) line.send(JSON.stringify(message));
+      if (!(await line.close())) throw new Error("the desk closed the connection");
+    };
+    const { signal } = this.#abandoned;
+    const abandoned = new Promise<void>((resolve) => onAbort(signal, resolve));
+    // This must not keep a finished agent's process running.
+    await Promise.race([this.#keepTrying(tell, signal, { unref: true }).catch(() => {}), abandoned]);
+  }
+
+  /** From now on, `end` waits for no desk that is away. */
+  abandon(): void {
+    this.#abandoned.abort();
+  }
+
+  #dial(patienceMs: number): Promise<DeskSocket> {
+    const { group, key } = this.#listener.registration();
+    this.#room ??= roomFor(group ?? key);
+    return this.#settings.dial(this.#settings, this.#room, patienceMs);
   }
 
   #register(socket: DeskSocket, patienceMs: number): Promise<void> {
@@ -65,6 +93,7 @@ export class Connection {
         this.#listener.message(message as MessageToAgent);
         if (message.type !== "registered") return;
         registered = true;
+        this.#isListed = true;
         clearTimeout(timer);
         resolve();
       });
@@ -81,21 +110,35 @@ export class Connection {
   }
 
   async #reconnect(): Promise<void> {
-    const { signal } = this.#closing;
+    const { signal } = this.#ended;
     if (signal.aborted) return;
     this.#listener.disconnected();
+    try {
+      await this.#keepTrying((patienceMs) => this.open(patienceMs), signal);
+    } catch (error) {
+      this.#isListed = false;
+      this.#listener.failed(error);
+    }
+  }
+
+  /** Rejects if the desk refuses or stays away, unless `signal` has aborted. */
+  async #keepTrying(
+    attempt: (patienceMs: number) => Promise<void>,
+    signal: AbortSignal,
+    { unref = false } = {},
+  ): Promise<void> {
     const { reconnectTimeoutMs } = this.#settings;
     const deadline = performance.now() + reconnectTimeoutMs;
     // After a restart every agent dials at once. One that left the queue to dial again would add to the desk's work.
     const patienceMs = Math.min(Math.max(reconnectTimeoutMs, HANDSHAKE_MS), MAX_PATIENCE_MS);
     for (let retry = 0; ; retry++) {
-      await sleep(backoffMs(retry, 200, 2000), signal);
+      await sleep(backoffMs(retry, 200, 2000), signal, { unref });
       if (signal.aborted) return;
       try {
-        return await this.open(patienceMs);
+        return await attempt(patienceMs);
       } catch (error) {
         if (signal.aborted) return;
-        if (error instanceof DeskRefusal || performance.now() >= deadline) return this.#listener.failed(error);
+        if (error instanceof DeskRefusal || performance.now() >= deadline) throw error;
       }
     }
   }

@@ -1,7 +1,8 @@
 // Opens an agent's socket from a Worker, where only `fetch` can send a header with the handshake.
 
-import { PROBLEM_HEADER, PROTOCOL } from "../protocol.js";
-import { type DeskSocket, type Dial, errorFor, HANDSHAKE_MS, requestTo } from "./socket.js";
+import { PROTOCOL } from "../protocol.js";
+import { errorFor } from "./refusals.js";
+import { type DeskSocket, type Dial, HANDSHAKE_MS, requestTo } from "./socket.js";
 
 /** A Worker's service binding. */
 export interface Service {
@@ -14,6 +15,8 @@ interface Upgraded {
   body: ReadableStream | null;
   webSocket?: (DeskSocket & { accept(): void }) | null;
 }
+
+export const GLOBAL_FETCH: Service = { fetch: (address, init) => fetch(address, init) };
 
 export function dialThrough(service: Service): Dial {
   return async (address, room, patienceMs = HANDSHAKE_MS) => {
@@ -34,7 +37,7 @@ export function dialThrough(service: Service): Dial {
     }
     if (!response.webSocket) {
       response.body?.cancel().catch(() => {});
-      throw errorFor(response.status, response.headers.get(PROBLEM_HEADER));
+      throw errorFor(response.status, (name) => response.headers.get(name));
     }
     response.webSocket.accept();
     return response.webSocket;

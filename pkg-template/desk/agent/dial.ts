@@ -1,9 +1,10 @@
 // Opens an agent's socket from Node.
 
 import { WebSocket } from "ws";
-import { field, textOf } from "../../common/values.js";
-import { PROBLEM_HEADER, PROTOCOL } from "../protocol.js";
-import { type Dial, errorFor, HANDSHAKE_MS, requestTo } from "./socket.js";
+import { textOf } from "../../common/values.js";
+import { PROTOCOL } from "../protocol.js";
+import { errorFor, unreachable } from "./refusals.js";
+import { type Dial, HANDSHAKE_MS, requestTo } from "./socket.js";
 
 const OPTIONS = { maxPayload: 16_384, perMessageDeflate: false };
 
@@ -11,11 +12,9 @@ export const dial: Dial = (address, room, patienceMs = HANDSHAKE_MS) =>
   new Promise((resolve, reject) => {
     const { url, headers } = requestTo(address, room);
     const socket = new WebSocket(url, PROTOCOL, { ...OPTIONS, headers, handshakeTimeout: patienceMs });
-    socket.on("error", (error) => {
-      reject(new Error(`the desk can't be reached: ${textOf(field(error, "code")) ?? error.message}`));
-    });
-    socket.once("unexpected-response", (_, response) => {
-      reject(errorFor(response.statusCode, textOf(response.headers[PROBLEM_HEADER])));
+    socket.on("error", (error) => reject(unreachable(error)));
+    socket.once("unexpected-response", (_, { statusCode = 0, headers }) => {
+      reject(errorFor(statusCode, (name) => textOf(headers[name])));
       socket.terminate();
     });
     socket.once("open", () => resolve(socket));

@@ -3,13 +3,14 @@
 import { renderUnicodeCompact } from "uqr";
 import { onAbort, sleep } from "../../common/abort.js";
 import type { LiveLink } from "../../handlers/live-view.js";
-import { readInput } from "../input.js";
+import { isTyping, readInput, readPlace } from "../input.js";
 import type { MessageToAgent, Progress, Registration } from "../protocol.js";
 import { newSecret } from "../secrets.js";
 import { Attendance } from "./attendance.js";
 import { Connection, type ConnectionSettings } from "./connection.js";
 import { descriptionOf } from "./describe.js";
 import { type Page, siteOf } from "./driver.js";
+import { InputOrder } from "./input-order.js";
 import { LiveTab } from "./live-tab.js";
 import type { Turn } from "./reach.js";
 import { reloadIfGet } from "./reload.js";
@@ -30,6 +31,7 @@ export class Handoff {
   readonly #key = newSecret();
   readonly #since = performance.now();
   readonly #attendance = new Attendance(() => this.#connection.send({ type: "release" }));
+  readonly #order = new InputOrder();
   readonly #onEnd: () => void;
   #turn: Turn;
   #progress: Progress;
@@ -51,7 +53,10 @@ export class Handoff {
     this.#connection = new Connection(settings, {
       registration: () => this.#registration(),
       message: (message) => this.#receive(message),
-      disconnected: () => this.#watch(false),
+      disconnected: () => {
+        this.#watch(false);
+        this.#attendance.loseSight();
+      },
       failed: (error) => this.fail(error),
     });
   }
@@ -85,14 +90,20 @@ export class Handoff {
     void this.end();
   }
 
-  /** Resolves once the desk has been told. Without `end`, the person is told what is known so far. */
+  /** Ends it, without waiting for a desk that is away. */
+  close(failure: Error): Promise<void> {
+    this.#connection.abandon();
+    this.fail(failure);
+    return this.end();
+  }
+
+  /** Resolves once the desk has been told, or given up. Without `end`, the person is told what is known so far. */
   end(end: string = this.#isInTurn ? "failed" : this.#progress.stage): Promise<void> {
     if (this.#ending) return this.#ending;
     this.#timers.abort();
     this.#attendance.stop();
     this.#closeTab();
-    this.#connection.send({ type: "end", end });
-    this.#ending = this.#connection.close().then(this.#onEnd);
+    this.#ending = this.#connection.end(end).then(this.#onEnd);
     return this.#ending;
   }
 
@@ -163,6 +174,7 @@ export class Handoff {
     switch (message.type) {
       case "registered":
         this.#url = message.url;
+        this.#attendance.regainSight();
         if (message.announce) this.#attendance.announce();
         break;
       case "announce":
@@ -179,10 +191,10 @@ export class Handoff {
         this.#withTab((tab) => tab.frameShown());
         break;
       case "input":
-        this.#relay(message.input);
+        this.#relay(message.input, message.place);
         break;
       case "done":
-        this.#done().catch((error) => this.fail(error));
+        if (this.#order.admits(readPlace(message.place), false)) this.#done().catch((error) => this.fail(error));
         break;
       case "decline":
         this.#turn.context.decline();
@@ -195,8 +207,15 @@ export class Handoff {
 
   #watch(watching: boolean): void {
     this.#attendance.watch(watching);
-    if (watching) this.#openTab();
+    if (watching) {
+      this.#confirmTyping();
+      this.#openTab();
+    }
     this.#withTab((tab) => tab.watch(watching));
+  }
+
+  #confirmTyping(): void {
+    this.#connection.send({ type: "typed", place: this.#order.next });
   }
 
   #working(): void {
@@ -210,9 +229,11 @@ export class Handoff {
     this.#connection.send({ type: "time", timeLeftMs: deadline - now });
   }
 
-  #relay(given: unknown): void {
+  #relay(given: unknown, place: unknown): void {
     const input = readInput(given);
-    if (!input) return;
+    if (!input || !this.#order.admits(readPlace(place), isTyping(input))) return;
+    // A key's release confirms its press too, which keeps a burst within the desk's limit on messages.
+    if (place && isTyping(input) && !(input.kind === "key" && input.phase === "down")) this.#confirmTyping();
     // A mouse that lies on a trembling table is nobody at work.
     if (this.#mayControl && !(input.kind === "pointer" && input.phase === "move")) {
       this.#attendance.noteWork();

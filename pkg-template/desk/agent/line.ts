@@ -6,6 +6,8 @@ import { Pulse } from "../pulse.js";
 import type { DeskSocket } from "./socket.js";
 
 const CLOSING_MS = 1000;
+/** The desk's own close after an end, and the echo of a close that had no code. */
+const ORDERLY = new Set<number | undefined>([1000, 1005]);
 
 export class Line {
   /** Resolves to the desk's close code, if it gave one. */
@@ -36,11 +38,12 @@ export class Line {
     if (this.#isOpen) this.#socket.send(data);
   }
 
-  /** Resolves once the desk has had all that was sent. */
-  async close(): Promise<void> {
+  /** Resolves to whether the desk is known to have had all that was sent. */
+  async close(): Promise<boolean> {
     this.#hangUp();
-    await withTimeout(CLOSING_MS, new AbortController().signal, () => this.ended);
+    const code = await withTimeout(CLOSING_MS, new AbortController().signal, () => this.ended);
     this.drop();
+    return ORDERLY.has(code);
   }
 
   drop(code?: number): void {

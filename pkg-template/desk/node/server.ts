@@ -5,7 +5,7 @@ import { createServer, type IncomingMessage, type Server, type ServerResponse, S
 import type { AddressInfo } from "node:net";
 import type { Duplex } from "node:stream";
 import { type WebSocket, WebSocketServer } from "ws";
-import { CLOSE, HEARTBEAT_MS, PROTOCOL } from "../protocol.js";
+import { CLOSE, DESK_HEADER, HEARTBEAT_MS, PROTOCOL } from "../protocol.js";
 import { type Caller, Door, type Secrets } from "../server/door.js";
 import { MAX_AGENT_MESSAGE_BYTES, MAX_BROWSER_MESSAGE_BYTES, MAX_BROWSERS, MAX_STRANGERS } from "../server/limits.js";
 import { Lists } from "../server/lists.js";
@@ -37,7 +37,8 @@ function at(time: number, callback: () => void) {
 }
 
 function refuse(socket: Duplex, status: number): void {
-  socket.end(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\nconnection: close\r\n\r\n`, () => socket.destroy());
+  const head = `HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\n${DESK_HEADER}: 1\r\nconnection: close\r\n\r\n`;
+  socket.end(head, () => socket.destroy());
 }
 
 export class DeskServer {

@@ -3,6 +3,7 @@
 import { field, isRecord, numberOf, textOf } from "../../common/values.js";
 import { httpUrl } from "../../handlers/delivery.js";
 import { readBox, readBoxes } from "../boxes.js";
+import { readPlace } from "../input.js";
 import {
   type Choices,
   type Layout,
@@ -99,6 +100,10 @@ export function readTabNews({ type, ...parts }: Record<string, unknown>): TabNew
     case "dialog": {
       const text = shortText(field(parts.dialog, "text")) ?? "";
       return { type, dialog: { text, asks: field(parts.dialog, "asks") === true } };
+    }
+    case "typed": {
+      const place = readPlace(parts.place);
+      return place && { type, place };
     }
     case "still-showing":
       return { type };

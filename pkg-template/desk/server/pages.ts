@@ -6,6 +6,7 @@ import listScript from "inline:../ui/list.ts";
 import viewerStyle from "inline:../ui/viewer.css";
 import viewerBody from "inline:../ui/viewer.html";
 import viewerScript from "inline:../ui/viewer.ts";
+import { DESK_HEADER } from "../protocol.js";
 import { digestOf } from "../secrets.js";
 
 export interface Reply {
@@ -42,6 +43,7 @@ function page(title: string, style: string, body: string, main: string): Reply {
       "x-content-type-options": "nosniff",
       "x-robots-tag": "noindex",
       "cache-control": "no-store",
+      [DESK_HEADER]: "1",
     },
     body: `<!doctype html><html lang="en"><head><meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1, viewport-fit=cover, interactive-widget=resizes-content">

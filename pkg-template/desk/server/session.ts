@@ -2,7 +2,7 @@
 
 import { sleep } from "../../common/abort.js";
 import { numberOf } from "../../common/values.js";
-import { readInput } from "../input.js";
+import { readInput, readPlace } from "../input.js";
 import { CLOSE, type MessageToViewer, type Registration, type Reloads, type Summary } from "../protocol.js";
 import { readProgress, readTabNews, shortText } from "./agent-messages.js";
 import type { Agent, DeskHost, Received, Timer, Viewer } from "./host.js";
@@ -74,21 +74,26 @@ export class Session {
     return this.#state.owner ? "taken" : "waiting";
   }
 
-  /** Goes on with the sockets that it had when its state was kept, and tells nobody. */
+  /** Goes on with the sockets that it had when its state was kept. */
   resume(agent: Agent | undefined, viewers: KeptViewer[]): void {
     for (const { viewer, browser } of viewers) this.#listenToViewer(viewer, browser);
     if (agent) this.#listenToAgent(agent);
+    // A restart gives no word of the sockets that it closes.
+    else if (this.#state.agentLostAt === undefined && !this.#state.ended) this.#loseAgent();
     else this.#awaitAgent();
     if (viewers.length === 0) this.#watch(false);
   }
 
   /** Also for an agent that has reconnected, whose earlier socket may not have closed yet. */
-  attachAgent(agent: Agent, { timeLeftMs, progress, vendorUrl }: Registration, url: string, announce: boolean): void {
+  attachAgent(agent: Agent, registration: Registration, url: string, announce: boolean): void {
+    const { timeLeftMs, progress, vendorUrl, resumes } = registration;
     this.#agent?.close(CLOSE.replaced);
     this.#offlineTimer?.cancel();
     const state = this.#state;
     Object.assign(state, { deadline: Date.now() + timeLeftMs, progress, vendorUrl, agentLostAt: undefined });
-    state.announced ||= announce;
+    state.announced ||= announce || resumes?.announced === true;
+    // The agent may have freed the link in a message that was lost.
+    if (resumes && this.#viewers.size === 0) state.owner = resumes.owner;
     this.#listenToAgent(agent);
     agent.send({ type: "registered", url, announce: state.announced });
     if (state.owner) agent.send({ type: "taken", owner: state.owner });
@@ -218,12 +223,14 @@ export class Session {
         return true;
       case "input": {
         const input = readInput(message.input);
-        if (input) agent?.send({ type: "input", input });
+        if (input) agent?.send({ type: "input", input, place: readPlace(message.place) });
         return input !== undefined;
       }
       case "frame-shown":
+        agent?.send({ type: "frame-shown" });
+        return true;
       case "done":
-        agent?.send({ type: message.type });
+        agent?.send({ type: "done", place: readPlace(message.place) });
         return true;
       case "reload-others":
       case "decline-others":

@@ -84,10 +84,24 @@ const ENDS = new Map<string | undefined, Card>([
   ["rejected", { icon: "stop", title: "That was refused", text: "No attempt is left, so the agent has stopped." }],
 ]);
 
+const NO_OUTCOME: Card = {
+  icon: "stop",
+  title: "The outcome is not known",
+  text: "This page has lost touch with the agent, and can't tell whether the site took your answer.",
+};
+
+/** For a wait whose end the desk never heard of, if the person had done their part. */
+export function cardForForgotten({ progress }: Summary): Card | undefined {
+  if (progress.stage === "cleared") return VERIFIED;
+  return progress.stage === "answered" ? NO_OUTCOME : undefined;
+}
+
 /** `undefined` while the person has something to do. */
-export function cardFor({ status, progress, end }: Summary): Card | undefined {
+export function cardFor(summary: Summary): Card | undefined {
+  const { status, progress, end } = summary;
   if (status !== "ended") return STAGES[progress.stage];
-  return ENDS.get(end) ?? { icon: "stop", title: "The wait has ended", text: endSentence(end) };
+  const card = end === "lost" ? cardForForgotten(summary) : ENDS.get(end);
+  return card ?? { icon: "stop", title: "The wait has ended", text: endSentence(end) };
 }
 
 /** For an attempt after the first. A new link doesn't know how the one before it ended. */

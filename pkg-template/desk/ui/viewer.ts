@@ -8,6 +8,7 @@ import {
   CLOSINGS,
   CONNECTING,
   cardFor,
+  cardForForgotten,
   INVITATION,
   LOADING,
   NO_PICTURE,
@@ -16,6 +17,7 @@ import {
 import { byId, clock, plural, reloadsSentence, setText, showConnection, toast } from "./dom.js";
 import { Gestures } from "./gestures.js";
 import { Keyboard } from "./keyboard.js";
+import { Outbox } from "./outbox.js";
 import { Picture } from "./picture.js";
 import { Prompts } from "./prompts.js";
 import { DeskSocket, linkSecret } from "./socket.js";
@@ -23,7 +25,6 @@ import { DeskSocket, linkSecret } from "./socket.js";
 /** A desk that has just restarted doesn't know a link until its agent is back. */
 const RESTART_MS = 30_000;
 const LITTLE_TIME_MS = 45_000;
-const MAX_UNSENT = 200;
 const NO_CONNECTION = "There is no connection. Wait a moment.";
 
 /** Tells this browser from others. Without storage it lasts until the page is reloaded. */
@@ -43,15 +44,16 @@ class Viewer {
   readonly #picture: Picture;
   readonly #keyboard: Keyboard;
   readonly #prompts: Prompts;
+  readonly #outbox = new Outbox((message) => this.#isLive && this.#socket.send(message));
   #state: ViewerState | undefined;
   /** By this browser's clock. */
   #deadline = 0;
   #connected = false;
   #unknownSince: number | undefined;
+  /** The desk answers, but doesn't know the link. */
+  #isUnknown = false;
   #refusal: Card | undefined;
   #hasFrame = false;
-  /** What was typed while there was no connection. */
-  #unsent: Input[] = [];
   #actedOnOthers = false;
 
   constructor() {
@@ -75,6 +77,10 @@ class Viewer {
     this.#render();
   }
 
+  get #isLive(): boolean {
+    return this.#connected && this.#state?.summary.status !== "agent-offline";
+  }
+
   #bindButtons(): void {
     const ask = (message: ViewerMessage) => this.#socket.send(message) || toast(NO_CONNECTION);
     // Asking for the picture at once saves a round trip.
@@ -82,7 +88,7 @@ class Viewer {
     byId("decline").onclick = () => ask({ type: "decline" });
     byId("done").onclick = () => {
       this.#keyboard.finishDraft();
-      ask({ type: "done" });
+      if (!this.#outbox.done()) toast(NO_CONNECTION);
     };
     byId("others").onclick = () => {
       this.#actedOnOthers =
@@ -97,11 +103,8 @@ class Viewer {
 
   #sendInput(input: Input): void {
     if (input.kind === "pointer" && input.phase === "down") this.#keyboard.finishDraft();
-    if (this.#state?.summary.status !== "agent-offline" && this.#socket.send({ type: "input", input })) return;
-    // Letters can wait for the connection. A late tap, or Enter, would act on a page that the person has not seen.
-    const canWait = input.kind === "text" || (input.kind === "key" && input.key !== "Enter");
-    if (canWait && this.#unsent.length < MAX_UNSENT) this.#unsent.push(input);
-    else if ("phase" in input && input.phase === "down") toast(NO_CONNECTION);
+    const isKept = this.#outbox.input(input);
+    if (!isKept && (input.kind === "text" || ("phase" in input && input.phase === "down"))) toast(NO_CONNECTION);
   }
 
   #watch(): void {
@@ -111,6 +114,7 @@ class Viewer {
   #receive(message: MessageToViewer): void {
     if (message.type === "state") this.#setState(message);
     else if (message.type === "layout") this.#picture.setLayout(message.layout);
+    else if (message.type === "typed") this.#outbox.confirm(message.place);
     else if (message.type === "reloads") setText(byId("note"), reloadsSentence(message));
     else if (message.type === "refused") toast(REFUSAL_SENTENCES[message.why]);
     else if (message.type === "choices") this.#prompts.showMenu(message.choices);
@@ -121,7 +125,7 @@ class Viewer {
   /** The next picture, if there is one, is of another attempt or page. */
   #putAway(): void {
     this.#hasFrame = false;
-    this.#unsent = [];
+    this.#outbox.clear();
     this.#picture.clear();
     this.#prompts.closeMenu();
     toast("");
@@ -129,13 +133,17 @@ class Viewer {
 
   #setState(state: ViewerState): void {
     const wasWatching = this.#connected && this.#state?.taken;
+    const { progress, status } = state.summary;
+    // The end of an attempt may have been missed while there was no connection.
+    const isNewAttempt = progress.attempt !== this.#state?.summary.progress.attempt;
     this.#state = state;
     this.#deadline = performance.now() + state.summary.deadline - state.now;
     this.#connected = true;
     this.#refusal = undefined;
     this.#unknownSince = undefined;
     if (!wasWatching) this.#watch();
-    if (state.summary.progress.stage !== "open" || state.summary.status === "ended" || !state.taken) this.#putAway();
+    if (progress.stage !== "open" || status === "ended" || !state.taken || isNewAttempt) this.#putAway();
+    if (!this.#isLive) this.#outbox.hold();
     this.#render();
   }
 
@@ -143,7 +151,10 @@ class Viewer {
     const isCurrent = await this.#picture.draw(jpeg);
     this.#socket.send({ type: "frame-shown" });
     if (!isCurrent) return;
-    for (const input of this.#unsent.splice(0)) this.#sendInput(input);
+    if (this.#outbox.isHeld) {
+      this.#outbox.resume();
+      this.#render();
+    }
     if (this.#hasFrame) return;
     this.#hasFrame = true;
     this.#render();
@@ -154,10 +165,14 @@ class Viewer {
   /** Returns whether to connect again. */
   #closed(code: number): boolean {
     this.#connected = false;
+    this.#isUnknown = code === CLOSE.unknown;
+    this.#outbox.hold();
     const hasEnded = this.#state?.summary.status === "ended";
     if (code === CLOSE.unknown) this.#unknownSince ??= performance.now();
     const mayBeRestart = code === CLOSE.unknown && performance.now() - (this.#unknownSince ?? 0) < RESTART_MS;
-    if (!hasEnded && !(mayBeRestart && this.#state)) this.#refusal = CLOSINGS.get(code);
+    if (!hasEnded && !(mayBeRestart && this.#state)) {
+      this.#refusal = (this.#isUnknown && this.#state && cardForForgotten(this.#state.summary)) || CLOSINGS.get(code);
+    }
     if (this.#refusal) this.#putAway();
     this.#render();
     if (hasEnded) return this.#others() > 0 && !CLOSINGS.has(code);
@@ -185,16 +200,16 @@ class Viewer {
 
   #render(): void {
     const state = this.#refusal ? undefined : this.#state;
-    const status = state?.summary.status;
-    const isOpen = state !== undefined && status !== "ended" && status !== "left-site" && status !== "checking";
-    const isLive = this.#connected && status !== "agent-offline";
+    const isWaiting = state !== undefined && state.summary.status !== "ended";
+    const isOpen = isWaiting && ["open", "away"].includes(state.summary.progress.stage);
+    const isLive = this.#isLive;
     setText(byId("attempt"), state ? attemptSentence(state.summary.progress) : "");
     this.#renderCard(this.#card());
 
     setText(byId("site"), state?.summary.site ?? "captcha-gate");
     setText(byId("run"), state?.summary.run ? `Run ${state.summary.run}` : "");
-    byId("connection").hidden = !isOpen;
-    if (!this.#connected) showConnection("Reconnecting", "held");
+    byId("connection").hidden = !isOpen && (isLive || !isWaiting);
+    if (!this.#connected) showConnection(this.#isUnknown ? "Waiting for the agent" : "Reconnecting", "held");
     else if (!isLive) showConnection("Agent offline", "held");
     else showConnection(state?.taken ? "Live" : "Connected", "good");
     byId("surface").classList.toggle("stale", !isLive);
@@ -202,7 +217,8 @@ class Viewer {
     byId("actions").hidden = !isOpen;
     byId("take").hidden = state?.taken === true;
     byId("done").hidden = !state?.taken;
-    for (const id of ["take", "done", "decline"]) byId<HTMLButtonElement>(id).disabled = !isLive;
+    for (const id of ["take", "decline"]) byId<HTMLButtonElement>(id).disabled = !isLive;
+    byId<HTMLButtonElement>("done").disabled = !isLive || this.#outbox.isHeld;
     this.#renderTime();
   }
 

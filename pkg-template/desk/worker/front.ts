@@ -1,7 +1,7 @@
 // The Worker in front of the objects: serves the two pages, checks secrets, and sends each socket to its object.
 
 import { pathUnder } from "../paths.js";
-import { CLOSE, PROBLEM_HEADER } from "../protocol.js";
+import { CLOSE, DESK_HEADER, PROBLEM_HEADER } from "../protocol.js";
 import { roomIn } from "../rooms.js";
 import { type Caller, Door } from "../server/door.js";
 import { plainReply, type Reply, replyTo } from "../server/pages.js";
@@ -34,7 +34,7 @@ async function route(request: Request, settings: Settings): Promise<Response> {
 
   const isFromOwnPage = header("origin") === base.origin || header("origin") === url.origin;
   const caller = new Door(settings).admit({ path, header, isFromOwnPage });
-  if (typeof caller === "number") return new Response(null, { status: caller });
+  if (typeof caller === "number") return new Response(null, { status: caller, headers: { [DESK_HEADER]: "1" } });
   const answer = await seat(settings, caller, base, url.searchParams.get("room") ?? "");
   return typeof answer === "number" ? refusal(answer) : answer;
 }

@@ -2,33 +2,17 @@
 
 import type { Changes } from "../protocol.js";
 import { fingerprint } from "../secrets.js";
-import type { Agent, Audience, Keeper } from "../server/host.js";
+import type { Audience } from "../server/host.js";
 import { DEFAULT_MAX_SESSIONS } from "../server/limits.js";
 import type { KeptViewer } from "../server/session.js";
-import type { SessionState } from "../server/session-state.js";
 import { Sessions } from "../server/sessions.js";
 import type { Alarm } from "./alarm.js";
 import { type Call, LOBBY, sendCall } from "./calls.js";
-import { GuestPeer } from "./guest-peer.js";
+import type { GuestPeer } from "./guest-peer.js";
+import { keeperIn, keptSessions } from "./keeper.js";
 import type { Occupant } from "./occupant.js";
 import type { DeskStorage } from "./platform.js";
 import type { Settings } from "./settings.js";
-
-const SESSION = "session ";
-
-/** A session stays with its agent's socket. Only one that has no agent is stored, without its vendor's link. */
-function keeperIn({ kv }: DeskStorage): Keeper {
-  const forget = (id: string) => kv.get(SESSION + id) && kv.delete(SESSION + id);
-  function keep(state: SessionState, agent: Agent | undefined): void {
-    if (!(agent instanceof GuestPeer)) {
-      kv.put(SESSION + state.id, { ...state, vendorUrl: undefined });
-      return;
-    }
-    agent.keep(state);
-    forget(state.id);
-  }
-  return { keep, forget };
-}
 
 /** Tells the lobby of changes, until it answers that no list is open. */
 class LobbyLine implements Audience {
@@ -79,16 +63,14 @@ export class Room implements Occupant {
     return this.#sessions.rows();
   }
 
-  #restore({ kv }: DeskStorage, peers: GuestPeer[]): void {
-    const stored = [...kv.list({ prefix: SESSION })].map(([, state]) => ({ state: state as SessionState }));
-    const connected = peers.flatMap((agent) => (agent.session ? [{ state: agent.session, agent }] : []));
+  #restore(storage: DeskStorage, peers: GuestPeer[]): void {
     const viewers = new Map<string, KeptViewer[]>();
     for (const viewer of peers) {
       const { guest } = viewer;
       if (guest.role !== "viewer") continue;
       viewers.set(guest.token, [...(viewers.get(guest.token) ?? []), { viewer, browser: guest.browser }]);
     }
-    this.#sessions.restore([...stored, ...connected], (token) => viewers.get(token) ?? []);
+    this.#sessions.restore(keptSessions(storage, peers), (token) => viewers.get(token) ?? []);
     // Such as an agent that has not registered yet.
     for (const peer of peers) if (!peer.isAdmitted) this.add(peer);
   }
