@@ -54,10 +54,6 @@ impl Prober {
         self.probe.as_ref().map(|probe| probe.started_at)
     }
 
-    pub fn is_running_for_tab(&self) -> bool {
-        self.probe.as_ref().is_some_and(|probe| probe.is_for_tab)
-    }
-
     pub fn is_late(&self) -> bool {
         self.probe.as_ref().is_some_and(|probe| probe.late)
     }

@@ -223,7 +223,8 @@ impl Tab {
         if call.kind != CallKind::Observe && self.calls.is_empty() && self.prober.is_late() {
             self.prober.cancel_probe(cx.now, cx.outbox);
         }
-        let awaits_probe = call.needs_own_reading() || (may_move && self.prober.is_running_for_tab());
+        // Another tab may have come to the front since the running probe began.
+        let awaits_probe = call.needs_own_reading() || (may_move && self.is_probing());
         self.calls.add(call, awaits_probe, seeks_tab);
         if self.prober.running_since().is_none() {
             self.prober.read_by(cx.now);

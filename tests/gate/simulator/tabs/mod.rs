@@ -208,6 +208,21 @@ fn a_call_that_names_no_tab_is_not_placed_by_a_reading_that_began_before_it() {
 }
 
 #[test]
+fn a_call_that_names_no_tab_does_not_join_a_probe_of_the_tab_that_was_in_front() {
+    let moves = [
+        (0, act(None, false)),
+        (250, Move::Load(0, Content::Wall, Vec::new())),
+        (0, Move::Probes(Probes::Take(400))),
+        (0, act(None, false)),
+        (100, Move::BringToFront(1)),
+        (0, act(None, false)),
+    ];
+    let browser = Browser::new(json!({})).play(&moves).run_out();
+    let is_allowed = |entry: &Logged| matches!(entry, Logged::Answered(3, verdict) if verdict.reason_code.is_none());
+    assert!(browser.log.iter().any(|(_, entry)| is_allowed(entry)));
+}
+
+#[test]
 fn a_widget_that_was_seen_before_its_tab_had_a_name_is_not_cleared_by_hiding() {
     let captcha = Captcha {
         starts: Starts::Manual,

@@ -132,7 +132,7 @@ impl<'a> Referee<'a> {
         // A captcha that has just gone must stay away for a moment.
         let tab = &self.tabs[call.tab];
         let is_solved = |captcha: &Captcha| captcha.state == WidgetState::Solved && !captcha.hidden;
-        let may_press = tab.is_asking && tab.known.page().is_some_and(|page| page.captchas.iter().any(is_solved));
+        let may_press = tab.asks > 0 && tab.known.page().is_some_and(|page| page.captchas.iter().any(is_solved));
         let confirm_ms = if may_press { WALL_BUTTON_MS } else { 2 * CONFIRM_MS };
         let is_confirming = call.probed_at < call.since + REFRESH_MS + confirm_ms;
         assert!(
