@@ -1,6 +1,6 @@
 //! Says whether a form has left the page.
 
-use super::facts::{Line, RequestFacts, RequestKind, SubmissionFacts, TrailFacts, Trigger};
+use super::facts::{FormFacts, Line, RequestFacts, RequestKind, SubmissionFacts, TrailFacts, Trigger};
 use super::signs::Signs;
 use super::words::{CAPTCHA_TRAFFIC, NOT_COMMITTING, has_any};
 use super::{FieldKind, Form};
@@ -62,6 +62,13 @@ enum Role {
     Other,
 }
 
+/// It carries what was typed into a captcha's box, and every other text of the form.
+fn has_typed_form(request: &RequestFacts, form: &FormFacts) -> bool {
+    let is_carried = |key| request.fields.contains(&key);
+    let mut texts = form.fields.iter().filter(|field| field.kind == FieldKind::Text && field.value != 0);
+    form.prompts.iter().any(|prompt| is_carried(prompt.key)) && texts.all(|field| is_carried(field.key))
+}
+
 fn role(request: &RequestFacts, facts: &SubmissionFacts, pressed_at: Option<f64>, form: &Form) -> Role {
     let is_pressed = pressed_at.is_some_and(|at| facts.at + request.delay_ms - at < PRESS_LASTS_MS);
     let names = |list| has_any(&request.address, list);
@@ -75,6 +82,10 @@ fn role(request: &RequestFacts, facts: &SubmissionFacts, pressed_at: Option<f64>
         _ if is_pressed && is_whole && !request.address.contains("validat") => Role::Sends,
         _ if names(NOT_COMMITTING) => Role::Other,
         _ if is_whole && (facts.had_token || facts.trigger == Trigger::Button) => Role::Sends,
+        // A dialog's OK stands outside its form, and its label says nothing.
+        _ if facts.trigger == Trigger::Button && request.same_site && has_typed_form(request, &facts.form) => {
+            Role::Sends
+        }
         _ if is_pressed && has_form && request.same_site => Role::Sends,
         RequestKind::Navigation if is_bare && facts.had_token && request.delay_ms < MOVES_ON_MS => Role::Sends,
         _ if pressed_at.is_none() || request.has_answer || names(CAPTCHA_TRAFFIC) => Role::Other,
@@ -142,7 +153,7 @@ pub fn judge_all(trail: &TrailFacts) -> Vec<Submission> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::form::{Field, FormFacts};
+    use crate::form::Field;
 
     /// The progress of the last of these, each with one request.
     fn progress(moments: &[(Trigger, bool, RequestFacts)]) -> Option<Progress> {

@@ -250,7 +250,10 @@ impl Call {
             Ruling::Hold { cause: HoldCause::Queue, .. } if self.needs_page() => {
                 Fate::Stop(Stop::block(ReasonCode::Queue))
             }
-            Ruling::Hold { .. } if self.needs_page() && !self.may_pass_unanswered() => {
+            // A captcha may first show at the deadline.
+            Ruling::Hold { cause, .. }
+                if self.needs_page() && (cause < HoldCause::PageLoad || !self.may_pass_unanswered()) =>
+            {
                 Fate::Stop(Stop::block(ReasonCode::WaitTimeout))
             }
             _ => Fate::Allow,

@@ -106,7 +106,10 @@ impl Situation<'_> {
         }
         let sends_it =
             |call: &Call| !call.is_outdated(self.page) && call.sends().iter().any(|id| self.page.has_typed_answer(id));
+        // A script can't be told to send it. Only after its `goto` may its next step happen to.
+        let would_not_send = call.manner.is_passive || (call.manner.can_repeat && !self.actions.follows_navigation());
         match call.kind {
+            CallKind::After if would_not_send => false,
             CallKind::After | CallKind::Help => self.page.has_unsent_answer() && !self.calls.ready().any(sends_it),
             _ => sends_it(call),
         }

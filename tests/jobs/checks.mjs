@@ -1,5 +1,6 @@
 // Walls as different sites build them: with no widget, in stages, on another address, or coming back.
 
+import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import { blocked, lookingAgain } from "./advice.mjs";
 import { html } from "./site.mjs";
@@ -139,6 +140,26 @@ export const CHECK_JOBS = [
         await page.click("#on");
       });
       await agent.goto("/hours");
+      handIn(site, await agent.read());
+    },
+  },
+  {
+    name: "a script is not released at a wall whose answer is typed and not sent",
+    only: "script",
+    puppeteer: true,
+    asks: 1,
+    log: [READ],
+    async steps({ site, agent, person }) {
+      const widget = picture({ keyMs: 50 });
+      checkPage(site, widget);
+      site.page("/", "Library", '<p>Welcome to the library.</p><a id="hours" href="/hours">Hours</a>');
+      person.whenAsked(async (page) => {
+        await widget.solve(page);
+        assert.equal(await agent.personSays("done"), false);
+        await page.keyboard.press("Enter");
+      });
+      await agent.goto("/");
+      await agent.follow("#hours");
       handIn(site, await agent.read());
     },
   },

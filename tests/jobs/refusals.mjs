@@ -99,7 +99,57 @@ const refused = (how, form, more) =>
     ...more,
   });
 
+/** An app that sends its form as JSON when `button` is pressed, and after a wrong answer empties the box. */
+function appJob(name, answers, { button, isInForm, end }) {
+  return {
+    name,
+    asks: answers.length,
+    log: answers.map((answer) => (answer === "right" ? JOINED : REJECTED)),
+    async steps({ site, agent, person }) {
+      const widget = picture();
+      site.app.use(widget.routes);
+      site.app.post("/api/join", async (request, response) => {
+        const accepted = await widget.accepts(request);
+        site.note(accepted ? JOINED : REJECTED);
+        response.json({ accepted });
+      });
+      const script = `<script>const [form, send] = [document.forms[0], document.querySelector("#send")];
+        const enable = () => { if (${isInForm}) send.disabled = !form.captcha.value };
+        form.oninput = enable;
+        enable();
+        send.onclick = async (event) => {
+          event.preventDefault();
+          const body = new URLSearchParams({ email: form.email.value, captcha: form.captcha.value });
+          const { accepted } = await (await fetch("/api/join", { method: "POST", body })).json();
+          if (accepted) return (document.body.innerHTML = "<h1>Welcome</h1>");
+          notes.innerHTML = '${WRONG_CODE}';
+          form.captcha.value = "";
+          enable();
+        }</script>`;
+      const form = `<form><input id="email" name="email"> ${widget.html()} ${isInForm ? button : ""}</form>`;
+      const footer = isInForm ? "" : `<div><button type="button">Cancel</button> ${button}</div>`;
+      site.page("/", "Members", `<div role="dialog"><div id="notes"></div><div>${form}</div>${footer}</div>${script}`);
+      person.whenAsked(...answers.map((answer) => types(() => (answer === "right" ? widget.answer : "nope"), "done")));
+      await agent.goto("/");
+      await end(
+        agent,
+        fillAndSend(agent, { "#email": EMAIL }, () => agent.click("#send")),
+      );
+    },
+  };
+}
+
 const REFUSED = [
+  appJob("a wrong answer is refused in a dialog whose OK is outside its form", ["wrong", "right"], {
+    button: '<button id="send" type="button">OK</button>',
+    isInForm: false,
+    end: endsOn(/Welcome/),
+  }),
+  appJob("attempts are counted although the button is disabled until the box is filled", ["wrong", "wrong", "wrong"], {
+    button: '<button id="send">Join</button>',
+    isInForm: true,
+    end: givesUp,
+  }),
   refused("with an error and an empty password", { notes: WRONG_CODE }, { puppeteer: true }),
   refused("after the person's Enter", { notes: WRONG_CODE }, { says: "Enter", puppeteer: true }),
   refused("after a redirect", { notes: error("The security code is incorrect."), redirects: true }),

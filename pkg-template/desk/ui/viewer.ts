@@ -119,7 +119,8 @@ class Viewer {
     else if (message.type === "refused") toast(REFUSAL_SENTENCES[message.why]);
     else if (message.type === "choices") this.#prompts.showMenu(message.choices);
     else if (message.type === "dialog") this.#prompts.showDialog(message.dialog);
-    else if (message.type === "still-showing") toast("The captcha is still showing. Please complete it first.");
+    else if (message.type === "still-showing")
+      toast("The captcha is still showing. Complete it, and press the page's own button if it has one.");
   }
 
   /** The next picture, if there is one, is of another attempt or page. */

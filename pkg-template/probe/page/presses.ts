@@ -120,7 +120,7 @@ export function watchPresses(scope: Scope, plan: Plan, notes: Notes, look: () =>
       if (Date.now() - last.at < SCRIPT_REST_MS) return;
     }
     const forms = formsOf(page, captchas.found, plan);
-    const form = element ? forms.find((one) => one.element === element) : formNear(target, forms);
+    const form = element ? forms.find((one) => one.element === element) : formNear(target, forms, plan);
     if (form || element) tell(form ?? { element, fields: [], marks: [] }, trigger, captchas, more);
   }
 
@@ -199,10 +199,14 @@ function byFields(one: PageForm, other: PageForm): number {
 }
 
 /** The form whose fields or captcha are nearest to a control that is in none. */
-function formNear(control: Element, forms: PageForm[]): PageForm | undefined {
+function formNear(control: Element, forms: PageForm[], plan: Plan): PageForm | undefined {
+  // On a short page, any button is marked.
+  const isCaptchas = ([, patterns]: Match) => patterns.some((pattern) => !plan.shortPageElements.includes(pattern));
   for (const at of ancestorsOf(control)) {
     const isIn = (member: Element) => call(at, "contains", member);
-    const near = forms.filter(({ fields, marks }) => fields.some(isIn) || marks.some(([mark]) => isIn(mark)));
+    const near = forms.filter(
+      ({ fields, marks }) => fields.some(isIn) || marks.some((mark) => isIn(mark[0]) && isCaptchas(mark)),
+    );
     if (near[0]) return near.sort(byFields)[0];
   }
   return undefined;

@@ -214,12 +214,14 @@ impl Actions {
             return action.calls.push(call.id);
         }
         let is_its = |action: &Action| match form {
-            _ if call.manner.is_repeat => matches!(action.stage, Stage::Held(_) | Stage::Failed(_)),
+            _ if call.manner.is_repeat => {
+                matches!(action.stage, Stage::Held(_) | Stage::Failed(_)) || action.is_unpressed(tab)
+            }
             Some(form) => action.view(tab).form.is_some_and(|own| own.element == form.element),
             None => action.has_open_puzzle() && call.has_unknown_target(),
         };
         let mut action = match (self.take(is_its), form) {
-            (Some(action), _) if action.has_open_puzzle() => action,
+            (Some(action), _) if action.has_open_puzzle() || action.is_unpressed(tab) => action,
             (Some(action), _) if matches!(action.stage, Stage::Held(_) | Stage::Failed(_)) => action,
             (Some(mut action), _) if matches!(action.stage, Stage::GivenUp(_)) && call.kind == CallKind::Act => {
                 action.calls.push(call.id);

@@ -111,6 +111,13 @@ impl Action {
         matches!(&self.stage, Stage::Running { run, until: None } if run.had_puzzle)
     }
 
+    /// It was allowed, and nothing has come of that. A driver asks again while its button is still disabled.
+    fn is_unpressed(&self, tab: &TabView) -> bool {
+        let view = self.view(tab);
+        let is_untouched = tab.page.trail().is_some() && view.is_same_document && view.submission.is_none();
+        matches!(self.stage, Stage::Running { .. }) && !self.is_checked && is_untouched
+    }
+
     /// A call is to do this action. With `is_repeat`, it has just put the form's values back.
     fn hold(&mut self, call: u64, is_repeat: bool, tab: &TabView) {
         let present = self.view(tab).form;
