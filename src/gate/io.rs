@@ -26,6 +26,7 @@ pub struct Config {
 }
 
 #[derive(Clone, Debug, PartialEq)]
+#[allow(clippy::large_enum_variant, reason = "most inputs are readings, and each is handled at once")]
 pub enum Input {
     Event {
         event: Event,
