@@ -1,6 +1,6 @@
 // Reads one tab for one plan.
 
-import { onAbort, withChildSignal } from "../common/abort.js";
+import { onAbort, withChildSignal, withTimeout } from "../common/abort.js";
 import type { ShownCaptcha } from "../contracts.js";
 import type { Mark } from "../generated/Mark.js";
 import type { Plan } from "../generated/Plan.js";
@@ -24,6 +24,7 @@ import { Watcher } from "./watch.js";
 const DIALOG_GRACE_MS = 100;
 /** A page that has not answered for this long is not waited for again until it does. */
 const HUNG_MS = 5000;
+const COMMIT_MS = 250;
 
 interface Opened {
   session?: TabSession;
@@ -88,7 +89,9 @@ export class TabReader {
   }
 
   /** `isQuiet` says that no action has run since the last reading. */
-  read(targets: readonly ProbeTarget[], isQuiet: boolean): Promise<ProbeFacts> {
+  async read(targets: readonly ProbeTarget[], isQuiet: boolean): Promise<ProbeFacts> {
+    if (this.#tab.state.isAboutToCommit)
+      await withTimeout(COMMIT_MS, this.#signal, (ended) => this.#untilCommit(ended));
     if (this.#isStopped()) return this.#readWhileStopped(targets);
     const [oldest] = this.#pending;
     if (oldest && performance.now() - oldest.startedAt > HUNG_MS) {
@@ -137,6 +140,10 @@ export class TabReader {
   #isStopped(): boolean {
     const { state } = this.#tab;
     return this.#tab.isClosed() || state.hasCrashed || state.isNavigating || state.hasDialog;
+  }
+
+  #untilCommit(signal: AbortSignal): Promise<void> {
+    return new Promise((resolve) => this.#tab.subscribe(() => this.#tab.state.isAboutToCommit || resolve(), signal));
   }
 
   #untilStopped(signal: AbortSignal): Promise<void> {

@@ -31,6 +31,11 @@ export class TabState {
     return this.#navigation !== undefined || this.#timer !== undefined;
   }
 
+  /** The next document has been answered. A driver may hear of its commit before this session does. */
+  get isAboutToCommit(): boolean {
+    return this.#navigation?.response !== undefined;
+  }
+
   /** The request for the document that was loaded from `url`, if it was seen. */
   servedAt(url: string, status?: number): TabRequest | undefined {
     // A document that the browser has kept for going back comes with no response, and may be older than these.

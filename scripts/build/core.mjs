@@ -13,6 +13,8 @@ export const gzippedKb = (name) => gzipSync(readFileSync(wasmOf(name)), { level:
 
 /** Functions that are left whole compress better. */
 const NO_INLINING = ["--one-caller-inline-max-function-size", "0"];
+/** So do like functions that stand together. */
+const PACKING = ["--converge", "--reorder-functions-by-name"];
 
 /** Panic locations name source files, so the dependencies' folders would ship in the module. */
 function rustFlags() {
@@ -46,7 +48,7 @@ function bindAndOptimise(name, level) {
   run(wasmBindgen(), [wasmOf(name), "--target", "web", "--omit-default-module-path", ...place]);
   dropRepeatedImports(`build/wasm/${name}.js`);
   const strip = ["--strip-debug", "--strip-producers"];
-  run(wasmOpt(), [`-O${level}`, ...NO_INLINING, ...strip, wasmOf(`${name}_bg`), "-o", wasmOf(name)]);
+  run(wasmOpt(), [`-O${level}`, ...NO_INLINING, ...PACKING, ...strip, wasmOf(`${name}_bg`), "-o", wasmOf(name)]);
 }
 
 export function buildCore() {

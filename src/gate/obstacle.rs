@@ -144,7 +144,7 @@ fn dead_end(situation: &Situation, clearance: Result<Basis, ReasonCode>) -> Opti
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::detect::{DetectionKind, Reason};
+    use crate::detect::{DetectionKind, Readiness, Reason};
     use crate::gate::samples::*;
     use crate::model::Ruling;
     use crate::page::Reading;
@@ -181,6 +181,12 @@ mod tests {
     fn a_wall_with_nothing_to_operate_gets_its_grace_first() {
         let at = |now| rulings(Reading { automatic: true, ..wall(1) }, now)[1];
         assert_eq!([7_999, 8_000].map(at), [hold(HoldCause::Wall, 8_000), hold(HoldCause::Handler, 120_000)]);
+    }
+
+    #[test]
+    fn a_wall_that_is_still_loading_may_yet_turn_out_to_be_a_form() {
+        let at = |now| rulings(Reading { readiness: Readiness::Loading, ..wall(1) }, now)[1];
+        assert_eq!([1_999, 2_000].map(at), [hold(HoldCause::Wall, 2_000), hold(HoldCause::Handler, 120_000)]);
     }
 
     #[test]

@@ -3,9 +3,13 @@
 use super::episode::Episode;
 use super::situation::Situation;
 use crate::address::{host, host_matches};
+use crate::detect::Readiness;
 use crate::ledger::Claim;
 use crate::model::{HoldCause, Ms, Policy, ReasonCode, Stop};
 use crate::page::{PageStatus, Role};
+
+/// Nobody is asked about a wall that is still loading, for this long.
+const WALL_LOAD_MS: Ms = 2_000;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Remedy {
@@ -99,6 +103,12 @@ fn hand_off(situation: &Situation, episode: &Episode, solver_has_tried: bool) ->
         if situation.hears_solver && !situation.calls.asks_for_help() {
             return Remedy::Wait { cause: HoldCause::SolverStart, until: grace_until };
         }
+    }
+    // The start of an ordinary page with a captcha looks like a wall.
+    let is_loading = situation.page.reading().is_some_and(|reading| reading.readiness == Readiness::Loading);
+    let loaded_by = grace_until.min(shown_at + WALL_LOAD_MS);
+    if is_loading && matches!(status, PageStatus::Wall(_)) && now < loaded_by {
+        return Remedy::Wait { cause: HoldCause::Wall, until: loaded_by };
     }
     let here = situation.page.address().and_then(host);
     let allows = |hosts: &Vec<String>| here.is_some_and(|here| hosts.iter().any(|host| host_matches(host, here)));

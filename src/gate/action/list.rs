@@ -135,7 +135,11 @@ impl Actions {
                 self.note_end(&mut action, attempt, None);
             }
             let is_left = !action.is_wanted && action.is_told && tab.page.has_departed(action.place.departures);
-            if is_kept && !is_left {
+            // A script may be putting its values back, and must then hear that its form has gone.
+            if is_left && matches!(action.stage, Stage::Failed(_)) {
+                action.stage = Stage::Gone;
+            }
+            if is_kept && (!is_left || matches!(action.stage, Stage::Gone)) {
                 self.list.push(action);
             }
         }
@@ -215,7 +219,7 @@ impl Actions {
         }
         let is_its = |action: &Action| match form {
             _ if call.manner.is_repeat => {
-                matches!(action.stage, Stage::Held(_) | Stage::Failed(_)) || action.is_unpressed(tab)
+                matches!(action.stage, Stage::Held(_) | Stage::Failed(_) | Stage::Gone) || action.is_unpressed(tab)
             }
             Some(form) => action.view(tab).form.is_some_and(|own| own.element == form.element),
             None => action.has_open_puzzle() && call.has_unknown_target(),
@@ -223,7 +227,9 @@ impl Actions {
         let mut action = match (self.take(is_its), form) {
             (Some(action), _) if action.has_open_puzzle() || action.is_unpressed(tab) => action,
             (Some(action), _) if matches!(action.stage, Stage::Held(_) | Stage::Failed(_)) => action,
-            (Some(mut action), _) if matches!(action.stage, Stage::GivenUp(_)) && call.kind == CallKind::Act => {
+            (Some(mut action), _)
+                if matches!(action.stage, Stage::GivenUp(_) | Stage::Gone) && call.kind == CallKind::Act =>
+            {
                 action.calls.push(call.id);
                 return self.add(action);
             }
