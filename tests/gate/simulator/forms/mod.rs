@@ -160,6 +160,13 @@ fn a_reload_just_after_a_second_refusal_is_no_success() {
 }
 
 #[test]
+fn a_click_is_not_repeated_on_a_page_that_somebody_went_to_during_the_refill() {
+    let moves = [(2_000, WRONG), (2_000, Move::Done), (60_000, Move::LeaveDuringRefill)];
+    let visit = Visit::play(PICTURE, Agent::Script, &moves);
+    assert_eq!((visit.last().reason_code, visit.pressed_on), (Some(ReasonCode::PageChanged), vec![Page::Form]));
+}
+
+#[test]
 fn a_held_click_survives_a_reload_and_not_a_link() {
     assert_eq!(script(PICTURE, &[Move::Reload, RIGHT, Move::Done]).site.page, Page::Thanks);
     assert_eq!(script(PICTURE, &[Move::FollowLink]).last().reason_code, Some(ReasonCode::PageChanged));

@@ -18,13 +18,17 @@ pub enum Agent {
 /// What the person does, once somebody has been asked.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Move {
-    Answer { is_right: bool },
+    Answer {
+        is_right: bool,
+    },
     TakeOver,
     Done,
     Send,
     Reload,
     FollowLink,
     ChangeName,
+    /// It comes after a refusal, whatever its pause.
+    LeaveDuringRefill,
 }
 
 pub struct Visit {
@@ -87,6 +91,9 @@ impl Visit {
             _ => return,
         }
         if self.ask(Request { kind: after().kind, ..request }).next == Some(NextStep::Repeat) && self.site.refill() {
+            if self.moves.pop_if(|(_, next)| *next == Move::LeaveDuringRefill).is_some() {
+                self.site.follow_link();
+            }
             self.perform_again();
         }
     }
@@ -186,7 +193,7 @@ impl Visit {
             Move::Send if site.has_answer() => site.send(false, now),
             Move::Send => {}
             Move::Reload => site.reload(),
-            Move::FollowLink => site.follow_link(),
+            Move::FollowLink | Move::LeaveDuringRefill => site.follow_link(),
             Move::ChangeName => site.change_name(),
         }
     }
