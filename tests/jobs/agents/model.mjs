@@ -28,7 +28,9 @@ class Servers {
     if (flags.length > 0) return start({ after });
     const server = this.#idle.pop() ?? (await start({ after: (cleanUp) => this.#cleanUps.push(cleanUp) }));
     after(async (isRight) => {
-      if (!isRight) return server.client.close();
+      // A gate remembers a wall's loop by its host, which all jobs share.
+      const hasMetLoop = server.results.some((result) => /keeps coming back/.test(textOf(result)));
+      if (!isRight || hasMetLoop) return server.client.close();
       const tabs = textOf(await server.call("tabs", { action: "new" })).match(/^- \d+:/gm);
       for (const _ of tabs.slice(1)) await server.call("tabs", { action: "close", index: 0 });
       this.#idle.push(server);
