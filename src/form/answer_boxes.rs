@@ -22,7 +22,8 @@ impl AnswerBoxes {
     /// Takes them out of a form, which may be of an earlier document, and gives their keys.
     pub fn take_from(&self, form: &mut FormFacts) -> Vec<u32> {
         // Some sites give the box a new name each time.
-        let is_renamed = |key: &u32| !self.keys.is_empty() && !self.present.contains(key);
+        let is_known = form.prompts.iter().any(|prompt| self.keys.contains(&prompt.key));
+        let is_renamed = |key: &u32| !is_known && !self.keys.is_empty() && !self.present.contains(key);
         let candidates = form.prompts.iter().map(|prompt| prompt.key);
         let keys: Vec<u32> = candidates.filter(|key| self.keys.contains(key) || is_renamed(key)).collect();
         form.fields.retain(|field| !keys.contains(&field.key));
@@ -63,6 +64,11 @@ mod tests {
     fn a_box_is_known_again_under_a_new_name_and_its_neighbour_stays_a_field() {
         let boxes = AnswerBoxes::new(&[form(&[1, 2])], &[2]);
         assert_eq!([form(&[1, 2]), form(&[1, 9])].map(|mut form| boxes.take_from(&mut form)), [[2], [9]]);
+    }
+
+    #[test]
+    fn a_field_that_the_next_step_lacks_is_no_renamed_box() {
+        assert_eq!(AnswerBoxes::new(&[form(&[3, 2])], &[2]).take_from(&mut form(&[1, 2])), [2]);
     }
 
     #[test]
