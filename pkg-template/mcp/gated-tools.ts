@@ -9,7 +9,7 @@ import { classifyTool } from "../tools/classify.js";
 import { isKnownTool } from "../tools/lookup.js";
 import type { Fields, Message } from "./lines.js";
 import type { ToolCall, Tools } from "./relay.js";
-import { answer, hasFailed, refusal, withNews, withoutWall } from "./results.js";
+import { answer, hasFailed, refusal, textIn, withNews, withoutWall } from "./results.js";
 import { type CallDriver, endsSession, type ServerBrowser } from "./server-browser.js";
 import type { ToolList } from "./tool-list.js";
 
@@ -77,7 +77,7 @@ export class GatedTools implements Tools {
       let response = await attempt();
       // An action on a tab may have reached its site before the browser went.
       const isSafeToRepeat = !hadTab || classifyTool(call.name, call.input) !== "act";
-      if (hasFailed(response) && !isHelp && isSafeToRepeat && (await this.#hasBrowserQuit()))
+      if (hasFailed(response) && !isHelp && isSafeToRepeat && (await this.#hasBrowserQuit(response)))
         response = await attempt();
       const news = await this.#noteBrowser(endsSession(call) && !hasFailed(response));
       return withNews(response, ...this.browser.takeEvents(), news);
@@ -136,9 +136,11 @@ export class GatedTools implements Tools {
     return isUnattended ? withHint("asks a person now, if this keeps you from going on") : verdict.message;
   }
 
-  async #hasBrowserQuit(): Promise<boolean> {
+  async #hasBrowserQuit(failure: Message): Promise<boolean> {
     const { attached } = this.browser;
-    if (!this.#known || attached.tabs.length > 0) return false;
+    // The server may notice before the gate has heard of the last tab's end.
+    const mayBeQuitting = attached.tabs.length === 0 || /browser has been closed/.test(textIn(failure));
+    if (!this.#known || !mayBeQuitting) return false;
     return this.#known.closesWithin(QUITTING_MS);
   }
 
